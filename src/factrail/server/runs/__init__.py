@@ -1,0 +1,5 @@
+"""The API of evaluations: starting them, and reading the stored runs."""
+
+from fastapi import APIRouter
+
+router = APIRouter()
