@@ -1,0 +1,1 @@
+"""The routes for programs: checking, knowledge, the AlignScore protocol, and health."""

@@ -1,0 +1,39 @@
+"""Liveness, readiness and metrics. They run on the event loop, so they never wait in the queue."""
+
+from typing import Literal
+
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import PlainTextResponse
+from prometheus_client import generate_latest
+from typing_extensions import TypedDict
+
+from factrail.server.problems import ApiError, documented
+from factrail.server.state import TheQueue
+
+router = APIRouter(tags=["health"], responses=documented(403))
+
+
+class Health(TypedDict):
+    """All is well."""
+
+    status: Literal["ok"]
+
+
+@router.get("/healthz")
+async def liveness() -> Health:
+    """The process answers."""
+    return {"status": "ok"}
+
+
+@router.get("/readyz", responses=documented(503))
+async def readiness(queue: TheQueue) -> Health:
+    """The model is loaded, and the queue has room."""
+    if queue.pending >= queue.capacity:
+        raise ApiError(503, "The queue is full.", {"Retry-After": "1"})
+    return {"status": "ok"}
+
+
+@router.get("/metrics", response_class=PlainTextResponse, responses=documented(401))
+async def metrics(request: Request) -> Response:
+    """Metrics in Prometheus's text format."""
+    return Response(generate_latest(request.app.state.metrics.registry), media_type="text/plain; version=0.0.4")

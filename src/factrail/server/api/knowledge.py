@@ -1,0 +1,205 @@
+"""The server's knowledge base: asking it, searching it and changing it. No route takes a path."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from itertools import count, islice
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, Query, Request
+from fastapi.responses import JSONResponse
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from factrail.answering.multihop import asking
+from factrail.answering.multihop.answer import Answer
+from factrail.errors import InputError
+from factrail.knowledge.base import KnowledgeBase
+from factrail.knowledge.facts import Change, Fact
+from factrail.knowledge.statements import MAX_FACT_CHARS
+from factrail.server.bodies import Body, JsonRoute, expecting
+from factrail.server.problems import ApiError, documented
+from factrail.server.state import TheBase, TheQueue
+from factrail.server.work import Job
+
+router = APIRouter(prefix="/v1", tags=["knowledge"], route_class=JsonRoute, responses=documented(429))
+
+Id = Annotated[int, Field(ge=1)]
+Limit = Annotated[int, Query(ge=1, le=1000)]
+Given = Annotated[
+    str | Annotated[list[str], Field(min_length=3, max_length=3)],
+    expecting("a sentence, or [subject, relation, value]"),
+]
+
+
+class Ask(Body):
+    question: str = Field(description="Of one hop or several. It must name the thing that its chain starts from.")
+
+
+class Addition(Body):
+    facts: list[Given] = Field(min_length=1, description="Sentences, paragraphs, or [subject, relation, value].")
+    source: str | None = Field(
+        None, min_length=1, max_length=1000, description="A name for citations. These facts replace its earlier ones."
+    )
+
+
+class Edit(Body):
+    fact: Given = Field(description="The fact as it now is.")
+    replaces: list[Id] | None = Field(None, description="The facts to supersede. By default they are looked for.")
+    dry_run: bool = Field(False, description="Say what would change, and change nothing.")
+
+
+class Retraction(Body):
+    ids: list[Id] = Field(min_length=1)
+
+
+class Undo(Body):
+    change: Id | None = Field(None, description="The default is the last change that is in force.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hit(Fact):
+    """A fact that a search found. Scores compare only within one search."""
+
+    score: float
+
+
+class Hits(TypedDict):
+    hits: list[Hit]
+
+
+class Facts(TypedDict):
+    """`count` is of all the current facts. `next` is the `after` of the next page, or null on the last."""
+
+    facts: list[Fact]
+    count: int
+    next: int | None
+
+
+class History(TypedDict):
+    changes: list[Change]
+
+
+@dataclass
+class _Visit:
+    """One request's use of the knowledge base, through the queue."""
+
+    request: Request
+    queue: TheQueue
+    base: TheBase
+
+    async def __call__(self, use: Callable[[KnowledgeBase], Any]) -> JSONResponse:
+        def work(job: Job) -> JSONResponse:
+            with job.using_knowledge():
+                return JSONResponse(use(self.base))
+
+        return await self.queue.run(self.request, work)
+
+
+Visit = Annotated[_Visit, Depends()]
+
+
+@router.post("/ask", response_model=Answer)
+async def ask(body: Ask, visit: Visit) -> JSONResponse:
+    """Answer a question by walking the facts. If the chain breaks, `answer` is null and `missing` names the hop."""
+    return await visit(lambda base: asking.ask(body.question, base).to_dict())
+
+
+@router.get("/kb/search", response_model=Hits)
+async def search_facts(
+    visit: Visit, query: Annotated[str, Query(max_length=MAX_FACT_CHARS)], limit: Limit = 10
+) -> JSONResponse:
+    """The current facts that best match plain words."""
+    return await visit(lambda base: {"hits": [hit.to_dict() for hit in base.search(query, limit)]})
+
+
+@router.get("/kb/facts", response_model=Facts)
+async def list_facts(
+    visit: Visit, after: Annotated[int, Query(ge=0)] = 0, limit: Limit = 100, ended_too: bool = False
+) -> JSONResponse:
+    """A page of the current facts, or of all that there have been, the oldest first."""
+
+    def page(base: KnowledgeBase) -> dict[str, Any]:
+        facts = list(islice((fact for fact in _after(base, after) if ended_too or fact.state == "current"), limit + 1))
+        last = facts[limit - 1].id if facts[limit:] else None
+        return {"facts": [fact.to_dict() for fact in facts[:limit]], "count": base.count(), "next": last}
+
+    return await visit(page)
+
+
+@router.get("/kb/history", response_model=History, responses=documented(404))
+async def list_changes(
+    visit: Visit, fact: Annotated[int | None, Query(ge=1)] = None, limit: Limit = 50
+) -> JSONResponse:
+    """The changes, or those to one fact, the newest first."""
+
+    def history(base: KnowledgeBase) -> dict[str, Any]:
+        with _refusing_with(404):
+            return {"changes": [change.to_dict() for change in base.history(fact, limit=limit)]}
+
+    return await visit(history)
+
+
+@router.post("/kb/add", response_model=Change)
+async def add_facts(body: Addition, visit: Visit) -> JSONResponse:
+    """Add facts, all or none."""
+    return await visit(lambda base: base.add_facts(map(_given, body.facts), source=body.source).to_dict())
+
+
+@router.post("/kb/edit", response_model=Change, responses=documented(404, 409))
+async def edit_fact(body: Edit, visit: Visit) -> JSONResponse:
+    """Correct a fact. If several could be meant, the 409 has them as `candidates`: name one in `replaces`."""
+
+    def edit(base: KnowledgeBase) -> dict[str, Any]:
+        _require_current(base, body.replaces or [])
+        return base.edit(_given(body.fact), replaces=body.replaces, dry_run=body.dry_run).to_dict()
+
+    return await visit(edit)
+
+
+@router.post("/kb/retract", response_model=Change, responses=documented(404, 409))
+async def retract_facts(body: Retraction, visit: Visit) -> JSONResponse:
+    """Take facts out of use. They stay in the history."""
+
+    def retract(base: KnowledgeBase) -> dict[str, Any]:
+        _require_current(base, body.ids)
+        return base.retract(*body.ids).to_dict()
+
+    return await visit(retract)
+
+
+@router.post("/kb/undo", response_model=Change, responses=documented(409))
+async def undo_change(body: Undo, visit: Visit) -> JSONResponse:
+    """Reverse a change. An undo is a change too, and can be undone."""
+
+    def undo(base: KnowledgeBase) -> dict[str, Any]:
+        with _refusing_with(409):
+            return base.undo(body.change).to_dict()
+
+    return await visit(undo)
+
+
+def _given(fact: str | list[str]) -> str | tuple[str, str, str]:
+    return fact if isinstance(fact, str) else (fact[0], fact[1], fact[2])
+
+
+def _after(base: KnowledgeBase, after: int) -> Iterator[Fact]:
+    """Ids have no gaps, so a late page costs no more than the first."""
+    with suppress(InputError):
+        yield from map(base.fact, count(after + 1))
+
+
+def _require_current(base: KnowledgeBase, ids: list[int]) -> None:
+    with _refusing_with(404):
+        facts = [base.fact(number) for number in dict.fromkeys(ids)]
+    for fact in facts:
+        if fact.state != "current":
+            raise ApiError(409, f"Fact {fact.id} is already {fact.state}. Its history shows the change that did it.")
+
+
+@contextmanager
+def _refusing_with(status: int) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise ApiError(status, str(error)) from None

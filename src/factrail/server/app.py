@@ -1,0 +1,61 @@
+"""The server: its routes, its middleware, and what they share."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, closing
+
+from fastapi import FastAPI
+
+from factrail import __version__
+from factrail.checking.checker import Checker
+from factrail.knowledge.base import KnowledgeBase
+from factrail.server import pages, runs
+from factrail.server.api import alignscore, check, health, knowledge
+from factrail.server.gate import Gate
+from factrail.server.metrics import Measured, Metrics
+from factrail.server.problems import documented, explain_errors
+from factrail.server.settings import Settings
+from factrail.server.work import WorkQueue
+
+
+def create_app(checker: Checker, settings: Settings) -> FastAPI:
+    """The ASGI app that `factrail serve` runs."""
+    app = FastAPI(
+        title="factrail",
+        summary="Check whether an answer is supported by its evidence.",
+        version=__version__,
+        lifespan=_lifespan,
+        # Both of FastAPI's documentation pages load their code from another site.
+        docs_url=None,
+        redoc_url=None,
+        generate_unique_id_function=lambda route: route.name,
+        # Its OpenTelemetry logs would quote requests.
+        telemetry={"logs": False, "auto_configure": False},
+    )
+    app.state.settings = settings
+    app.state.queue = WorkQueue(checker.threads, settings)
+    app.state.checker = app.state.queue.sharing(checker)
+    app.state.kb = KnowledgeBase(settings.kb)
+    app.state.metrics = Metrics(app.state.queue)
+
+    for router in (check.router, knowledge.router, runs.router):
+        app.include_router(router, responses=documented(400, 401, 403, 408, 413, 415, 422, 500, 503))
+    for router in (alignscore.router, health.router, pages.router):
+        app.include_router(router)
+    explain_errors(app)
+    # From the inside out. The metrics see a failure's true status, before it becomes a score of 0.
+    app.add_middleware(Gate, access=settings, is_public=_is_public)
+    app.add_middleware(Measured, metrics=app.state.metrics)
+    app.add_middleware(alignscore.FailClosed)
+    return app
+
+
+@asynccontextmanager
+async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    """A router's own lifespan runs inside this one."""
+    with app.state.kb, closing(app.state.queue):
+        yield
+
+
+def _is_public(path: str) -> bool:
+    """The pages hold no data, and must load before they can ask for the key."""
+    return not path.startswith(("/v1", "/metrics"))

@@ -1,0 +1,65 @@
+"""Reading JSON bodies strictly. Python's own parser lets in NaN and lone surrogates, which no response can carry."""
+
+from collections.abc import Callable, Coroutine
+from typing import Annotated, Any
+
+from fastapi import Request, Response
+from fastapi.routing import APIRoute
+from pydantic import BaseModel, ConfigDict, GetPydanticSchema
+from pydantic_core import core_schema, from_json
+
+from factrail.server.problems import ApiError
+
+
+def expecting(what: str) -> GetPydanticSchema:
+    """One plain message for a union, in place of one for each of its members."""
+    message = f"Input should be {what}"
+    return GetPydanticSchema(
+        lambda kind, schema_of: core_schema.custom_error_schema(schema_of(kind), "shape", custom_error_message=message)
+    )
+
+
+Evidence = Annotated[
+    str | dict[str, Any] | list[str | dict[str, Any] | list[Any]], expecting("a string, an object, or a list of them")
+]
+Question = Annotated[str | list[dict[str, Any]], expecting("a string, or a list of messages")]
+RowId = Annotated[str | int, expecting("a string or a whole number")]
+
+
+class Body(BaseModel):
+    """A request's body. A mistyped key or a value of the wrong type is refused, never ignored or converted."""
+
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+
+class JsonRoute(APIRoute):
+    """A router's `route_class` for routes whose bodies are JSON."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def handle_strictly(request: Request) -> Response:
+            label = request.headers.get("content-type", "").partition(";")[0].strip().lower()
+            if self.body_field and label != "application/json":
+                raise ApiError(415, "The body must be JSON, with the header Content-Type: application/json.")
+            return await handle(_JsonRequest(request.scope, request.receive))
+
+        return handle_strictly
+
+
+class _JsonRequest(Request):
+    async def json(self) -> Any:
+        try:
+            return from_json((await self.body()).removeprefix(b"\xef\xbb\xbf"), allow_inf_nan=False)
+        except ValueError as error:
+            raise ApiError(400, f"The body is not valid JSON in UTF-8: {_in_plain_words(str(error))}.") from None
+
+
+def _in_plain_words(cause: str) -> str:
+    for theirs, ours in {
+        "recursion limit exceeded": "it is nested too deeply",
+        "unexpected end of hex escape": "half of a surrogate pair",
+        "lone leading surrogate in hex escape": "half of a surrogate pair",
+    }.items():
+        cause = cause.replace(theirs, ours)
+    return cause

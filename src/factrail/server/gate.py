@@ -1,0 +1,120 @@
+"""The ASGI middleware that every request passes: the guards, the body limit, security headers and a last catch."""
+
+import asyncio
+from collections.abc import Callable, Collection
+from contextlib import suppress
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.requests import ClientDisconnect
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from factrail.server.guards import check_host, check_key, check_origin
+from factrail.server.problems import ApiError, as_api_error
+from factrail.server.settings import Access
+
+SECURITY_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; font-src 'self'; "
+        "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    ),
+    "Cache-Control": "no-store",
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "X-Frame-Options": "DENY",
+}
+_SECONDS_OF_SILENCE = 30.0
+_SECONDS_TO_LINGER = 5.0
+
+
+class Gate:
+    """Guards `app`: `app.add_middleware(Gate, access=access)`.
+
+    Args:
+        is_public: Whether a GET of a path needs no key. By default every request needs it.
+        origins: Other sites whose pages may call, such as `http://localhost:9000`. Adding CORS headers is up to `app`.
+    """
+
+    def __init__(
+        self,
+        app: ASGIApp,
+        access: Access,
+        is_public: Callable[[str], bool] = lambda _: False,
+        origins: Collection[str] = (),
+    ) -> None:
+        self._app, self._access, self._is_public, self._origins = app, access, is_public, origins
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":
+            await self._app(scope, receive, send)
+            return
+        headers = Headers(scope=scope)
+        exchange = _Exchange(headers, receive, send, self._access.max_request_bytes)
+        try:
+            self._check(scope["method"], scope["path"], headers)
+            exchange.require_fit(int(headers.get("content-length", 0)))
+            await self._app(scope, exchange.receive, exchange.send)
+        except ClientDisconnect:
+            await exchange.refuse(ApiError(499, "The client went away."))
+        except asyncio.CancelledError:
+            await exchange.refuse(ApiError(503, "The server was stopped before it could finish."))
+        except Exception as error:
+            await exchange.refuse(as_api_error(error))
+
+    def _check(self, method: str, path: str, headers: Headers) -> None:
+        check_host(headers, self._access)
+        check_origin(method, headers, self._access, self._origins)
+        if self._access.api_key and not (method in ("GET", "HEAD") and self._is_public(path)):
+            check_key(headers, self._access.api_key)
+
+
+class _Exchange:
+    """One request's body coming in, and its response going out."""
+
+    def __init__(self, headers: Headers, receive: Receive, send: Send, limit: int) -> None:
+        self._receive, self._send, self._limit = receive, send, limit
+        self._size = 0
+        self._is_body_due = "transfer-encoding" in headers or headers.get("content-length", "0") != "0"
+        self._has_responded = False
+
+    def require_fit(self, size: int) -> None:
+        if size > self._limit:
+            message = f"The request is larger than the limit of {self._limit:,} bytes. Raise --max-request-bytes."
+            raise ApiError(413, message)
+
+    async def receive(self) -> Message:
+        try:
+            async with asyncio.timeout(_SECONDS_OF_SILENCE if self._is_body_due else None):
+                message = await self._receive()
+        except TimeoutError:
+            self._is_body_due = False
+            cause = f"No more of the body came for {_SECONDS_OF_SILENCE:g} seconds."
+            raise ApiError(408, cause, {"Connection": "close"}) from None
+        self._is_body_due = message.get("more_body", False)
+        self._size += len(message.get("body", b""))
+        self.require_fit(self._size)
+        return message
+
+    async def send(self, message: Message) -> None:
+        if message["type"] == "http.response.start":
+            self._has_responded = True
+            headers = MutableHeaders(scope=message)
+            for name, value in SECURITY_HEADERS.items():
+                headers.setdefault(name, value)
+        elif self._is_body_due and not message.get("more_body"):
+            await self._send({**message, "more_body": True})
+            await self._linger()
+            message = {"type": "http.response.body"}
+        await self._send(message)
+
+    async def refuse(self, error: ApiError) -> None:
+        if not self._has_responded:
+            await error.response()({"type": "http"}, self.receive, self.send)
+
+    async def _linger(self) -> None:
+        """Throw away what is still coming. Closing on it would reset the connection, and lose the response."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_SECONDS_TO_LINGER):
+                while (await self._receive()).get("more_body"):
+                    pass

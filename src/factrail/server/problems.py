@@ -1,0 +1,112 @@
+"""Every way that a request can fail, in one JSON shape: `{"error": MESSAGE, "code": CODE}`."""
+
+import logging
+import traceback
+from collections.abc import Mapping
+from typing import Any, NotRequired
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from pydantic import ValidationError
+from starlette.exceptions import HTTPException
+from typing_extensions import TypedDict
+
+from factrail.errors import FactrailError, InputError, LimitError, StorageError
+from factrail.knowledge.facts import AmbiguousEditError, Fact
+
+log = logging.getLogger("factrail.server")
+
+STATUSES = {
+    400: ("malformed", "The body is not valid JSON."),
+    401: ("unauthorized", "The server has an API key, and the request lacks it."),
+    403: ("forbidden", "The request names an unknown host, or comes from another site."),
+    404: ("not_found", "There is no such thing."),
+    405: ("wrong_method", "The route does not take this method."),
+    408: ("timeout", "The body stopped arriving."),
+    409: ("conflict", "It cannot be done as things stand. Nothing was changed."),
+    413: ("too_large", "The request is past a limit, which the message names."),
+    415: ("not_json", "The body is not labelled as JSON."),
+    422: ("invalid", "A value cannot be used as it is."),
+    429: ("overloaded", "The queue is full. Try again after the seconds in `Retry-After`."),
+    499: ("client_gone", "The client went away."),
+    500: ("internal", "The server failed."),
+    503: ("unavailable", "The server cannot do this now."),
+}
+_FAULTS_LISTED = 5
+
+
+class Error(TypedDict):
+    """Why a request failed. `error` is for people, and `code` for programs."""
+
+    error: str
+    code: str
+    candidates: NotRequired[list[Fact]]
+
+
+class ApiError(HTTPException):
+    """A refusal with its status. `details` are further keys of the body."""
+
+    def __init__(self, status: int, message: str, headers: Mapping[str, str] | None = None, **details: Any) -> None:
+        super().__init__(status, message, headers)
+        # A message may quote a file's name, which need not be valid Unicode.
+        message = message.encode(errors="backslashreplace").decode()
+        self.body = {"error": message, "code": STATUSES.get(status, ("error",))[0], **details}
+
+    def response(self) -> JSONResponse:
+        """The refusal as it is sent."""
+        return JSONResponse(self.body, self.status_code, self.headers)
+
+
+def as_api_error(error: Exception) -> ApiError:
+    """What to tell the client about any exception. One that is the server's fault is logged."""
+    match error:
+        case ApiError():
+            return error
+        case HTTPException():
+            return ApiError(error.status_code, _described(error), error.headers)
+        case RequestValidationError() | ValidationError():
+            return ApiError(422, " ".join(map(_fault, error.errors()[:_FAULTS_LISTED])))
+        case AmbiguousEditError():
+            return ApiError(409, str(error), candidates=[fact.to_dict() for fact in error.candidates])
+        case InputError():
+            return ApiError(413 if isinstance(error, LimitError) else 422, str(error))
+    # An exception's message may quote the request, so the log gets only its type and its place.
+    log.error("%s, raised at:\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)).rstrip())
+    if isinstance(error, FactrailError):
+        return ApiError(503 if isinstance(error, StorageError) else 500, str(error))
+    return ApiError(500, f"The server failed with an unexpected {type(error).__name__}. Its log has the place.")
+
+
+def explain_errors(app: FastAPI) -> None:
+    """Give FastAPI's own refusals the one shape. Other exceptions pass up to the guard, which does the same."""
+
+    async def respond(_: Request, error: Exception) -> JSONResponse:
+        return as_api_error(error).response()
+
+    for kind in (HTTPException, RequestValidationError, FactrailError):
+        app.add_exception_handler(kind, respond)
+
+
+def documented(*statuses: int) -> dict[int | str, dict[str, Any]]:
+    """A route's `responses`, for the OpenAPI document."""
+    return {status: {"model": Error, "description": STATUSES[status][1]} for status in statuses}
+
+
+def _described(error: HTTPException) -> str:
+    return {
+        "Not Found": "There is no such route. /openapi.json lists them.",
+        "Method Not Allowed": "The route does not take this method. /openapi.json lists those that it does.",
+    }.get(str(error.detail), str(error.detail))
+
+
+def _fault(fault: Mapping[str, Any]) -> str:
+    """The place and the cause, without the value, which may be megabytes long."""
+    steps = list(fault["loc"])
+    if steps[1:] and steps[0] in ("body", "query", "path"):
+        del steps[0]
+    place = "".join(f"[{step}]" if isinstance(step, int) else f".{step[:50]}" for step in steps).lstrip(".")
+    cause = fault["msg"].removeprefix("Value error, ").rstrip(".")
+    if fault["type"] in ("model_type", "model_attributes_type"):
+        cause = "Input should be an object"
+    return f"{place}: {cause}." if place else f"{cause}."

@@ -1,0 +1,111 @@
+"""Sharing the cores between checks, so that a long one gives way to others between two pairs."""
+
+import threading
+import time
+from collections import deque
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+from factrail.models.protocols import Entailer, Judgement, Pair
+
+# Most checks end within one turn, so they are served in order.
+_SECONDS_A_TURN = 0.25
+
+
+class AbandonedError(Exception):
+    """Nobody waits for this work any more."""
+
+
+class Lane:
+    """Lets `width` threads in at once, strictly in the order that they came. `threading.Semaphore` has no order."""
+
+    def __init__(self, width: int) -> None:
+        self.free = width
+        self._waiting: deque[threading.Event] = deque()
+        self._lock = threading.Lock()
+
+    def enter(self) -> None:
+        with self._lock:
+            if self.free:
+                self.free -= 1
+                return
+            self._waiting.append(called := threading.Event())
+        called.wait()
+
+    def leave(self) -> None:
+        with self._lock:
+            if self._waiting:
+                self._waiting.popleft().set()
+            else:
+                self.free += 1
+
+
+class Turn:
+    """A thread's place in a lane."""
+
+    def __init__(self, lane: Lane, abandoned: threading.Event) -> None:
+        self.lane, self._abandoned = lane, abandoned
+        self._enter()
+
+    def require_wanted(self) -> None:
+        if self._abandoned.is_set():
+            raise AbandonedError
+
+    def give_way(self, lane: Lane) -> None:
+        """Go to the back of `lane`, unless this turn is in it and has time left."""
+        self.require_wanted()
+        if lane is not self.lane or time.monotonic() > self._ends:
+            self.lane.leave()
+            self.lane = lane
+            self._enter()
+            self.require_wanted()
+
+    def _enter(self) -> None:
+        self.lane.enter()
+        self._ends = time.monotonic() + _SECONDS_A_TURN
+
+
+_current: ContextVar[Turn | None] = ContextVar("turn", default=None)
+
+
+@contextmanager
+def taking_turns(lane: Lane, abandoned: threading.Event) -> Iterator[Turn]:
+    """Wait for a place in `lane`, and hold one until the end. Raises `AbandonedError` once `abandoned` is set."""
+    turn = Turn(lane, abandoned)
+    token = _current.set(turn)
+    try:
+        turn.require_wanted()
+        yield turn
+    finally:
+        _current.reset(token)
+        turn.lane.leave()
+
+
+class FairEntailer:
+    """An `Entailer` whose callers take turns on `cores`. The judgements are `model`'s own."""
+
+    def __init__(self, model: Entailer, cores: Lane) -> None:
+        self._model, self._cores = model, cores
+        self.name, self.revision, self.max_tokens = model.name, model.revision, model.max_tokens
+
+    def count_tokens(self, pair: Pair) -> int:
+        # The checker calls this after selecting each premise, which is slow work too.
+        if turn := _current.get():
+            turn.give_way(self._cores)
+        return self._model.count_tokens(pair)
+
+    def judge(self, pairs: Sequence[Pair]) -> list[Judgement]:
+        if not pairs:
+            return []
+        if not (turn := _current.get()):  # Work outside any request, such as an evaluation.
+            with taking_turns(self._cores, threading.Event()):
+                return self.judge(pairs)
+        # Pairs that run side by side should be alike in length, so that they end together.
+        waiting = sorted(dict.fromkeys(pairs), key=lambda pair: len(pair.premise) + len(pair.claim))
+        judgements: dict[Pair, Judgement] = {}
+        while waiting:
+            turn.give_way(self._cores)
+            share = [waiting.pop() for _ in range(min(len(waiting), 1 + self._cores.free))]
+            judgements.update(zip(share, self._model.judge(share), strict=True))
+        return [judgements[pair] for pair in pairs]
