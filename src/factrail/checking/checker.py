@@ -7,14 +7,16 @@ from dataclasses import asdict
 from functools import cache
 from typing import Any
 
-from factrail.checking.case import open_case
+from factrail.checking.case import Case, open_case
 from factrail.checking.cautions import warnings_about
 from factrail.checking.claims import Claim
+from factrail.checking.drafts import DraftJudge
 from factrail.checking.findings import Finding
 from factrail.checking.flags import flag_whole, flag_words
 from factrail.checking.inputs import Evidence, Limits, Question
 from factrail.checking.judging import judge_claims
 from factrail.checking.profile import Profile, own_profile, read_profile
+from factrail.checking.streaming import Chunks, ClaimStream
 from factrail.checking.verdict import ClaimVerdict, Doubt, Verdict, valid_threshold
 from factrail.errors import InputError
 from factrail.execution.cpus import usable_cpus
@@ -98,13 +100,7 @@ class Checker:
     def check(self, answer: str, evidence: Evidence, question: Question = None) -> Verdict:
         """Judge each claim in `answer` against `evidence`."""
         case = open_case(answer, evidence, question, self._embedder, self._limits)
-        if case.selector is None:
-            findings, verdicts = [], [self._without_evidence(answer, claim) for claim in case.claims]
-        else:
-            findings = judge_claims(case.claims, case.selector, self._model)
-            verdicts = [self._decide(answer, finding) for finding in findings]
-        warnings = warnings_about(case, findings, self._model, self._profile)
-        return Verdict(answer, tuple(verdicts), self.threshold, self._model.name, warnings, self._require_claims)
+        return self._conclude(case, judge_claims(case.claims, case.selector, self._model) if case.selector else [])
 
     def check_many(self, rows: Iterable[Mapping[str, Any]]) -> list[Verdict]:
         """The verdicts, in order, of rows with `answer`, `evidence` and perhaps `question`. Uses every core."""
@@ -116,6 +112,16 @@ class Checker:
 
         return await asyncio.to_thread(self.check, answer, evidence, question)
 
+    def check_stream(self, chunks: Chunks, evidence: Evidence, question: Question = None) -> ClaimStream:
+        """Judge an answer sentence by sentence while its `chunks` of text arrive, from a plain or an async iterable.
+
+        The result yields each claim's verdict when it is ready. After the last, its `verdict` is that of `check`.
+        """
+        judge = DraftJudge(
+            evidence, question, self._model, self._embedder, self._limits, self._decide_all, self._conclude
+        )
+        return ClaimStream(chunks, judge, self._limits)
+
     def _check_row(self, numbered: tuple[int, Mapping[str, Any]]) -> Verdict:
         place, row = numbered
         if not isinstance(row, Mapping) or not {"answer", "evidence"} <= row.keys():
@@ -124,6 +130,16 @@ class Checker:
             return self.check(row["answer"], row["evidence"], row.get("question"))
         except InputError as error:
             raise type(error)(f"rows[{place}]: {error}") from None
+
+    def _conclude(self, case: Case, findings: list[Finding]) -> Verdict:
+        claims = self._decide_all(case, findings)
+        warnings = warnings_about(case, findings, self._model, self._profile)
+        return Verdict(case.answer, claims, self.threshold, self._model.name, warnings, self._require_claims)
+
+    def _decide_all(self, case: Case, findings: list[Finding]) -> tuple[ClaimVerdict, ...]:
+        if case.selector is None:
+            return tuple(self._without_evidence(case.answer, claim) for claim in case.claims)
+        return tuple(self._decide(case.answer, finding) for finding in findings)
 
     def _decide(self, answer: str, finding: Finding) -> ClaimVerdict:
         claim = finding.claim

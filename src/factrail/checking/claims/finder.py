@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 from factrail.checking.claims import lists, questions
 from factrail.checking.claims.chatter import asserted_part, cited_numbers
@@ -18,14 +19,26 @@ _MAX_LEAD_IN_LENGTH = 300
 # The numbers of a list that is written on one line: "Steps: 1. Wash. 2. Dry."
 _FIRST_NUMBER = re.compile(r"(?<=:) 1\.$")
 _NEXT_ITEM_NUMBER = re.compile(r"(?<=:) 1\.$|^\d{1,2}\.$")
+_ENCLOSED = re.compile(r'"[^"]*"|“[^“”]*”|\([^()]*\)|\[[^\[\]]*\]')
+_OPENING_MARK = re.compile(r'(?<!\d)"|[“(\[]')
+_STOP = re.compile(r"[.!?。！？][\W\d]{0,12}$")
 
 
 def find_claims(blocks: list[Block], question: str | None = None) -> list[Claim]:
     """The claims in an answer's blocks, in order."""
     asked = questions.last_question(question or "")
-    blocks = list(_without_source_list([block for block in blocks if block.kind != "code"]))
+    blocks = _claiming(blocks)
     # "Certainly!" before an explanation is politeness. With no other claim, it is the answer.
     return _Reader(asked, assent_is_reply=False).read(blocks) or _Reader(asked, assent_is_reply=True).read(blocks)
+
+
+def find_finished_claims(blocks: list[Block], question: str | None = None) -> list[Claim]:
+    """The claims of an unfinished answer that the text still to come is unlikely to change."""
+    if not (blocks := _claiming(blocks)):
+        return []
+    claims = _Reader(questions.last_question(question or ""), assent_is_reply=False).read(blocks)
+    unfinished = _start_of_unfinished(blocks[-1])
+    return [claim for claim in claims if claim.end <= unfinished]
 
 
 class _Reader:
@@ -121,6 +134,23 @@ class _Reader:
         elif self.claims and phrase_pattern("marker").match(sentence.text):
             last = self.claims[-1]
             self.claims[-1] = replace(last, markers=last.markers + cited_numbers(sentence.text))
+
+
+def _claiming(blocks: list[Block]) -> list[Block]:
+    return list(_without_source_list([block for block in blocks if block.kind != "code"]))
+
+
+def _start_of_unfinished(last: Block) -> int:
+    """Where the sentence that is being written starts, in the answer."""
+    text, start = last.content.text, 0
+    if last.kind in ("paragraph", "item") and not text.startswith("|"):
+        # A quotation or a bracket becomes one sentence when it closes. A very long sentence is cut anew as it grows.
+        closed = _ENCLOSED.sub(lambda match: " " * len(match[0]), text)
+        limit = opening.start() if (opening := _OPENING_MARK.search(closed)) else len(text)
+        for before, after in pairwise(sentence_spans(text)):
+            if after[0] <= limit and _STOP.search(text, *before):
+                start = after[0]
+    return (last.content[start:].span() or (0, 0))[0]
 
 
 def _depth(block: Block) -> int:
