@@ -162,8 +162,12 @@ _default_lock = threading.Lock()
 _default_checker = cache(Checker)
 
 
+def default_checker() -> Checker:
+    """The one `Checker` with default settings, loaded at the first call."""
+    with _default_lock:
+        return _default_checker()
+
+
 def check(answer: str, evidence: Evidence, question: Question = None) -> Verdict:
     """Judge each claim in `answer` against `evidence`, with a default `Checker` that is loaded once."""
-    with _default_lock:
-        checker = _default_checker()
-    return checker.check(answer, evidence, question)
+    return default_checker().check(answer, evidence, question)
