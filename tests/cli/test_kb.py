@@ -66,3 +66,13 @@ def test_a_mistyped_name_makes_no_base(cli, tmp_path):
     ):
         assert cli(*command).returncode == 2
     assert not kb.exists()
+
+
+def test_a_bad_choice_of_index_changes_nothing(cli, tmp_path):
+    cli("kb", "add", tmp_path, "--text", "The bus is red.")
+    for choice in ("opensearch", "ana:sesame@localhost:9200", "ftp://ana:sesame@localhost", "http://localhost?sesame"):
+        result = cli("kb", "index", tmp_path, choice)
+        assert (result.returncode, "sesame" in result.stderr) == (2, False)
+    assert cli("kb", "index", tmp_path).stdout == "embedded\n"
+    (tmp_path / "index-choice.json").write_text('{"format": 2}')
+    assert "newer factrail" in cli("kb", "search", tmp_path, "bus").stderr

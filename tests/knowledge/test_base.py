@@ -6,6 +6,11 @@ from factrail import InputError, KnowledgeBase
 from factrail.knowledge import indexes
 
 
+@pytest.fixture
+def kb(either_kb):
+    return either_kb
+
+
 def current(kb):
     return [fact.text for fact in kb.facts()]
 
@@ -42,6 +47,13 @@ def test_a_query_without_words_finds_nothing(kb, query):
     assert found(kb, query) == []
     kb.add_facts(["The ferry leaves at nine."])
     assert found(kb, query, by_meaning=False) == []
+
+
+def test_a_query_can_have_thousands_of_words(kb):
+    kb.add_facts(["The ferry leaves at nine.", "The bus is red.", "The bus takes the ferry."])
+    query = " ".join(["bus", *(f"word{number}" for number in range(2500)), "ferry"])
+    hits = found(kb, query, by_meaning=False)
+    assert (hits[0], len(hits)) == ("The bus takes the ferry.", 3)
 
 
 def test_a_changed_file_replaces_its_old_content_and_keeps_the_rest(kb, tmp_path):

@@ -12,18 +12,23 @@ import pytest
 
 from factrail import FactrailError, KnowledgeBase
 from factrail.knowledge.base import links_of
-from factrail.knowledge.word_index import WordIndex
+from factrail.knowledge.record import Record
 
 KILLED = """
 import os, sys
 from factrail import KnowledgeBase
-from factrail.knowledge import revision, word_index
+from factrail.knowledge import record, revision
 base = KnowledgeBase(sys.argv[1])
 base.add_facts(["The tram is blue."])
-owner, name = {"record": (revision.Revision, "finish"), "index": (word_index.WordIndex, "update")}[sys.argv[2]]
+owner, name = {"record": (revision.Revision, "finish"), "index": (record.Record, "added_or_revived")}[sys.argv[2]]
 setattr(owner, name, lambda *_: os.kill(os.getpid(), 9))
 base.edit("The bus is green.", replaces=1)
 """
+
+
+@pytest.fixture
+def kb(either_kb):
+    return either_kb
 
 
 def found(kb, query):
@@ -50,10 +55,8 @@ def test_readers_work_during_a_write(kb, monkeypatch, stage):
             assert may_go_on.wait(30)
         yield from items
 
-    update = WordIndex.update
-    monkeypatch.setattr(
-        WordIndex, "update", lambda index, old, new, mark: update(index, old, paused(new, "index"), mark)
-    )
+    gained = Record.added_or_revived
+    monkeypatch.setattr(Record, "added_or_revived", lambda *arguments: paused(gained(*arguments), "index"))
     with ThreadPoolExecutor() as pool, KnowledgeBase(kb.folder) as other:
         writing = pool.submit(kb.add_facts, paused(["The tram is red."], "record"))
         assert is_inside.wait(30)
@@ -84,6 +87,34 @@ def test_damaged_indexes_are_rebuilt(kb, pattern):
     with KnowledgeBase(kb.folder) as reopened:
         assert found(reopened, "bus") == ["The bus is red."]
         assert links_of(reopened).about("bus")
+
+
+@pytest.mark.parametrize("use", ["search", "write"])
+@pytest.mark.parametrize("suffix", ["idx", "term", "fast", "fieldnorm"])
+def test_damage_that_shows_only_in_use_is_mended_too(tmp_path, suffix, use):
+    with KnowledgeBase(tmp_path) as kb:
+        kb.add_facts([f"Bus {number} is red." for number in range(300)])
+        files = list((tmp_path / "index").rglob(f"*.{suffix}"))
+        kb.add_facts(["The tram is blue."])
+    for file in files:
+        content = file.read_bytes()
+        spoiled = len(content) - 150  # Its footer stays sound, and so does the newer segment, which holds the mark.
+        file.write_bytes(b"\xff" * spoiled + content[spoiled:])
+    with KnowledgeBase(tmp_path) as kb:
+        if use == "write":
+            kb.retract(1)
+        assert len(kb.search("bus", 1000, by_meaning=False)) == 300 - (use == "write")
+
+
+def test_an_index_that_cannot_be_rebuilt_is_one_error(tmp_path, monkeypatch):
+    def fail(*_):
+        raise ValueError("No space left on device")
+
+    with KnowledgeBase(tmp_path) as kb:
+        kb.add_facts(["The bus is red."])
+        monkeypatch.setattr("tantivy.Query.boolean_query", fail)
+        with pytest.raises(FactrailError, match=r"Cannot rebuild the search index .*No space left.*facts are safe"):
+            found(kb, "bus")
 
 
 def test_an_index_of_another_history_is_rebuilt(kb, tmp_path):

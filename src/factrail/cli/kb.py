@@ -136,6 +136,29 @@ def export(
             sys.stdout.writelines(map(json_line, rows))
 
 
+@app.command()
+def index(
+    folder: Folder,
+    choice: Annotated[
+        str | None, typer.Argument(metavar="[URL|embedded]", help="An OpenSearch server, or the base's own index.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Show where the base's words are searched, or choose. The facts are loaded there at once.
+
+    For a server that wants a login, set OPENSEARCH_URL to https://USER:PASSWORD@HOST:PORT. It is never stored.
+    """
+    from factrail.cli.reports.layout import plain, print_json
+
+    with _open(folder) as base:
+        if choice is not None:
+            base.use_index(choice)
+        if as_json:
+            print_json({"index": base.index})
+        else:
+            print(plain(base.index))
+
+
 def _open(folder: Path, create: bool = False) -> "KnowledgeBase":
     from factrail.knowledge.base import KnowledgeBase
 

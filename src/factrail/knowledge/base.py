@@ -13,6 +13,7 @@ from factrail.files.writing import storage_errors
 from factrail.knowledge import searching
 from factrail.knowledge.facts import Action, Change, Fact, Hit
 from factrail.knowledge.grammar import with_topics
+from factrail.knowledge.index_choice import read_choice
 from factrail.knowledge.indexes import Indexes
 from factrail.knowledge.link_index import LinkIndex
 from factrail.knowledge.record import FILE_NAME, Record, open_database
@@ -82,8 +83,9 @@ class KnowledgeBase:
 
         targets = None if replaces is None else self._current([replaces] if isinstance(replaces, int) else replaces)
         if dry_run:
-            return plan_edit(as_statement(fact), targets, self._record, self._indexes).preview()
-        with self._changing("edit") as revision:
+            with self._indexes.words.falling_back():
+                return plan_edit(as_statement(fact), targets, self._record, self._indexes).preview()
+        with self._changing("edit") as revision, self._indexes.words.falling_back():
             targets = targets and self._current(target.id for target in targets)
             plan = plan_edit(as_statement(fact), targets, self._record, self._indexes)
             revision.end((target.id for target in plan.targets), "superseded")
@@ -128,6 +130,19 @@ class KnowledgeBase:
         """The changes, or those to one fact, the newest first."""
         return self._record.changes(None if fact is None else self._record.fact(fact).id, limit)
 
+    @property
+    def index(self) -> str:
+        """Where its words are searched: "embedded", or the URL of an OpenSearch server."""
+        return read_choice(self.folder)
+
+    def use_index(self, index: str) -> None:
+        """From now on, search the OpenSearch server at this URL, or the "embedded" index. The base remembers it.
+
+        The facts are loaded first, and if that fails the choice stays as it was.
+        """
+        with self._write_lock():
+            self._indexes.words.choose(index)
+
     def _current(self, numbers: Iterable[int]) -> list[Fact]:
         facts = [self._record.fact(number) for number in dict.fromkeys(numbers)]
         for fact in facts:
@@ -137,14 +152,20 @@ class KnowledgeBase:
 
     @contextmanager
     def _changing(self, action: Action) -> Iterator[Revision]:
-        """One writer at a time. It finds the index level with the record, and leaves it so."""
+        with (
+            self._write_lock(),
+            self._indexes.words.following(),
+            closing(open_database(self.folder)) as database,
+            database.writing() as connection,
+        ):
+            revision = Revision(connection, action)
+            yield revision
+            revision.finish()
+
+    @contextmanager
+    def _write_lock(self) -> Iterator[None]:
         with storage_errors(self.folder), FileLock(self.folder / "locks" / "write.lock"):
-            self._indexes.words(wait=True)
-            with closing(open_database(self.folder)) as database, database.writing() as connection:
-                revision = Revision(connection, action)
-                yield revision
-                revision.finish()
-            self._indexes.words(wait=True)
+            yield
 
     def _outcome(self, revision: Revision) -> Change:
         return self._record.change(revision.id) if revision.is_stored else Change(None, None, revision.action)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import Protocol
 
+from factrail.errors import StorageError
 from factrail.knowledge.facts import Fact
 from factrail.knowledge.record import Mark, Record
 from factrail.progress import in_steps
@@ -11,9 +12,17 @@ from factrail.progress import in_steps
 _FACTS_A_STEP = 1000
 
 
+class LostIndexError(StorageError):
+    """An index turned out to be damaged, deleted or taken over, after its mark was read."""
+
+
+class SearchServerError(StorageError):
+    """A search server is down, or refused a request."""
+
+
 class Index(Protocol):
-    """An index stores how far it has followed the record in the same commit as its content, so it is never stale
-    without knowing it."""
+    """An index stores how far it has followed the record, and never before its content, so it is never stale without
+    knowing it."""
 
     def mark(self) -> Mark | None:
         """How far it has come, or None if it must be rebuilt."""
@@ -21,7 +30,7 @@ class Index(Protocol):
     def clear(self) -> None: ...
 
     def update(self, dropped: Sequence[int], gained: Iterable[Fact], mark: Mark) -> None:
-        """Drop facts by their ids, then gain facts, all in one commit."""
+        """Drop facts by their ids, then gain facts, then store the mark."""
 
 
 def catch_up(index: Index, record: Record, description: str) -> Mark:

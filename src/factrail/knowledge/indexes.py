@@ -6,9 +6,9 @@ import threading
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from filelock import FileLock, Timeout
+from filelock import FileLock
 
 from factrail.files.writing import storage_errors
 from factrail.knowledge.facts import Fact
@@ -16,10 +16,8 @@ from factrail.knowledge.following import catch_up
 from factrail.knowledge.link_index import LinkIndex
 from factrail.knowledge.record import Mark, Record
 from factrail.knowledge.vectors import VectorCache
+from factrail.knowledge.word_search import WordSearch
 from factrail.models.protocols import Vectors
-
-if TYPE_CHECKING:
-    from factrail.knowledge.word_index import WordIndex
 
 SMALL_BASE = 5000
 
@@ -37,7 +35,7 @@ class Indexes:
         self._scratch = None if os.access(base_folder, os.W_OK) else tempfile.TemporaryDirectory(prefix="factrail-")
         home = Path(self._scratch.name) if self._scratch else base_folder
         self._folder, self._locks = home / "index", home / "locks"
-        self._words: tuple[Mark, WordIndex] | None = None
+        self.words = WordSearch(base_folder, record, self._folder, self._locks)
         self._links_mark: Mark | None = None
         self._small: tuple[Mark | None, Embedded | None] = None, None
         self._linking, self._embedding = threading.Lock(), threading.Lock()
@@ -45,30 +43,9 @@ class Indexes:
     def close(self) -> None:
         for name in {"_links", "_vectors"} & vars(self).keys():
             getattr(self, name).close()
-        self._words = None
+        self.words.close()
         if self._scratch:
             self._scratch.cleanup()
-
-    def words(self, *, wait: bool = False) -> "WordIndex":
-        """The index of words. Unless told to `wait`, it may lack an `add` that has yet to return."""
-        from factrail.knowledge.word_index import WordIndex
-
-        latest = self._record.latest()
-        if self._words and self._words[0] == latest:
-            return self._words[1]
-        index, lock = WordIndex(self._folder / "words"), FileLock(self._locks / "words.lock")
-        with storage_errors(self._folder):
-            try:
-                lock.acquire(blocking=wait)
-            except Timeout:
-                if (mark := index.mark()) and (mark == latest or self._lacks_only_an_add(mark, latest)):
-                    return index
-                lock.acquire()
-        try:
-            self._words = catch_up(index, self._record, "Indexing"), index
-        finally:
-            lock.release()
-        return index
 
     def links(self) -> LinkIndex:
         """The index of links."""
@@ -97,7 +74,3 @@ class Indexes:
     @cached_property
     def _links(self) -> LinkIndex:
         return LinkIndex(self._folder)
-
-    def _lacks_only_an_add(self, mark: Mark, latest: Mark) -> bool:
-        is_previous = mark.change == latest.change - 1 and self._record.has_passed(mark)
-        return is_previous and self._record.change(latest.change).action == "add"

@@ -48,6 +48,10 @@ class Record:
         """The present."""
         return Mark(*next(iter(self._rows("SELECT id, token, last_fact FROM changes ORDER BY id DESC LIMIT 1")), ()))
 
+    def origin(self) -> str:
+        """The token of the first change, which only copies of this record share. Empty before there is one."""
+        return "".join(token for (token,) in self._rows("SELECT token FROM changes WHERE id = 1"))
+
     def has_passed(self, mark: Mark) -> bool:
         """Whether `mark` is in this record's history."""
         return mark == Mark() or bool(self._rows("SELECT 1 FROM changes WHERE id = ? AND token = ?", *mark[:2]))

@@ -24,7 +24,7 @@ def search(record: Record, indexes: Indexes, query: str, limit: int, by_meaning:
     """See `KnowledgeBase.search`."""
     everything = None if by_meaning is False else indexes.small_base()
     by_meaning = bool(everything) if by_meaning is None else by_meaning
-    scores = dict(indexes.words().search(query, max(limit, _CANDIDATES) if by_meaning else limit))
+    scores = dict(indexes.words.search(query, max(limit, _CANDIDATES) if by_meaning else limit))
     # The record has the last word on what is current.
     facts = everything.facts if everything else list(record.current(scores).values())
     if by_meaning and facts and query.strip():

@@ -1,7 +1,6 @@
 """Search by words: BM25 with stemming, on tantivy."""
 
 import json
-import re
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -9,15 +8,14 @@ from pathlib import Path
 
 import tantivy
 
-from factrail.errors import StorageError
 from factrail.knowledge.facts import Fact
+from factrail.knowledge.following import LostIndexError
 from factrail.knowledge.record import Mark
-from factrail.text.lexicon import word_list
+from factrail.knowledge.stems import new_analyzer, query_terms, searched_text
 
 # An index of another version is rebuilt.
 _VERSION = 1
 _WRITER_BYTES = 96_000_000
-_WORD = re.compile(r"[^\W_]+")
 
 
 def _schema() -> tantivy.Schema:
@@ -28,19 +26,12 @@ def _schema() -> tantivy.Schema:
     return builder.build()
 
 
-def _analyzer() -> tantivy.TextAnalyzer:
-    builder = tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.simple())
-    for step in (tantivy.Filter.lowercase(), tantivy.Filter.ascii_fold(), tantivy.Filter.stemmer("english")):
-        builder = builder.filter(step)
-    return builder.build()
-
-
 class WordIndex:
     """The current facts' ids by their words. The document with id 0 holds the mark."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._schema, self._analyzer = _schema(), _analyzer()
+        self._schema, self._analyzer = _schema(), new_analyzer()
         self._index: tantivy.Index | None = None
 
     def mark(self) -> Mark | None:
@@ -69,7 +60,7 @@ class WordIndex:
                 for number in (0, *dropped):
                     writer.delete_documents_by_term("id", number)
                 for fact in gained:
-                    writer.add_document(tantivy.Document(id=fact.id, words=f"{fact.setting} {fact.text}"))
+                    writer.add_document(tantivy.Document(id=fact.id, words=searched_text(fact)))
                 last = tantivy.Document(id=0)
                 last.add_bytes("mark", json.dumps([_VERSION, *mark]).encode())
                 writer.add_document(last)
@@ -79,12 +70,9 @@ class WordIndex:
             self._index.reload()
 
     def search(self, query: str, limit: int) -> list[tuple[int, float]]:
-        """The ids and scores of the best matches. The query is only ever split into words: it has no syntax."""
+        """The ids and scores of the best matches."""
         assert self._index is not None
-        words = _WORD.findall(query)
-        # "US" and "IT" are names, though "us" and "it" are not.
-        telling = [word for word in words if word.lower() not in word_list("function") or _is_acronym(word)]
-        terms = dict.fromkeys(self._analyzer.analyze(" ".join(telling or words)))
+        terms = query_terms(query, self._analyzer)
         clauses = [(tantivy.Occur.Should, tantivy.Query.term_query(self._schema, "words", t, "freq")) for t in terms]
         with self._explained():
             searcher = self._index.searcher()
@@ -106,16 +94,12 @@ class WordIndex:
         except BaseException as error:
             if not _is_fault(error):
                 raise
-            raise StorageError(
-                f"Cannot use the search index {self._folder} ({error}). The facts are safe. If the disk has room, "
-                "delete that folder, and it will be rebuilt."
+            raise LostIndexError(
+                f"Cannot rebuild the search index {self._folder} ({error}). The facts are safe. Make sure that the "
+                "folder can be written, and that its disk has room."
             ) from error
 
 
 def _is_fault(error: BaseException) -> bool:
     """Some damage makes tantivy panic, which reaches Python as an exception that cannot be imported."""
     return isinstance(error, ValueError | OSError) or type(error).__name__ == "PanicException"
-
-
-def _is_acronym(word: str) -> bool:
-    return len(word) > 1 and word.isupper()
