@@ -30,3 +30,11 @@ def test_the_tightest_of_affinity_and_quotas_counts(tmp_path, monkeypatch, membe
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text)
     assert cpus.usable_cpus() == expected
+
+
+def test_a_worker_keeps_to_its_share(monkeypatch):
+    monkeypatch.setattr(cpus, "_limit", cpus._limit)
+    monkeypatch.setattr(cpus, "_control_groups", list)
+    monkeypatch.setattr("os.sched_getaffinity", lambda _: range(8), raising=False)
+    cpus.limit_cpus(3)
+    assert cpus.usable_cpus() == 3

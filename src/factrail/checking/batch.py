@@ -1,8 +1,9 @@
 """Checking every row of a file, in a way that survives being stopped."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Generator, Iterator, Mapping
+from contextlib import closing
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -11,7 +12,10 @@ from typing import Any
 from factrail import __version__
 from factrail.checking.checker import Checker
 from factrail.errors import FactrailError, InputError
+from factrail.execution.cluster import require_cluster
+from factrail.execution.distributed import in_order, map_on_ray
 from factrail.execution.local import map_in_order
+from factrail.execution.worker import Job
 from factrail.files.fields import ANSWER, EVIDENCE, ID, QUESTION
 from factrail.files.journal import open_journal
 from factrail.files.rows import Row, read_rows
@@ -42,6 +46,8 @@ def check_file(
     *,
     columns: Mapping[str, str] | None = None,
     overwrite: bool = False,
+    ray: str | None = None,
+    ray_threads: int = 1,
 ) -> BatchSummary:
     """Write one line to `output` for each row of `source`, in order: `id` and the verdict's keys, or `id` and `error`.
 
@@ -53,7 +59,13 @@ def check_file(
         checker: A checker, or a function that makes one. It is called only once the files are found to be in order.
         columns: The column of any field whose name is not a usual one.
         overwrite: Start again, and replace whatever `output` holds.
+        ray: Check on a Ray cluster: `local`, `auto` or HOST:PORT. `checker` must be a function, for each worker.
+        ray_threads: The CPUs of each of Ray's workers.
     """
+    if ray is not None:
+        if not callable(checker):
+            raise InputError("Each Ray worker loads its own checker. Pass a function, such as partial(Checker, ...).")
+        require_cluster(ray)
     require_distinct(output, source)
     job = {"input": file_sha256(source), "columns": dict(columns or {}), "factrail version": __version__}
 
@@ -66,16 +78,34 @@ def check_file(
         for line in journal.earlier_lines(row.id for row in rows()):
             tally.add(line)
         resumed = tally.rows
-        checker = checker() if callable(checker) else checker
-        journal.begin(checker.settings)
-        with progress("Checking", total, resumed) as advance:
-            for line in map_in_order(partial(_check_row, checker), islice(rows(), resumed, None), checker.threads):
+        own = checker() if callable(checker) else checker
+        journal.begin(own.settings)
+        remaining = islice(rows(), resumed, None)
+        if ray is not None and callable(checker):
+            lines = _check_on_ray(ray, checker, own.settings, remaining, total - resumed, ray_threads)
+        else:
+            lines = map_in_order(partial(_check_row, own), remaining, own.threads)
+        with progress("Checking", total, resumed) as advance, closing(lines):
+            for line in lines:
                 journal.append(line)
                 tally.add(line)
                 advance(1)
     if file_sha256(source) != job["input"]:
         raise InputError(f"{source} changed while it was being checked. Run again with --overwrite.")
     return tally.summary(resumed)
+
+
+def _check_on_ray(
+    address: str, load: Callable[[], Checker], settings: Mapping[str, Any], rows: Iterator[Row], total: int, cpus: int
+) -> Generator[dict[str, Any], None, None]:
+    lean = (replace(row, original={}) for row in rows)
+    with closing(map_on_ray(address, partial(_open_job, load), settings, lean, total, cpus)) as placed:
+        yield from in_order(placed)
+
+
+def _open_job(load: Callable[[], Checker]) -> Job[Row, dict[str, Any]]:
+    checker = load()
+    return Job(partial(_check_row, checker), checker.settings, checker.threads)
 
 
 def _check_row(checker: Checker, row: Row) -> dict[str, Any]:

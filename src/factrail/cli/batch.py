@@ -3,6 +3,7 @@
 import json
 import sys
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,6 +12,7 @@ import typer
 from factrail.cli import options
 from factrail.cli.checker_options import CheckerOptions
 from factrail.cli.option_groups import with_option_groups
+from factrail.cli.ray_option import Ray, RayCommand
 
 if TYPE_CHECKING:
     from factrail.checking.batch import BatchSummary
@@ -18,7 +20,7 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 
-@app.command()
+@app.command(cls=RayCommand)
 @with_option_groups
 def batch(
     *,
@@ -27,6 +29,7 @@ def batch(
     column: options.Columns = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Start again, replacing the output.")] = False,
     checker: CheckerOptions,
+    ray: Ray = None,
     as_json: options.Json = False,
 ) -> None:
     """Check every row of a file. If it is stopped, run it again and it goes on where it was.
@@ -34,10 +37,17 @@ def batch(
     IN is JSON, JSON Lines, CSV, TSV, xlsx or Parquet. The status is 2 if any row was in error, else 0.
     """
     from factrail.checking.batch import check_file
+    from factrail.checking.checker import Checker
+    from factrail.checking.profile import read_profile
 
     columns = options.assignments("--column", column)
+    # Read here, because a worker on another machine lacks the file.
+    profile = {"profile": read_profile(checker.profile)} if checker.profile else {}
+    load = partial(Checker, **checker.given() | profile)
     try:
-        summary = check_file(source, output, checker.load, columns=columns, overwrite=overwrite)
+        summary = check_file(
+            source, output, load, columns=columns, overwrite=overwrite, ray=ray, ray_threads=checker.threads or 1
+        )
     except KeyboardInterrupt:
         print(f"Stopped. Run the command again{' without --overwrite' * overwrite} to go on.", file=sys.stderr)
         raise typer.Exit(130) from None

@@ -4,7 +4,7 @@ import logging
 import threading
 import time
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -19,6 +19,7 @@ from factrail.evaluation.records import Item, Plan, Result, System
 from factrail.evaluation.report import Report, build_report
 from factrail.evaluation.sampling import stratified_sample
 from factrail.evaluation.store import Run, RunStore
+from factrail.execution.cluster import require_cluster
 from factrail.execution.local import map_in_order
 from factrail.files.writing import atomic_write, file_sha256, require_distinct, storage_errors
 from factrail.models.generators import hide_secrets
@@ -35,17 +36,21 @@ def evaluate(
     options: Mapping[str, Any] | None = None,
     output: str | Path | None = None,
     resume: str | None = None,
+    ray: str | None = None,
     **system: Any,
 ) -> Report:
     """Run `benchmark` on `files`, store the run in `FACTRAIL_HOME`, and report.
 
     The remaining keywords choose the system under test, as the command line's options do: `model="large"`,
     `system=my_function`, `predictions="scores.csv"`. `resume` names an earlier run of the same call to go on with.
+    `ray` asks the items on a Ray cluster: `local`, `auto` or HOST:PORT.
     """
+    if ray is not None:
+        require_cluster(ray)
     paths = [str(file) for file in files]
     plan = Plan(benchmark, paths, system, options or {}, num_samples, seed, None if output is None else str(output))
     with RunStore() as store:
-        return (Evaluation.resume(store, resume, plan) if resume else Evaluation.start(store, plan)).finish()
+        return (Evaluation.resume(store, resume, plan) if resume else Evaluation.start(store, plan)).finish(ray=ray)
 
 
 class Evaluation:
@@ -59,6 +64,7 @@ class Evaluation:
         self._system = system
         self._items = items
         self._results: dict[int, Result] = {}
+        self._spent_elsewhere: Counter[str] = Counter()
         self._saving = threading.Lock()
         self.output_paths = self._benchmark.output_paths(plan)
 
@@ -106,8 +112,11 @@ class Evaluation:
         run.definition.require_same_system(system)
         return cls(store, run, plan, system, store.items(run))
 
-    def finish(self, cancel: threading.Event | None = None) -> Report:
-        """Ask the remaining items, write the benchmark's files and report. Setting `cancel` stops it, resumably."""
+    def finish(self, cancel: threading.Event | None = None, *, ray: str | None = None) -> Report:
+        """Ask the remaining items, write the benchmark's files and report. Setting `cancel` stops it, resumably.
+
+        `ray` is the address of a cluster to ask them on. Recorded replies are scored here all the same.
+        """
         with closing(self._system), self._store.claim(self.run):
             self.run = self._store.run(self.run.id)
             stored = {result.item.id: result for result in self._store.results(self.run) if result.error is None}
@@ -116,7 +125,7 @@ class Evaluation:
             if self._system.recorded:
                 self._ask(pending)
             else:
-                self._ask_one_by_one(pending, cancel)
+                self._follow(self._ask_here(pending) if ray is None else self._ask_on_ray(pending, ray), cancel)
         run = self._store.run(self.run.id)
         if len(self._results) < run.total:
             return build_report(run, self._store.results(run))
@@ -124,12 +133,23 @@ class Evaluation:
         self._write_outputs(results)
         return build_report(run, results)
 
-    def _ask_one_by_one(self, positions: Sequence[int], cancel: threading.Event | None) -> None:
+    def _ask_here(self, positions: Sequence[int]) -> Generator[list[Result], None, None]:
         # Each worker stores its own result, so that none waits in memory behind a slower item.
         singles, workers = ([position] for position in positions), self._system.workers
-        finished = map_in_order(self._ask, singles, workers) if workers > 1 else (self._ask(one) for one in singles)
+        return map_in_order(self._ask, singles, workers) if workers > 1 else (self._ask(one) for one in singles)
+
+    def _ask_on_ray(self, positions: Sequence[int], address: str) -> Generator[list[Result], None, None]:
+        from factrail.evaluation.on_ray import ask_on_ray
+
+        items = [self._items[position] for position in positions]
+        with closing(ask_on_ray(address, self._plan, self.run.definition, attempt, items)) as finished:
+            for place, (result, spent) in finished:
+                self._spent_elsewhere.update(spent)
+                yield self._save({positions[place]: replace(result, item=items[place])})
+
+    def _follow(self, finished: Generator[list[Result], None, None], cancel: threading.Event | None) -> None:
         warned = False
-        with progress(self.run.id, self.run.total, len(self._results)) as advance, closing(finished):  # type: ignore[type-var]
+        with progress(self.run.id, self.run.total, len(self._results)) as advance, closing(finished):
             for (result,) in finished:
                 advance(1)
                 if result.error and not warned:
@@ -139,10 +159,13 @@ class Evaluation:
                     break
 
     def _ask(self, positions: Sequence[int]) -> list[Result]:
-        results = {position: attempt(self._benchmark, self._system, self._items[position]) for position in positions}
+        return self._save({at: attempt(self._benchmark, self._system, self._items[at]) for at in positions})
+
+    def _save(self, results: Mapping[int, Result]) -> list[Result]:
         with self._saving:
             usage = Counter(self.run.usage)
             usage.update(self._system.usage())
+            usage.update(self._spent_elsewhere)
             self._store.save(self.run, results, usage)
             self._results.update(results)
         return list(results.values())

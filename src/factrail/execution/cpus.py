@@ -8,12 +8,20 @@ from pathlib import Path, PurePosixPath
 _MEMBERSHIP = Path("/proc/self/cgroup")
 _CGROUPS = Path("/sys/fs/cgroup")
 
+_limit = math.inf
+
+
+def limit_cpus(most: int) -> None:
+    """Have this process use no more CPUs than `most`, where it shares a machine with others of its kind."""
+    global _limit
+    _limit = most
+
 
 def usable_cpus() -> int:
     """The CPUs that the process is allowed to run on, or fewer where a container's quota says so."""
     allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     quota = min(map(_quota, _control_groups()), default=math.inf)
-    return max(1, math.ceil(min(allowed, quota)))
+    return max(1, math.ceil(min(allowed, quota, _limit)))
 
 
 def _control_groups() -> Iterator[Path]:

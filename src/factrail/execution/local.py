@@ -1,7 +1,7 @@
 """Running a function over rows in this process."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
@@ -12,7 +12,9 @@ Result = TypeVar("Result")
 _ROWS_AHEAD_PER_WORKER = 8
 
 
-def map_in_order(function: Callable[[Item], Result], items: Iterable[Item], workers: int) -> Iterator[Result]:
+def map_in_order(
+    function: Callable[[Item], Result], items: Iterable[Item], workers: int
+) -> Generator[Result, None, None]:
     """Yield `function(item)` for each item, in order, reading only a little ahead of the results.
 
     Threads suffice, because models release the interpreter lock and remote systems wait on sockets.

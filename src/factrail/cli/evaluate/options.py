@@ -9,6 +9,7 @@ import typer
 from factrail.cli import options
 from factrail.cli.checker_options import CheckerOptions
 from factrail.cli.llm_options import LlmOptions
+from factrail.cli.ray_option import Ray
 from factrail.errors import InputError
 
 Files = Annotated[list[str], typer.Argument(metavar="FILE...", help="Files of data, or names from `data list`.")]
@@ -34,6 +35,7 @@ class RunOptions:
     ] = None
     fail_under: FailUnder = None
     as_json: options.Json = False
+    ray: Ray = None
 
 
 @dataclass(frozen=True)

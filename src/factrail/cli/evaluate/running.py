@@ -30,25 +30,29 @@ def run_benchmark(
     from factrail.evaluation.report import check_gates
     from factrail.evaluation.runner import Evaluation
     from factrail.evaluation.store import RunStore
+    from factrail.execution.cluster import require_cluster
 
     # Reading a data set makes many small objects and no cycles: eager collection would take a sixth of the time.
     gc.set_threshold(100_000)
     floors = read_floors(run.fail_under)
     check_gates(benchmark, floors)
+    if run.ray is not None:
+        require_cluster(run.ray)
     options["columns"] = assignments("--column", run.columns)
     plan = Plan(benchmark, files, system, options, num_samples, run.seed, output)
     # What a user's function prints must not end up inside the JSON.
     with RunStore() as store, redirect_stdout(sys.stderr):
-        report = finish(Evaluation.resume(store, run.resume, plan) if run.resume else Evaluation.start(store, plan))
+        evaluation = Evaluation.resume(store, run.resume, plan) if run.resume else Evaluation.start(store, plan)
+        report = finish(evaluation, run.ray)
     conclude(report, floors, run.as_json)
 
 
-def finish(evaluation: "Evaluation") -> "Report":
+def finish(evaluation: "Evaluation", ray: str | None = None) -> "Report":
     """Finish a run, having said how to resume it."""
     run = evaluation.run
     print(f"Run {run.id}: {run.total:,} items.", file=sys.stderr, flush=True)
     try:
-        report = evaluation.finish()
+        report = evaluation.finish(ray=ray)
     except KeyboardInterrupt:
         print(f"\nStopped. To go on: factrail runs resume {run.id}", file=sys.stderr)
         raise typer.Exit(130) from None
