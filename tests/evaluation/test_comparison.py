@@ -16,6 +16,7 @@ def test_compare_gives_the_difference_and_the_items_that_flipped(labelled, cli):
     found = json.loads(cli("runs", "compare", first, second, "--json").stdout)
 
     assert (found["n"], found["fixed"], found["broken"]) == (20, ["r1", "r2", "r3"], ["r5"])
+    assert found["breakdowns"] == {"set": {"rows": {"n": 20, "first": 0.8, "second": 0.9}}}
     change = found["metrics"]["accuracy"]
     assert (change["first"], change["second"]) == (0.8, 0.9)
     assert change["difference"]["low"] < 0 < change["difference"]["value"] == pytest.approx(0.1)

@@ -3,7 +3,10 @@ import json
 import pytest
 
 from factrail.evaluation import benchmarks
+from factrail.evaluation.records import Result
+from factrail.evaluation.report import load_figures
 from factrail.evaluation.runner import evaluate
+from factrail.evaluation.store import RunStore
 
 QUIZ = """
 from factrail.evaluation.benchmark import Benchmark
@@ -49,3 +52,22 @@ def test_users_text_stays_text_in_a_terminal(write_rows, cli):
     for shown in (cli("runs", "show", first), cli("runs", "compare", first, second)):
         assert "[/bold]\\x1b[2J:smile:" in shown.stdout
         assert "\x1b" not in shown.stdout
+
+
+def test_figures_are_worked_out_once_and_survive_a_damaged_copy(labelled, monkeypatch):
+    run = evaluate("grounding", labelled, system="overlap").run
+    with RunStore() as store:
+        first = json.dumps(load_figures(store, run))
+        store.figures_path(run).write_text('{"state": [')
+        assert json.dumps(load_figures(store, run)) == first
+
+        monkeypatch.setattr(store, "results", lambda run: pytest.fail("the results were read again"))
+        assert json.dumps(load_figures(store, run)) == first
+
+
+def test_kept_figures_follow_the_results(labelled):
+    report = evaluate("grounding", labelled, system="overlap")
+    with RunStore() as store:
+        assert load_figures(store, report.run)["errors"] == 0
+        store.save(report.run, {0: Result(report.results[0].item, {}, 0.0, error="Lost.")}, {})
+        assert load_figures(store, store.run("latest"))["errors"] == 1

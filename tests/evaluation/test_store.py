@@ -8,7 +8,7 @@ from contextlib import closing
 
 import pytest
 
-from factrail.evaluation.report import load_report
+from factrail.evaluation.report import load_figures, load_report
 from factrail.evaluation.runner import evaluate
 from factrail.evaluation.store import SCHEMA_VERSION, RunStore
 
@@ -112,3 +112,15 @@ def test_an_unknown_run_is_named(cli):
     done = cli("runs", "show", "hans-0")
     assert done.returncode == 2
     assert "no run 'hans-0'" in done.stderr
+
+
+def test_delete_leaves_nothing_of_a_run_and_all_of_the_others(labelled, cli):
+    kept, deleted = (evaluate("grounding", labelled, system="overlap").run for _ in range(2))
+    with RunStore() as store:
+        load_figures(store, deleted)
+        with store.claim(deleted):
+            assert "still running" in cli("runs", "delete", deleted.id).stderr
+        assert cli("runs", "delete", "latest").returncode == 0
+        assert (store.runs(), store.figures_path(deleted).exists()) == ([kept], False)
+    # SQLite gives the next run the deleted one's number.
+    assert evaluate("grounding", labelled, system="overlap", num_samples=4).run.done == 4

@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
+from statistics import fmean
 from typing import Any, NamedTuple
 
 from factrail.errors import InputError
 from factrail.evaluation.benchmark import find_benchmark
 from factrail.evaluation.intervals import Estimate, Resampler
-from factrail.evaluation.records import Result
+from factrail.evaluation.records import Result, group_results
 from factrail.evaluation.store import Run, RunStore
 
 
@@ -29,6 +30,15 @@ class Change:
 
 
 @dataclass(frozen=True, slots=True)
+class GroupChange:
+    """The accuracy of each run on the `n` items that they share in one group."""
+
+    n: int
+    first: float
+    second: float
+
+
+@dataclass(frozen=True, slots=True)
 class Comparison:
     """How the second run differs from the first, on the `n` items that both have finished."""
 
@@ -38,6 +48,7 @@ class Comparison:
     metrics: Mapping[str, Change]
     fixed: Sequence[Paired]
     broken: Sequence[Paired]
+    breakdowns: Mapping[str, Mapping[str, GroupChange]]
 
     def to_dict(self) -> dict[str, Any]:
         """The document that `runs compare --json` prints."""
@@ -49,6 +60,9 @@ class Comparison:
             "unpaired": {name: run.total - self.n for name, run in runs.items()},
             "errors": {name: run.errors for name, run in runs.items()},
             "metrics": {name: asdict(change) for name, change in self.metrics.items()},
+            "breakdowns": {
+                by: {name: asdict(change) for name, change in groups.items()} for by, groups in self.breakdowns.items()
+            },
             "fixed": [pair.first.item.id for pair in self.fixed],
             "broken": [pair.first.item.id for pair in self.broken],
         }
@@ -79,7 +93,18 @@ def compare(store: RunStore, first_id: str, second_id: str) -> Comparison:
     }
     fixed = [pair for pair in pairs if pair.second.credit > pair.first.credit]
     broken = [pair for pair in pairs if pair.second.credit < pair.first.credit]
-    return Comparison(first, second, len(pairs), metrics, fixed, broken)
+    return Comparison(first, second, len(pairs), metrics, fixed, broken, _by_group(pairs))
+
+
+def _by_group(pairs: Sequence[Paired]) -> dict[str, dict[str, GroupChange]]:
+    credit_after = {pair.first.item.id: pair.second.credit for pair in pairs}
+
+    def change(before: Sequence[Result]) -> GroupChange:
+        first, second = [result.credit for result in before], [credit_after[result.item.id] for result in before]
+        return GroupChange(len(before), fmean(first), fmean(second))
+
+    breakdowns = group_results([pair.first for pair in pairs])
+    return {by: {name: change(members) for name, members in groups.items()} for by, groups in breakdowns.items()}
 
 
 def _pair(first: Sequence[Result], second: Sequence[Result]) -> list[Paired]:

@@ -26,6 +26,18 @@ _OF_RUN = "run = (SELECT number FROM runs WHERE id = ?)"
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 Status = Literal["running", "interrupted", "finished"]
+Outcome = Literal["all", "right", "failing", "false_block", "miss", "error"]
+
+_WITH_OUTCOME: Mapping[Outcome, str] = {
+    "all": "TRUE",
+    "right": "credit >= 1",
+    "failing": "credit < 1",
+    "false_block": "credit < 1 AND json_extract(item, '$[2].supported')",
+    "miss": "credit < 1 AND NOT json_extract(item, '$[2].supported')",
+    "error": "error IS NOT NULL",
+}
+_IN_GROUP = "EXISTS (SELECT 1 FROM json_each(item, '$[3]') WHERE key = ? AND value = ?)"
+_RESULTS = "SELECT item, output, credit, seconds, error FROM results JOIN items USING (run, position)"
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,9 +92,14 @@ class RunStore:
         """Close the file."""
         self._database.close()
 
-    def runs(self, limit: int | None = None) -> list[Run]:
+    def runs(self, limit: int | None = None, offset: int = 0) -> list[Run]:
         """The stored runs, the newest first."""
-        return self._select_runs("ORDER BY number DESC LIMIT ?", -1 if limit is None else limit)
+        return self._select_runs("ORDER BY number DESC LIMIT ? OFFSET ?", -1 if limit is None else limit, offset)
+
+    def count(self) -> int:
+        """How many runs are stored."""
+        with self._database.reading() as database:
+            return int(database.execute("SELECT count(*) FROM runs").fetchone()[0])
 
     def run(self, run_id: str) -> Run:
         """The run with this id, or the newest for `latest`."""
@@ -99,15 +116,27 @@ class RunStore:
 
     def results(self, run: Run) -> list[Result]:
         """The results so far, in the order of their items."""
-        query = f"""SELECT item, output, credit, seconds, error FROM results JOIN items USING (run, position)
-                    WHERE {_OF_RUN} ORDER BY position"""
         with self._database.reading() as database:
-            rows = database.execute(query, (run.id,)).fetchall()
-            items, outputs = _decode_all(row[0] for row in rows), _decode_all(row[1] for row in rows)
-            return [
-                Result(Item(*item), output, credit, seconds, error and json.loads(error))
-                for item, output, (_, _, credit, seconds, error) in zip(items, outputs, rows, strict=True)
-            ]
+            return _decode_results(database.execute(f"{_RESULTS} WHERE {_OF_RUN} ORDER BY position", (run.id,)))
+
+    def page(
+        self,
+        run: Run,
+        offset: int,
+        limit: int,
+        *,
+        outcome: Outcome = "all",
+        group: tuple[str, str] | None = None,
+        last_first: bool = False,
+    ) -> tuple[int, list[Result]]:
+        """How many results have `outcome` in `group` (a breakdown and a name), and `limit` of them from `offset`."""
+        matching = f"WHERE {_OF_RUN} AND {_WITH_OUTCOME[outcome]} AND {_IN_GROUP if group else 'TRUE'}"
+        values = (run.id, *(group or ()))
+        order = f"ORDER BY position {'DESC' if last_first else 'ASC'} LIMIT ? OFFSET ?"
+        with self._database.reading() as database:
+            counting = f"SELECT count(*) FROM results JOIN items USING (run, position) {matching}"
+            (count,) = database.execute(counting, values).fetchone()
+            return count, _decode_results(database.execute(f"{_RESULTS} {matching} {order}", (*values, limit, offset)))
 
     def create(self, definition: Definition, items: Sequence[Item], usage: Mapping[str, int]) -> Run:
         """Store a new run with all its items, so that a resumed run asks exactly the same."""
@@ -134,6 +163,18 @@ class RunStore:
             if usage:
                 database.execute("UPDATE runs SET usage = ? WHERE number = ?", (_encode(usage), number))
 
+    def delete(self, run: Run) -> None:
+        """Remove a run that is not running, with its items and results."""
+        with self.claim(run), self._database.writing() as database:
+            for table in ("results", "items"):
+                database.execute(f"DELETE FROM {table} WHERE {_OF_RUN}", (run.id,))
+            database.execute("DELETE FROM runs WHERE id = ?", (run.id,))
+            self.figures_path(run).unlink(missing_ok=True)
+
+    def figures_path(self, run: Run) -> Path:
+        """Where a run's figures are kept once they are worked out. The file can be deleted."""
+        return self.folder / "figures" / f"{run.id}.json"
+
     @contextmanager
     def claim(self, run: Run) -> Iterator[None]:
         """Be the one process that works on `run`. The operating system lets go if the process is killed."""
@@ -148,11 +189,11 @@ class RunStore:
         finally:
             lock.release()
 
-    def _select_runs(self, clause: str, parameter: str | int) -> list[Run]:
+    def _select_runs(self, clause: str, *parameters: str | int) -> list[Run]:
         runs = []
         with self._database.reading() as database:
             query = f"SELECT number, id, started, definition, total, usage FROM runs {clause}"
-            for number, run_id, started, stored, total, usage in database.execute(query, (parameter,)).fetchall():
+            for number, run_id, started, stored, total, usage in database.execute(query, parameters).fetchall():
                 done, errors, credit = database.execute(
                     "SELECT count(*), count(error), avg(credit) FROM results WHERE run = ?", (number,)
                 ).fetchone()
@@ -175,6 +216,15 @@ class RunStore:
 
     def _lock_path(self, name: str) -> Path:
         return self.folder / "locks" / f"{name}.lock"
+
+
+def _decode_results(found: Iterable[Any]) -> list[Result]:
+    rows = list(found)
+    items, outputs = _decode_all(row[0] for row in rows), _decode_all(row[1] for row in rows)
+    return [
+        Result(Item(*item), output, credit, seconds, error and json.loads(error))
+        for item, output, (_, _, credit, seconds, error) in zip(items, outputs, rows, strict=True)
+    ]
 
 
 def _decode_all(documents: Iterable[str]) -> list[Any]:
