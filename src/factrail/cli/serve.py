@@ -64,7 +64,7 @@ def serve(
 ) -> None:
     """Serve the HTTP API, the AlignScore routes for NeMo Guardrails, and the web pages."""
     from factrail.server import listening
-    from factrail.server.app import create_app
+    from factrail.server.app import create_app, warm_up
     from factrail.server.settings import Settings
 
     settings = Settings(
@@ -76,4 +76,6 @@ def serve(
         **access.keywords() | ({"kb": kb} if kb else {}),
     )
     with listening.listen(settings) as listener:
-        listening.serve(create_app(checker.load(), settings), listener)
+        loaded = checker.load()
+        warm_up(loaded)
+        listening.serve(create_app(loaded, settings), listener)

@@ -3,11 +3,13 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
 
-from fastapi import FastAPI
+from fastapi import Depends, FastAPI
+from fastapi.security import HTTPBearer
 
 from factrail import __version__
 from factrail.checking.checker import Checker
 from factrail.knowledge.base import KnowledgeBase
+from factrail.models.load import DEFAULT_MODEL, load_entailer
 from factrail.server import pages, runs
 from factrail.server.api import alignscore, check, health, knowledge
 from factrail.server.gate import Gate
@@ -37,9 +39,13 @@ def create_app(checker: Checker, settings: Settings) -> FastAPI:
     app.state.kb = KnowledgeBase(settings.kb)
     app.state.metrics = Metrics(app.state.queue)
 
+    # This only tells the OpenAPI document of the key. The gate is what demands it.
+    key = [Depends(HTTPBearer(auto_error=False))] if settings.api_key else []
     for router in (check.router, knowledge.router, runs.router):
-        app.include_router(router, responses=documented(400, 401, 403, 408, 413, 415, 422, 500, 503))
-    for router in (alignscore.router, health.router, pages.router):
+        app.include_router(router, dependencies=key, responses=documented(400, 401, 403, 408, 413, 415, 422, 500, 503))
+    for router in (alignscore.router, health.metrics_router):
+        app.include_router(router, dependencies=key)
+    for router in (health.router, pages.router):
         app.include_router(router)
     explain_errors(app)
     # From the inside out. The metrics see a failure's true status, before it becomes a score of 0.
@@ -47,6 +53,13 @@ def create_app(checker: Checker, settings: Settings) -> FastAPI:
     app.add_middleware(Measured, metrics=app.state.metrics)
     app.add_middleware(alignscore.FailClosed)
     return app
+
+
+def warm_up(checker: Checker) -> None:
+    """Do before the first request what it would otherwise wait for, so that no request fetches a model."""
+    checker.check("It is ready.", "It is ready.")
+    if checker.settings["model"] != DEFAULT_MODEL:
+        load_entailer()  # Questions and edits use the default model, whichever the checker has.
 
 
 @asynccontextmanager

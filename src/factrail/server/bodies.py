@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from fastapi import Request, Response
 from fastapi.routing import APIRoute
-from pydantic import BaseModel, ConfigDict, GetPydanticSchema
+from pydantic import BaseModel, ConfigDict, Field, GetPydanticSchema
 from pydantic_core import core_schema, from_json
 
 from factrail.server.problems import ApiError
@@ -19,10 +19,11 @@ def expecting(what: str) -> GetPydanticSchema:
     )
 
 
-Evidence = Annotated[
-    str | dict[str, Any] | list[str | dict[str, Any] | list[Any]], expecting("a string, an object, or a list of them")
-]
-Question = Annotated[str | list[dict[str, Any]], expecting("a string, or a list of messages")]
+# Without fail_fast, a list of a million wrong items makes a million errors.
+_Passages = Annotated[list[str | dict[str, Any] | list[Any]], Field(fail_fast=True)]
+_Messages = Annotated[list[dict[str, Any]], Field(fail_fast=True)]
+Evidence = Annotated[str | dict[str, Any] | _Passages, expecting("a string, an object, or a list of them")]
+Question = Annotated[str | _Messages, expecting("a string, or a list of messages")]
 RowId = Annotated[str | int, expecting("a string or a whole number")]
 
 
@@ -38,13 +39,17 @@ class JsonRoute(APIRoute):
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
 
-        async def handle_strictly(request: Request) -> Response:
-            label = request.headers.get("content-type", "").partition(";")[0].strip().lower()
-            if self.body_field and label != "application/json":
-                raise ApiError(415, "The body must be JSON, with the header Content-Type: application/json.")
-            return await handle(_JsonRequest(request.scope, request.receive))
+        async def prepare_and_handle(request: Request) -> Response:
+            return await handle(self.prepare(request))
 
-        return handle_strictly
+        return prepare_and_handle
+
+    def prepare(self, request: Request) -> Request:
+        """The request that the route gets, unless it is refused by its headers alone."""
+        label = request.headers.get("content-type", "").partition(";")[0].strip().lower()
+        if self.body_field and label != "application/json":
+            raise ApiError(415, "The body must be JSON, with the header Content-Type: application/json.")
+        return _JsonRequest(request.scope, request.receive)
 
 
 class _JsonRequest(Request):

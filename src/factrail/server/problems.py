@@ -90,7 +90,11 @@ def explain_errors(app: FastAPI) -> None:
 
 def documented(*statuses: int) -> dict[int | str, dict[str, Any]]:
     """A route's `responses`, for the OpenAPI document."""
-    return {status: {"model": Error, "description": STATUSES[status][1]} for status in statuses}
+    retry = {"headers": {"Retry-After": {"description": "Seconds to wait.", "schema": {"type": "integer"}}}}
+    return {
+        status: {"model": Error, "description": STATUSES[status][1], **(retry if status == 429 else {})}
+        for status in statuses
+    }
 
 
 def _described(error: HTTPException) -> str:

@@ -1,5 +1,6 @@
 """What a server is started with. No request can change any of it."""
 
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -44,3 +45,10 @@ class Settings(Access):
     max_pending: int | None = None
     """The requests that may be running or waiting. The default is 16 for each thread, and at least 32."""
     max_batch_rows: int = 1000
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.questions is not None and not Path(self.questions).is_dir():
+            raise InputError(f"--questions takes a folder of exams, and {self.questions} is not a folder.")
+        if not re.match(r"https?://[^/\s]", self.solver_url):
+            raise InputError("--solver-url must start with http:// or https://, as http://localhost:8000 does.")

@@ -12,6 +12,7 @@ from typing import TypeVar
 from fastapi import Request
 
 from factrail.checking.checker import Checker
+from factrail.server.bodies import JsonRoute
 from factrail.server.problems import ApiError
 from factrail.server.settings import Settings
 from factrail.server.turns import AbandonedError, FairEntailer, Lane, Turn, taking_turns
@@ -19,10 +20,10 @@ from factrail.server.turns import AbandonedError, FairEntailer, Lane, Turn, taki
 Result = TypeVar("Result")
 
 # Up to this many bytes, a check's evidence is cut into units well within one turn.
-_SMALL = 16_000
+_SMALL = 64_000
 _PENDING_A_THREAD = 16
 _LEAST_PENDING = 32
-_KNOWLEDGE_WORKERS = 4
+_KNOWLEDGE_READERS = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,11 +37,11 @@ class Job:
     def checking(self, size: int | None = None) -> AbstractContextManager[Turn]:
         """A turn to check `size` bytes, by default the whole request."""
         is_small = (self.size if size is None else size) <= _SMALL
-        return taking_turns(self._queue.cores if is_small else self._queue.long_reads, self.abandoned)
+        return taking_turns(self._queue.cores if is_small else self._queue.long_inputs, self.abandoned)
 
-    def using_knowledge(self) -> AbstractContextManager[Turn]:
+    def using_knowledge(self, *, writes: bool) -> AbstractContextManager[Turn]:
         """A turn at the knowledge base."""
-        return taking_turns(self._queue.knowledge, self.abandoned)
+        return taking_turns(self._queue.kb_writes if writes else self._queue.kb_reads, self.abandoned)
 
 
 class WorkQueue:
@@ -51,9 +52,10 @@ class WorkQueue:
         self.pending = 0
         self.cores = Lane(threads)
         # Work that cannot give way has lanes of its own, so that it never holds a core: cutting long evidence into
-        # units, and the knowledge base, which may wait for another process's lock.
-        self.long_reads = Lane(1)
-        self.knowledge = Lane(_KNOWLEDGE_WORKERS)
+        # units, and the knowledge base, where a write may wait for another process's lock.
+        self.long_inputs = Lane(1)
+        self.kb_reads = Lane(_KNOWLEDGE_READERS)
+        self.kb_writes = Lane(1)
         self._bytes_left = 2 * settings.max_request_bytes
         self._workers = ThreadPoolExecutor(self.capacity, "factrail-request")
 
@@ -63,10 +65,17 @@ class WorkQueue:
         shared._model = FairEntailer(checker._model, self.cores)
         return shared
 
+    def require_room(self, size: int) -> None:
+        """Refuse a request of `size` bytes if the queue could not take it now."""
+        if self.pending >= self.capacity:
+            raise _busy(f"it has {self.pending:,} requests in hand (--max-pending)")
+        if _weight(size) > self._bytes_left:
+            raise _busy("its large requests add up to twice --max-request-bytes")
+
     async def run(self, request: Request, work: Callable[[Job], Result]) -> Result:
         """The result of `work`, from a worker thread. If the client goes, the work stops at its next turn."""
         job = Job(len(await request.body()), threading.Event(), self)
-        with self._place(job.size if job.size > _SMALL else 0):
+        with self._place(job.size):
             watch = asyncio.create_task(_until_gone(request))
             watch.add_done_callback(lambda _: job.abandoned.set())
             try:
@@ -83,19 +92,31 @@ class WorkQueue:
 
     @contextmanager
     def _place(self, size: int) -> Iterator[None]:
-        """Large requests are bounded by their bytes too, because their evidence takes far more memory once parsed."""
-        if self.pending >= self.capacity or size > self._bytes_left:
-            cause = f"{self.pending} requests (--max-pending)" if size <= self._bytes_left else "large requests"
-            raise ApiError(
-                429, f"The server is busy: its queue is full, with {cause}. Try again.", {"Retry-After": "1"}
-            )
+        self.require_room(size)
         self.pending += 1
-        self._bytes_left -= size
+        self._bytes_left -= _weight(size)
         try:
             yield
         finally:
             self.pending -= 1
-            self._bytes_left += size
+            self._bytes_left += _weight(size)
+
+
+class QueuedRoute(JsonRoute):
+    """A route that uses the queue. If that is full, it refuses before it reads or parses the body."""
+
+    def prepare(self, request: Request) -> Request:
+        request.app.state.queue.require_room(int(request.headers.get("content-length", 0)))
+        return super().prepare(request)
+
+
+def _weight(size: int) -> int:
+    """Large requests are bounded by their bytes too, because evidence takes far more memory once it is parsed."""
+    return size if size > _SMALL else 0
+
+
+def _busy(cause: str) -> ApiError:
+    return ApiError(429, f"The server is busy: {cause}. Try again.", {"Retry-After": "1"})
 
 
 async def _until_gone(request: Request) -> None:

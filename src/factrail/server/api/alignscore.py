@@ -15,10 +15,10 @@ from typing_extensions import TypedDict
 
 from factrail.server.api.check import Check, verdict_of
 from factrail.server.api.verdicts import Score
-from factrail.server.bodies import Body, Evidence, JsonRoute
+from factrail.server.bodies import Body, Evidence
 from factrail.server.problems import log
 from factrail.server.state import TheQueue
-from factrail.server.work import Job
+from factrail.server.work import Job, QueuedRoute
 
 _NEMO_THRESHOLD = 0.5
 
@@ -42,7 +42,7 @@ class AlignScore(TypedDict):
 # A default response keeps FastAPI from documenting a 422, which these routes never send.
 router = APIRouter(
     tags=["NeMo Guardrails"],
-    route_class=JsonRoute,
+    route_class=QueuedRoute,
     responses={"default": {"model": AlignScore, "description": "Never sent: every response is a 200."}},
 )
 

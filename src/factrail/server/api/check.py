@@ -12,13 +12,13 @@ from factrail.checking import verdict
 from factrail.errors import LimitError
 from factrail.execution.local import map_in_order
 from factrail.server.api.verdicts import Threshold, Verdict
-from factrail.server.bodies import Body, Evidence, JsonRoute, Question, RowId
+from factrail.server.bodies import Body, Evidence, Question, RowId
 from factrail.server.problems import Error, as_api_error, documented
 from factrail.server.state import TheChecker, TheQueue, TheSettings
 from factrail.server.turns import AbandonedError
-from factrail.server.work import Job
+from factrail.server.work import Job, QueuedRoute
 
-router = APIRouter(prefix="/v1", tags=["checking"], route_class=JsonRoute, responses=documented(429))
+router = APIRouter(prefix="/v1", tags=["checking"], route_class=QueuedRoute, responses=documented(429))
 
 
 class Check(Body):

@@ -3,7 +3,6 @@
 from typing import Literal
 
 from fastapi import APIRouter, Request, Response
-from fastapi.responses import PlainTextResponse
 from prometheus_client import generate_latest
 from typing_extensions import TypedDict
 
@@ -11,6 +10,7 @@ from factrail.server.problems import ApiError, documented
 from factrail.server.state import TheQueue
 
 router = APIRouter(tags=["health"], responses=documented(403))
+metrics_router = APIRouter(tags=["health"], responses=documented(401, 403))
 
 
 class Health(TypedDict):
@@ -33,7 +33,8 @@ async def readiness(queue: TheQueue) -> Health:
     return {"status": "ok"}
 
 
-@router.get("/metrics", response_class=PlainTextResponse, responses=documented(401))
+# With a plain-text `response_class`, FastAPI would document the errors as plain text too.
+@metrics_router.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
 async def metrics(request: Request) -> Response:
     """Metrics in Prometheus's text format."""
     return Response(generate_latest(request.app.state.metrics.registry), media_type="text/plain; version=0.0.4")

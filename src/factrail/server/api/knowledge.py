@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from itertools import count, islice
+from itertools import count, groupby, islice
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Query, Request
@@ -14,17 +14,19 @@ from typing_extensions import TypedDict
 from factrail.answering.multihop import asking
 from factrail.answering.multihop.answer import Answer
 from factrail.errors import InputError
+from factrail.knowledge import statements
 from factrail.knowledge.base import KnowledgeBase
 from factrail.knowledge.facts import Change, Fact
-from factrail.knowledge.statements import MAX_FACT_CHARS
-from factrail.server.bodies import Body, JsonRoute, expecting
+from factrail.server.bodies import Body, expecting
 from factrail.server.problems import ApiError, documented
 from factrail.server.state import TheBase, TheQueue
-from factrail.server.work import Job
+from factrail.server.work import Job, QueuedRoute
+from factrail.text.pieces import cut_text
 
-router = APIRouter(prefix="/v1", tags=["knowledge"], route_class=JsonRoute, responses=documented(429))
+router = APIRouter(prefix="/v1", tags=["knowledge"], route_class=QueuedRoute, responses=documented(429))
 
 Id = Annotated[int, Field(ge=1)]
+Ids = Annotated[list[Id], Field(fail_fast=True)]
 Limit = Annotated[int, Query(ge=1, le=1000)]
 Given = Annotated[
     str | Annotated[list[str], Field(min_length=3, max_length=3)],
@@ -37,7 +39,12 @@ class Ask(Body):
 
 
 class Addition(Body):
-    facts: list[Given] = Field(min_length=1, description="Sentences, paragraphs, or [subject, relation, value].")
+    """At least one of `facts` and `text`."""
+
+    facts: Annotated[list[Given], Field(fail_fast=True)] = Field(
+        [], description="Sentences, or [subject, relation, value]."
+    )
+    text: str = Field("", description="Plain text or Markdown, which is cut into sentences.")
     source: str | None = Field(
         None, min_length=1, max_length=1000, description="A name for citations. These facts replace its earlier ones."
     )
@@ -45,12 +52,12 @@ class Addition(Body):
 
 class Edit(Body):
     fact: Given = Field(description="The fact as it now is.")
-    replaces: list[Id] | None = Field(None, description="The facts to supersede. By default they are looked for.")
+    replaces: Ids | None = Field(None, description="The facts to supersede. By default they are looked for.")
     dry_run: bool = Field(False, description="Say what would change, and change nothing.")
 
 
 class Retraction(Body):
-    ids: list[Id] = Field(min_length=1)
+    ids: Ids = Field(min_length=1)
 
 
 class Undo(Body):
@@ -88,9 +95,9 @@ class _Visit:
     queue: TheQueue
     base: TheBase
 
-    async def __call__(self, use: Callable[[KnowledgeBase], Any]) -> JSONResponse:
+    async def __call__(self, use: Callable[[KnowledgeBase], Any], *, writes: bool = False) -> JSONResponse:
         def work(job: Job) -> JSONResponse:
-            with job.using_knowledge():
+            with job.using_knowledge(writes=writes):
                 return JSONResponse(use(self.base))
 
         return await self.queue.run(self.request, work)
@@ -107,7 +114,7 @@ async def ask(body: Ask, visit: Visit) -> JSONResponse:
 
 @router.get("/kb/search", response_model=Hits)
 async def search_facts(
-    visit: Visit, query: Annotated[str, Query(max_length=MAX_FACT_CHARS)], limit: Limit = 10
+    visit: Visit, query: Annotated[str, Query(max_length=statements.MAX_FACT_CHARS)], limit: Limit = 10
 ) -> JSONResponse:
     """The current facts that best match plain words."""
     return await visit(lambda base: {"hits": [hit.to_dict() for hit in base.search(query, limit)]})
@@ -143,7 +150,7 @@ async def list_changes(
 @router.post("/kb/add", response_model=Change)
 async def add_facts(body: Addition, visit: Visit) -> JSONResponse:
     """Add facts, all or none."""
-    return await visit(lambda base: base.add_facts(map(_given, body.facts), source=body.source).to_dict())
+    return await visit(lambda base: base.add_facts(_additions(body), source=body.source).to_dict(), writes=True)
 
 
 @router.post("/kb/edit", response_model=Change, responses=documented(404, 409))
@@ -154,7 +161,7 @@ async def edit_fact(body: Edit, visit: Visit) -> JSONResponse:
         _require_current(base, body.replaces or [])
         return base.edit(_given(body.fact), replaces=body.replaces, dry_run=body.dry_run).to_dict()
 
-    return await visit(edit)
+    return await visit(edit, writes=not body.dry_run)
 
 
 @router.post("/kb/retract", response_model=Change, responses=documented(404, 409))
@@ -165,7 +172,7 @@ async def retract_facts(body: Retraction, visit: Visit) -> JSONResponse:
         _require_current(base, body.ids)
         return base.retract(*body.ids).to_dict()
 
-    return await visit(retract)
+    return await visit(retract, writes=True)
 
 
 @router.post("/kb/undo", response_model=Change, responses=documented(409))
@@ -176,10 +183,19 @@ async def undo_change(body: Undo, visit: Visit) -> JSONResponse:
         with _refusing_with(409):
             return base.undo(body.change).to_dict()
 
-    return await visit(undo)
+    return await visit(undo, writes=True)
 
 
-def _given(fact: str | list[str]) -> str | tuple[str, str, str]:
+def _additions(body: Addition) -> list[statements.Given]:
+    blocks = groupby(cut_text(body.text), key=lambda piece: id(piece.block))
+    facts = [*map(_given, body.facts), *(" ".join(piece.text for piece in pieces) for _, pieces in blocks)]
+    # With a source, adding nothing would remove all of its facts.
+    if not facts:
+        raise InputError("There is nothing to add. Give sentences as facts, or a text.")
+    return facts
+
+
+def _given(fact: str | list[str]) -> statements.Given:
     return fact if isinstance(fact, str) else (fact[0], fact[1], fact[2])
 
 

@@ -1,0 +1,40 @@
+import threading
+
+from factrail.models.protocols import Pair
+from factrail.server.turns import FairEntailer, Lane
+
+
+def test_a_lane_lets_threads_in_as_they_came(until):
+    lane, order = Lane(1), []
+
+    def visit(number):
+        lane.enter()
+        order.append(number)
+        lane.leave()
+
+    lane.enter()
+    for number in range(5):
+        threading.Thread(target=visit, args=[number]).start()
+        until(lambda: len(lane._waiting) > number)  # noqa: B023
+    lane.leave()
+    visit("back again")
+    assert order == [0, 1, 2, 3, 4, "back again"]
+
+
+class Echo:
+    name, revision, max_tokens = "echo", "1", 512
+
+    def __init__(self):
+        self.calls = []
+
+    def judge(self, pairs):
+        self.calls.append(len(pairs))
+        return [pair.claim for pair in pairs]
+
+
+def test_pairs_are_spread_over_the_idle_cores_and_come_back_in_order():
+    model, cores = Echo(), Lane(4)
+    cores.enter()
+    claims = ["bb", "a", "eeeee", "a", "dddd", "ccc"]
+    assert FairEntailer(model, cores).judge([Pair("", claim) for claim in claims]) == claims
+    assert (model.calls, cores.free) == ([3, 2], 3)
