@@ -1,0 +1,1 @@
+"""Thin adapters, one file a host framework. Each imports its host, which you install yourself."""
