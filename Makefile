@@ -4,7 +4,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 # pip compiles what it installs, except an editable project. Without this, each start may pay for it.
 COMPILE := $(BIN)/python -m compileall -q src
 
-.PHONY: demo test test-slow lint
+.PHONY: demo test test-slow test-hosts lint
 
 demo: .venv/installed
 	@$(BIN)/factrail check - --evidence-file examples/refund-policy.md < examples/refund-answer.md; \
@@ -13,8 +13,11 @@ demo: .venv/installed
 test: .venv/installed-dev
 	$(BIN)/pytest
 
-test-slow: .venv/installed-torch
-	$(BIN)/pytest -m slow
+test-slow: .venv/installed-slow
+	$(BIN)/pytest -m 'slow and not hosts'
+
+test-hosts:
+	"$$(bash .ci/hosts.sh)" -m pytest -m hosts tests/integrations
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -35,6 +38,6 @@ $(BIN)/python:
 	$(COMPILE)
 	@touch $@ .venv/installed
 
-.venv/installed-torch: .venv/installed-dev
-	$(INSTALL) --editable ".[dev,torch]"
+.venv/installed-slow: .venv/installed-dev
+	$(INSTALL) --editable ".[dev-slow]"
 	@touch $@

@@ -6,8 +6,11 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from factrail.answering.multihop.answer import Answer, Hop
     from factrail.answering.multihop.asking import ask
+    from factrail.answering.solvers.loading import open_solver
+    from factrail.answering.solvers.question import Choice, Question, Solution
     from factrail.checking.checker import Checker, check
     from factrail.checking.inputs import Passage
+    from factrail.checking.streaming import ClaimStream
     from factrail.checking.verdict import Citation, ClaimVerdict, Flag, Verdict
     from factrail.errors import FactrailError, InputError, LimitError, ModelError
     from factrail.knowledge.base import KnowledgeBase
@@ -19,7 +22,9 @@ __all__ = [
     "Answer",
     "Change",
     "Checker",
+    "Choice",
     "Citation",
+    "ClaimStream",
     "ClaimVerdict",
     "Fact",
     "FactrailError",
@@ -31,9 +36,12 @@ __all__ = [
     "LimitError",
     "ModelError",
     "Passage",
+    "Question",
+    "Solution",
     "Verdict",
     "ask",
     "check",
+    "open_solver",
 ]
 
 # The lightest first: a name is imported from the first of these that has it.
@@ -43,9 +51,11 @@ _HOMES = (
     "knowledge.facts",
     "answering.multihop.answer",
     "knowledge.base",
-    "checking.inputs",
+    "answering.solvers.question",
     "checking.checker",
+    "checking.streaming",
     "answering.multihop.asking",
+    "answering.solvers.loading",
 )
 
 

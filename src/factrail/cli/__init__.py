@@ -12,7 +12,7 @@ from typing import NoReturn
 
 import typer
 
-from factrail.cli import ask, batch, calibrate, check, data, evaluate, kb, models, negatives, runs, train
+from factrail.cli import ask, batch, calibrate, check, data, evaluate, kb, models, negatives, runs, serve, solver, train
 from factrail.errors import FactrailError
 
 app = typer.Typer(
@@ -23,7 +23,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (check, batch, calibrate, train, kb, ask, negatives, evaluate, runs, data, models):
+for command in (check, batch, calibrate, train, kb, ask, solver, negatives, evaluate, runs, data, serve, models):
     app.add_typer(command.app)
 
 

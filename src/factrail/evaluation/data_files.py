@@ -22,7 +22,7 @@ class DataRow(NamedTuple):
 
 def read_data(plan: Plan, fields: Sequence[Field], limit: int | None = None) -> list[DataRow]:
     """The rows of the plan's files, up to `limit`. A row with no id goes by its number."""
-    names = distinct_ids(Path(Path(file).name.removesuffix(".gz")).stem for file in plan.files)
+    names = file_names(plan)
     files = (
         ((name, row) for row in read_rows(file, fields, plan.options.get("columns")))
         for name, file in zip(names, plan.files, strict=True)
@@ -32,6 +32,11 @@ def read_data(plan: Plan, fields: Sequence[Field], limit: int | None = None) -> 
         f"{name}:{row.number}" if len(names) > 1 and row.values.get("id") is None else str(row.id) for name, row in rows
     )
     return [DataRow(row_id, name, row) for row_id, (name, row) in zip(ids, rows, strict=True)]
+
+
+def file_names(plan: Plan) -> list[str]:
+    """A distinct name for each of the plan's files, without its extension."""
+    return distinct_ids(Path(Path(file).name.removesuffix(".gz")).stem for file in plan.files)
 
 
 def evidence_digest(data: DataRow) -> str:

@@ -2,8 +2,8 @@
 
 import typer
 
-from factrail.cli.evaluate import fact_checking, grounding, hans, mquake
+from factrail.cli.evaluate import exam, fact_checking, grounding, hans, mquake
 
-app = typer.Typer(name="evaluate", help="Measure a checker or an editor on a benchmark.", no_args_is_help=True)
-for command in (fact_checking, grounding, hans, mquake):
+app = typer.Typer(name="evaluate", help="Measure a checker, an editor or a solver.", no_args_is_help=True)
+for command in (fact_checking, grounding, hans, mquake, exam):
     app.add_typer(command.app)

@@ -155,6 +155,13 @@ def _notes(report: Report) -> Iterator[Text]:
         yield Text(
             f"Cases whose chain another case's edit changes, so that their gold answer is stale: {len(spoiled):,}."
         )
+    if unparsed := [result for result in report.results if "unparsed" in result.output]:
+        first = f"{unparsed[0].item.id}: {unparsed[0].output['unparsed']}"
+        yield Text(plain(f"Replies that name no one choice, and count as wrong: {len(unparsed):,}. {first}", limit=400))
+    yield from _errors(report)
+
+
+def _errors(report: Report) -> Iterator[Text]:
     causes = defaultdict(list)
     for result in report.results:
         if result.error:

@@ -24,9 +24,28 @@ class Output:
     """Whether tokens went on reasoning that is not in `text`."""
 
 
+@dataclass(frozen=True, slots=True)
+class Options:
+    """Texts that could come after a prompt."""
+
+    prompt: str
+    chat: bool
+    texts: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Weights:
+    log_probabilities: list[float] | None
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+
+
 class Backend(Protocol):
     @property
     def settings(self) -> dict[str, str]:
         """`llm`, `model_name`, and whatever else decides the outputs."""
 
     def generate(self, request: Request) -> Output: ...
+
+    def weigh(self, options: Options) -> Weights | None:
+        """None if the model is known to be unable to, so that nothing was asked of it."""

@@ -7,7 +7,7 @@ import tempfile
 from dataclasses import asdict
 from pathlib import Path
 
-from factrail.models.generators.backend import Request
+from factrail.models.generators.backend import Options, Request
 
 _FORMAT = 1
 
@@ -20,7 +20,7 @@ class ReplyCache:
         self._settings = settings
         self._warned = False
 
-    def get(self, request: Request) -> tuple[str, bool] | None:
+    def get(self, request: Request | Options) -> tuple[str, bool] | None:
         """The text and whether it was cut, or None if the entry is absent or damaged."""
         try:
             entry = json.loads(self._path(request).read_bytes())
@@ -31,7 +31,7 @@ class ReplyCache:
                 return text, cut
         return None
 
-    def put(self, request: Request, text: str, cut: bool) -> None:
+    def put(self, request: Request | Options, text: str, cut: bool) -> None:
         """Keep a reply if the disk allows: one that has been paid for is not lost to a full or read-only cache."""
         path = self._path(request)
         try:
@@ -44,7 +44,7 @@ class ReplyCache:
                 self._warned = True
                 print(f"warning: LLM replies are not cached: {error}. Set FACTRAIL_CACHE.", file=sys.stderr)
 
-    def _path(self, request: Request) -> Path:
+    def _path(self, request: Request | Options) -> Path:
         identity = json.dumps([_FORMAT, self._settings, asdict(request)], sort_keys=True)
         digest = hashlib.sha256(identity.encode()).hexdigest()
         return self._folder / digest[:2] / f"{digest}.json"

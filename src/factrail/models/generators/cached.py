@@ -1,12 +1,13 @@
 """What all back ends share: the cache, the count of tokens, stop strings, and room to reason."""
 
+import json
 import threading
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
 from factrail.errors import InputError
-from factrail.models.generators.backend import Backend, Output, Request
+from factrail.models.generators.backend import Backend, Options, Output, Request
 from factrail.models.generators.cache import ReplyCache
 from factrail.models.generators.protocol import DEFAULT_MAX_TOKENS, CutReplyError, Usage
 from factrail.models.generators.reasoning import has_reasoning, without_reasoning
@@ -42,6 +43,22 @@ class CachedGenerator:
 
     def complete(self, prompt: str, *, stop: Sequence[str] = (), max_tokens: int = DEFAULT_MAX_TOKENS) -> str:
         return self._whole_text(Request(prompt, False, max_tokens, (stop,) if isinstance(stop, str) else tuple(stop)))
+
+    def likelihoods(self, prompt: str, options: Sequence[str], *, chat: bool) -> list[float] | None:
+        request = Options(prompt, chat, tuple(options))
+        _validate(Request(prompt + "".join(options), chat, 1))
+        if self._cache and (entry := self._cache.get(request)):
+            self._count(cached=1)
+            known: list[float] | None = json.loads(entry[0])
+            return known
+        with self._slots:
+            weights = None if self._reasons else self._backend.weigh(request)
+        if weights is None:
+            return None
+        self._count(calls=1, prompt_tokens=weights.prompt_tokens, completion_tokens=weights.completion_tokens)
+        if self._cache:
+            self._cache.put(request, json.dumps(weights.log_probabilities), cut=False)
+        return weights.log_probabilities
 
     def _whole_text(self, request: Request) -> str:
         _validate(request)

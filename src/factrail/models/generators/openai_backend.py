@@ -1,6 +1,8 @@
 """Any OpenAI-compatible server. What a model accepts is learnt from its refusals, never from its name."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -8,13 +10,14 @@ import openai
 
 from factrail.errors import ModelError
 from factrail.models.generators.address import Address
-from factrail.models.generators.backend import Output, Request
-from factrail.models.generators.openai_replies import error_message, read_output
+from factrail.models.generators.backend import Options, Output, Request, Weights
+from factrail.models.generators.openai_replies import error_message, first_token_odds, read_output, share_out
 
 RETRIES = 4
 
 _CHAT, _COMPLETIONS = "/chat/completions", "/completions"
 _MOST_STOP_STRINGS = 4
+_LIKELIEST_TOKENS = 20
 _LONGEST_MESSAGE = 400
 _WRONG_ENDPOINT = re.compile(
     r"chat model|chat template|not support\w* (?:chat|completion)|operation does not work", re.I
@@ -48,9 +51,33 @@ class OpenAIBackend:
         self._unreachable = False
 
     def generate(self, request: Request) -> Output:
+        with self._explained():
+            return self._on_either_endpoint(request)
+
+    def weigh(self, options: Options) -> Weights | None:
+        if not options.chat or {_CHAT, "logprobs"} & self._refused:
+            return None
+        parameters = {"max_tokens": 1, "logprobs": True, "top_logprobs": _LIKELIEST_TOKENS}
+        with self._explained():
+            try:
+                reply = self._post(_CHAT, options.prompt, parameters)
+            except openai.APIStatusError as error:
+                if not _is_refusal_of(error, parameters):
+                    raise
+                self._refused.add("logprobs")
+                return None
+            output = read_output(reply, options.prompt)
+        odds = first_token_odds(reply)
+        if not odds or output.reasoned:
+            self._refused.add("logprobs")
+        shares = None if output.reasoned else share_out(odds, options.texts)
+        return Weights(shares, output.prompt_tokens, output.completion_tokens)
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
         # Errors are raised `from None` because the client's own hold the request, and with it the key.
         try:
-            return self._on_either_endpoint(request)
+            yield
         except openai.APITimeoutError:
             raise self._error(f"gave no reply in {self._timeout:g} s. Raise --llm-timeout.") from None
         except openai.APIConnectionError as error:
@@ -132,6 +159,12 @@ def _refused_parameters(error: openai.APIStatusError, parameters: dict[str, Any]
     named = {name for name in parameters if name == error.param or re.search(rf"\b{name}(?![a-z])", message, re.I)}
     # A prompt that overflows the context is also blamed on the token limit, which must then stay.
     return named if _UNSUPPORTED.search(message) else named & {"temperature", "stop"}
+
+
+def _is_refusal_of(error: openai.APIStatusError, parameters: dict[str, Any]) -> bool:
+    """Whether the same prompt might succeed without `parameters`, or on the other endpoint."""
+    is_named = any(name in error_message(error.body) for name in parameters)
+    return error.status_code in (400, 422) or is_named or _is_wrong_endpoint(error)
 
 
 def _is_wrong_endpoint(error: openai.APIStatusError) -> bool:

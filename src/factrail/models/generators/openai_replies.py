@@ -1,11 +1,15 @@
 """Reading what OpenAI-compatible servers send back, which is only roughly alike."""
 
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from factrail.models.generators.backend import Output
 
 # A shorter prompt fills no server's context, so an odd count of its tokens has another cause.
 _SMALLEST_CONTEXT = 1024
+_UNLISTED = 1e-12
 
 
 def read_output(reply: object, prompt: str) -> Output:
@@ -31,6 +35,24 @@ def read_output(reply: object, prompt: str) -> Output:
         or (cut and not text)
     )
     return Output(text, cut, prompt_tokens, _count(usage.get("completion_tokens")), bool(reasoned))
+
+
+def first_token_odds(reply: object) -> dict[str, float]:
+    """The probability of each token that a chat reply was likeliest to open with, white space aside."""
+    odds: Counter[str] = Counter()
+    match reply:
+        case {"choices": [{"logprobs": {"content": [{"top_logprobs": [*candidates]}, *_]}}, *_]}:
+            for candidate in candidates:
+                match candidate:
+                    case {"token": str(token), "logprob": int(logprob) | float(logprob)} if logprob < 1:
+                        odds.update({token.strip(): math.exp(logprob)})
+    return dict(odds)
+
+
+def share_out(odds: Mapping[str, float], options: Sequence[str]) -> list[float] | None:
+    """The log-probability of each option, or None if the model would sooner open with something else."""
+    shares = [odds.get(option, 0.0) for option in options]
+    return [math.log(max(share, _UNLISTED)) for share in shares] if sum(shares) > 0.5 else None
 
 
 def error_message(body: object) -> str:

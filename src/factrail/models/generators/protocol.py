@@ -51,3 +51,9 @@ class Generator(Protocol):
 
     def complete(self, prompt: str, *, stop: Sequence[str] = (), max_tokens: int = DEFAULT_MAX_TOKENS) -> str:
         """Continue the text `prompt`, up to but not including the first of `stop`."""
+
+    def likelihoods(self, prompt: str, options: Sequence[str], *, chat: bool) -> list[float] | None:
+        """The log-probability that each option opens the reply to `prompt`, or if not `chat`, continues its text.
+
+        None if this model cannot say. A server can weigh only options of one token, and only in a chat.
+        """

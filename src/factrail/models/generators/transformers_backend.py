@@ -10,7 +10,7 @@ import torch
 import transformers
 
 from factrail.errors import InputError, ModelError
-from factrail.models.generators.backend import Output, Request
+from factrail.models.generators.backend import Options, Output, Request, Weights
 from factrail.models.hub import Source, fetch, one_line, read_config, resolve
 
 
@@ -37,22 +37,61 @@ class TransformersBackend:
         self._context = _context_length(self._model.config, self._tokenizer)
 
     def generate(self, request: Request) -> Output:
-        try:
+        with self._explained():
             return self._generate(request)
+
+    def weigh(self, options: Options) -> Weights | None:
+        causal = not self._model.config.is_encoder_decoder
+        with self._explained():
+            prompt, is_reasoning = self._encode(options)
+            # A sequence-to-sequence model answers its prompt: it has not learnt to continue it.
+            if is_reasoning or not (causal or options.chat):
+                return None
+            endings = [self._tokenizer(text, add_special_tokens=False).input_ids for text in options.texts]
+            longest = max(map(len, endings))
+            self._room_after(prompt, longest)
+            with torch.inference_mode():
+                predicted = self._predict(
+                    prompt, [ending + ending[-1:] * (longest - len(ending)) for ending in endings]
+                )
+            sums = [
+                float(row[range(len(ending)), ending].sum()) for row, ending in zip(predicted, endings, strict=True)
+            ]
+        return Weights(sums, len(prompt), sum(map(len, endings)))
+
+    def _predict(self, prompt: list[int], endings: list[list[int]]) -> Any:
+        """The log-probabilities of the vocabulary at each place of each ending. The endings are of one length."""
+        inputs, labels = (torch.tensor(ids, device=self._model.device) for ids in ([prompt], endings))
+        if self._model.config.is_encoder_decoder:
+            encoded = self._model.get_encoder()(inputs).last_hidden_state.expand(len(endings), -1, -1)
+            logits = self._model(encoder_outputs=(encoded,), labels=labels).logits
+        else:
+            whole = torch.cat([inputs.expand(len(endings), -1), labels[:, :-1]], dim=1)
+            logits = self._model(whole).logits[:, len(prompt) - 1 :]
+        return logits.float().log_softmax(-1)
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
         except InputError:
             raise
         except Exception as error:  # Out of memory, or a fault in the model's chat template.
             raise ModelError(f"{self._name} failed while generating: {one_line(error)}.") from error
 
-    def _generate(self, request: Request) -> Output:
-        prompt, opened = self._encode(request)
-        causal = not self._model.config.is_encoder_decoder
-        room = self._context - len(prompt) if causal else self._context
-        if len(prompt) > self._context or room < 1:
+    def _room_after(self, prompt: list[int], least: int) -> int:
+        """How many tokens can follow `prompt`. Fewer than `least` is an error."""
+        room = self._context if self._model.config.is_encoder_decoder else self._context - len(prompt)
+        if len(prompt) > self._context or room < least:
             raise InputError(
                 f"The prompt has {len(prompt):,} tokens, too many for {self._name}, whose context is "
                 f"{self._context:,}. Shorten the text, or name a model with a longer context in --model-name."
             )
+        return room
+
+    def _generate(self, request: Request) -> Output:
+        prompt, opened = self._encode(request)
+        causal, room = not self._model.config.is_encoder_decoder, self._room_after(prompt, 1)
         start = len(prompt) if causal else 1
         inputs = torch.tensor([prompt], device=self._model.device)
         with torch.inference_mode():
@@ -68,7 +107,7 @@ class TransformersBackend:
         text = self._decode(before + (tokens[:-1] if ended else tokens)).removeprefix(self._decode(before))
         return Output(opened + text, not ended, len(prompt), len(tokens))
 
-    def _encode(self, request: Request) -> tuple[list[int], str]:
+    def _encode(self, request: Request | Options) -> tuple[list[int], str]:
         """The prompt's tokens, and the tag of a reasoning block if the chat template has opened one."""
         if not (request.chat and self._tokenizer.chat_template):
             return self._tokenizer(request.prompt, verbose=False).input_ids, ""

@@ -1,0 +1,1 @@
+"""Solvers of multiple-choice questions, one file a kind."""

@@ -1,0 +1,115 @@
+"""The `entailment` solver: each choice is a claim, and the one that its evidence best supports wins."""
+
+import json
+import math
+from collections.abc import Mapping, Sequence
+from functools import cache
+from importlib import resources
+from typing import Any, NamedTuple
+
+from factrail.answering.solvers.claims import claim_of
+from factrail.answering.solvers.question import Question, Solution, from_logits
+from factrail.answering.solvers.retrieval import BEST_FEW, Found, Search, as_evidence, find_ties, mean_of_best
+from factrail.answering.solvers.stems import Stem, read_stem
+from factrail.models.protocols import Embedder, Entailer, Judgement, Pair
+from factrail.text.sentences import estimate_tokens
+from factrail.text.words import content_terms
+
+_CANDIDATES = 12
+# What the best match by words gains, on top of its cosine.
+_WORDS_WEIGHT = 0.3
+_LEAST_PROBABILITY = 1e-7
+
+
+class Study(NamedTuple):
+    """What speaks for one choice."""
+
+    evidence: list[Found]
+    signals: dict[str, float]
+
+
+class EntailmentSolver:
+    """Weighs the model's judgement of each choice with how near its evidence is, by words and by meaning."""
+
+    def __init__(self, search: Search, settings: Mapping[str, Any], model: Entailer, embedder: Embedder) -> None:
+        self.name = f"entailment ({model.name})"
+        self._search, self._model, self._embedder = search, model, embedder
+        self._weights = _weights().get(model.name, _weights()["base"])
+        self.settings = {**settings, "model": model.name, "revision": model.revision, "weights": self._weights}
+
+    def solve(self, question: Question) -> Solution:
+        studies = self.study(question)
+        logits = [sum(weight * each.signals[name] for name, weight in self._weights.items()) for each in studies]
+        return Solution(from_logits(question, logits), as_evidence(question, [each.evidence for each in studies]))
+
+    def study(self, question: Question) -> list[Study]:
+        """Each choice's evidence and signals. Where the odd one out is wanted, every signal counts against."""
+        stem, texts = read_stem(question.stem), [choice.text for choice in question.choices]
+        studies = self._by_meaning(stem, texts, find_ties(stem.text, question, self._search))
+        with_evidence = [
+            self._pair([found.text for found in study.evidence], stem.situation, claim_of(stem.asked, text))
+            for study, text in zip(studies, texts, strict=True)
+        ]
+        # With no evidence, the model has only what it learnt in training, which makes up for gaps in the base.
+        from_memory = [self._pair([], [*stem.situation, stem.asked], text) for text in texts]
+        judgements = self._model.judge(with_evidence + from_memory)
+        for study, judged, recalled in zip(studies, judgements, judgements[len(texts) :], strict=False):
+            study.signals.update(_log_odds("evidence", judged) | _log_odds("memory", recalled))
+        sign = -1 if stem.is_negative else 1
+        return [Study(each.evidence, {name: sign * value for name, value in each.signals.items()}) for each in studies]
+
+    def _by_meaning(self, stem: Stem, texts: list[str], ties: list[list[Found]]) -> list[Study]:
+        ties = [found[:_CANDIDATES] for found in ties]
+        best = max((each.score for found in ties for each in found), default=0) or 1
+        queries = [f"{stem.text} {text}" for text in texts]
+        wanted = list({stem.text, *texts, *queries, *(each.text for found in ties for each in found)})
+        vectors = dict(zip(wanted, self._embedder.embed(wanted), strict=True))
+
+        def cosine(first: str, second: str) -> float:
+            return max(0.0, float(vectors[first] @ vectors[second]))
+
+        studies = []
+        for text, query, found in zip(texts, queries, ties, strict=True):
+            nearness = {each: cosine(each.text, query) + _WORDS_WEIGHT * each.score / best for each in found}
+            signals = {
+                "words": mean_of_best(each.score / best for each in found),
+                "nearness": mean_of_best(nearness.values()),
+                "bridge": mean_of_best(cosine(each.text, stem.text) * cosine(each.text, text) for each in found),
+                "topic": cosine(stem.text, text),
+            }
+            studies.append(Study(sorted(found, key=lambda each: -nearness[each])[:BEST_FEW], signals))
+        return studies
+
+    def _pair(self, evidence: Sequence[str], situation: Sequence[str], claim: str) -> Pair:
+        """If they do not all fit the model, the premise is those sentences that share most words with the claim."""
+        sentences = [*evidence, *situation]
+        pair, asked, budget = Pair(" ".join(sentences) or ".", claim), content_terms(claim), self._model.max_tokens
+        while self._model.count_tokens(pair) > self._model.max_tokens and budget:
+            kept, room = set(), (budget := budget * 2 // 3)
+            for place in sorted(range(len(sentences)), key=lambda at: -len(asked & content_terms(sentences[at]))):
+                if (size := estimate_tokens(sentences[place])) <= room:
+                    kept.add(place)
+                    room -= size
+            pair = Pair(" ".join(sentences[place] for place in sorted(kept)) or ".", claim)
+        return pair
+
+
+def _log_odds(name: str, judgement: Judgement) -> dict[str, float]:
+    entailment, neutral, contradiction = (
+        math.log(max(probability, _LEAST_PROBABILITY))
+        for probability in (judgement.entailment, judgement.neutral, judgement.contradiction)
+    )
+    # A two-way model never gives a contradiction.
+    return {
+        f"{name}_for": entailment - neutral,
+        f"{name}_against": (contradiction - neutral) * bool(judgement.contradiction),
+    }
+
+
+@cache
+def _weights() -> dict[str, dict[str, float]]:
+    """By model. `benchmarks/solver_weights.py` fits them."""
+    weights: dict[str, dict[str, float]] = json.loads(
+        resources.files(__package__).joinpath("weights.json").read_bytes()
+    )
+    return weights

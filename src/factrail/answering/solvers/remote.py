@@ -1,0 +1,122 @@
+"""A solver in any language, behind Aristo mini's HTTP protocol."""
+
+import json
+import math
+import time
+from contextlib import suppress
+from urllib.parse import urlsplit
+
+import httpx
+
+from factrail.answering.solvers.aristo import read_reply
+from factrail.answering.solvers.question import Question, Solution
+from factrail.errors import InputError, ModelError
+from factrail.models.generators import public_url
+
+DEFAULT_TIMEOUT = 60.0
+
+_SECONDS_FOR_A_RESTART = 30.0
+_SECONDS_BETWEEN_TRIES = 0.25
+_SECONDS_FOR_A_NAME = 5.0
+_LARGEST_REPLY = 16 << 20
+_LONGEST_NAME = 200
+
+
+class _DownError(ModelError):
+    """Nothing answers at the address, or it hung up."""
+
+
+class RemoteSolver:
+    """Asks the solver at `url`. If that goes down, it is waited for once; after that each question fails at once."""
+
+    def __init__(self, url: str, timeout: float = DEFAULT_TIMEOUT) -> None:
+        self._link = _Link(url, timeout)
+        self.name = self._link.shown
+        self.settings = {"url": self._link.shown}
+        self._was_up = False
+        with suppress(ModelError):
+            self.name = f"{solver_info(url, min(timeout, _SECONDS_FOR_A_NAME))} at {self._link.shown}"
+            self._was_up = True
+
+    def solve(self, question: Question) -> Solution:
+        body = self._ask(json.dumps(question.to_dict()))
+        try:
+            reply = json.loads(body)
+        except (ValueError, RecursionError):
+            raise ModelError(f"The solver at {self._link.shown} did not reply with JSON.") from None
+        return read_reply(question, reply)
+
+    def close(self) -> None:
+        self._link.close()
+
+    def _ask(self, question: str) -> bytes:
+        deadline = time.monotonic() + min(_SECONDS_FOR_A_RESTART, self._link.timeout) * self._was_up
+        while True:
+            try:
+                body = self._link.call("answer", question)
+            except _DownError:
+                if time.monotonic() >= deadline:
+                    self._was_up = False
+                    raise
+                time.sleep(_SECONDS_BETWEEN_TRIES)
+            else:
+                self._was_up = True
+                return body
+
+
+def solver_info(url: str, timeout: float = _SECONDS_FOR_A_NAME) -> str:
+    """The name that the solver at `url` gives itself."""
+    link = _Link(url, timeout)
+    try:
+        name = " ".join(link.call("solver-info").decode(errors="replace").split())
+    finally:
+        link.close()
+    return name if len(name) <= _LONGEST_NAME else f"{name[:_LONGEST_NAME]}..."
+
+
+class _Link:
+    """Neither httpx's messages nor a server's body are quoted, because both can repeat the URL's secrets."""
+
+    def __init__(self, url: str, timeout: float) -> None:
+        try:
+            self.shown = public_url(url)
+        except InputError:
+            raise InputError("A solver's address must be HTTP, such as http://localhost:8000.") from None
+        if not 0 < timeout < math.inf:
+            raise InputError(f"--solver-timeout must be a number above 0, not {timeout:g}.")
+        self.timeout = timeout
+        self._url = urlsplit(url)
+        is_local = self._url.hostname in ("localhost", "127.0.0.1", "::1")
+        self._client = httpx.Client(timeout=timeout, trust_env=not is_local)
+
+    def close(self) -> None:
+        self._client.close()
+
+    def call(self, route: str, body: str | None = None) -> bytes:
+        root = self._url.path.rstrip("/").removesuffix("/answer")
+        url = self._url._replace(path=f"{root}/{route}").geturl()
+        method, headers = ("GET", {}) if body is None else ("POST", {"Content-Type": "application/json"})
+        deadline = time.monotonic() + self.timeout
+        try:
+            with self._client.stream(method, url, content=body, headers=headers) as response:
+                return self._read(response, deadline)
+        except httpx.TimeoutException:
+            raise ModelError(
+                f"The solver at {self.shown} took over {self.timeout:g} s. Raise --solver-timeout."
+            ) from None
+        except httpx.HTTPError as error:
+            raise _DownError(f"No solver answers at {self.shown} ({type(error).__name__}). Is it running?") from None
+
+    def _read(self, response: httpx.Response, deadline: float) -> bytes:
+        if response.status_code != httpx.codes.OK:
+            # These come from a proxy whose solver is away.
+            kind = _DownError if response.status_code in (502, 503) else ModelError
+            raise kind(f"The solver at {self.shown} replied with status {response.status_code}.")
+        body = bytearray()
+        for chunk in response.iter_bytes():
+            body += chunk
+            if len(body) > _LARGEST_REPLY:
+                raise ModelError(f"The solver at {self.shown} replied with over {_LARGEST_REPLY >> 20} MiB.")
+            if time.monotonic() > deadline:
+                raise httpx.ReadTimeout("The reply is coming too slowly.")
+        return bytes(body)

@@ -1,0 +1,49 @@
+"""Reading which choice an LLM's reply settles on. A reply that leaves any doubt names none."""
+
+import re
+from collections.abc import Sequence
+from string import ascii_uppercase
+
+from factrail.answering.solvers.patterns import pattern
+from factrail.text.words import lower_words
+
+_MARKUP = re.compile(r"[*_`$#]|\\(?:boxed|text|mathbf|textbf)")
+_MARKED_LETTER = re.compile(r"(\*\*|__|`|\{)([A-Za-z])[.)]?(?:\1|\})")
+
+
+def read_choice(reply: str, texts: Sequence[str]) -> int | None:
+    """The place among `texts` of the choice that `reply` ends up with. The choices were lettered from A."""
+    plain = _MARKUP.sub("", _MARKED_LETTER.sub(r"(\2)", reply)).strip()
+    whole = [place for place, text in enumerate(texts) if lower_words(text) == lower_words(plain)]
+    if len(whole) == 1 and len(plain.rstrip(".")) > 1:
+        return whole[0]
+    # Only what follows a change of mind counts, if it names anything.
+    for part in reversed(pattern("change_of_mind").split(plain)):
+        stated = [match for match in pattern("stated_answer").finditer(part) if not _is_denied(part, match)]
+        named = _letters(stated[-1][0], texts) if stated else _letters(part, texts) or _texts(part, texts)
+        if named or pattern("denial").search(part):
+            return named.pop() if len(named) == 1 else None
+    return None
+
+
+def _letters(part: str, texts: Sequence[str]) -> set[int]:
+    # In "B. vitamin C", the C is no label.
+    for text in sorted(texts, key=len, reverse=True):
+        if len(text.strip()) > 1:
+            part = re.sub(rf"(?<!\w){re.escape(text.strip())}(?!\w)", "…", part, flags=re.IGNORECASE)
+    mentions = [match for match in pattern("letter").finditer(part) if not _is_denied(part, match)]
+    places = {ascii_uppercase.find(match[0].strip("([]) \n").upper()) for match in mentions}
+    return places & set(range(len(texts)))
+
+
+def _texts(part: str, texts: Sequence[str]) -> set[int]:
+    spelled = [re.escape(text.strip().rstrip(".")) for text in texts]
+    longest_first = sorted(range(len(texts)), key=lambda place: -len(spelled[place]))
+    any_text = "|".join(f"(?P<c{place}>{spelled[place]})" for place in longest_first)
+    mentions = re.finditer(rf"(?<!\w)(?:{any_text})(?!\w)", part, re.IGNORECASE)
+    return {int(match.lastgroup[1:]) for match in mentions if match.lastgroup and not _is_denied(part, match)}
+
+
+def _is_denied(part: str, match: re.Match[str]) -> bool:
+    before, after = part[max(0, match.start() - 40) : match.start()], part[match.end() :]
+    return bool(pattern("denied_before").search(before) or pattern("denied_after").match(after))

@@ -1,0 +1,138 @@
+"""Reading an exam: Aristo's and ARC's JSON Lines, their Hugging Face layout, or a table with a column a choice."""
+
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from string import ascii_uppercase
+from typing import Any, NamedTuple
+
+from factrail.answering.solvers.question import Question
+from factrail.errors import InputError
+from factrail.files.fields import ID, Field, parse_name, parse_text
+from factrail.files.rows import Row, read_rows
+
+_CHOICE_COLUMN = re.compile(r"(?:choice|option|answer|opt|op)?[\W_]*([a-z]|\d{1,2})\W*", re.IGNORECASE)
+_INLINE_LABEL = re.compile(r"(?:^|\s)\(([A-Z]|\d)\)\s")
+_KEY_AS_LABEL = re.compile(r"(?:(?:choice|option)[\W_]*)?\(?(\w+?)(?:\.0)?[.)]?", re.IGNORECASE)
+
+
+def _as_it_is(value: Any) -> Any:
+    return value
+
+
+_FIELDS = (
+    Field("id", (*ID.aliases, "question_id"), required=False, parse=ID.parse),
+    Field("question", ("stem", "question_stem", "question_text"), parse=_as_it_is, nested=True),
+    Field("choices", ("options", "question_choices", "choices_text"), required=False, parse=_as_it_is, nested=True),
+    Field("choices_label", required=False, parse=_as_it_is, nested=True),
+    Field("answer_key", ("answer", "key", "correct", "correct_answer", "label"), parse=parse_name),
+)
+
+
+class ExamQuestion(NamedTuple):
+    """A question, and the label of its right choice."""
+
+    id: str
+    question: Question
+    answer_key: str
+
+
+def read_exam(path: str | Path, columns: Mapping[str, str] | None = None) -> list[ExamQuestion]:
+    """Every question of the file. One that cannot be read is an error that names its row."""
+    labelled = _choice_columns(next(read_rows(path, _FIELDS, columns)), columns or {})
+    fields = [Field(column, required=False, parse=parse_text) for column in labelled]
+    rows = list(read_rows(path, [*_FIELDS, *fields], columns))
+    counts_from_zero = any(row["answer_key"] == "0" for row in rows)
+    questions = []
+    for row in rows:
+        try:
+            question = _question(row, labelled)
+            questions.append(ExamQuestion(str(row.id), question, _key(row["answer_key"], question, counts_from_zero)))
+        except InputError as error:
+            raise type(error)(f"{row.place}: {error}") from None
+    return questions
+
+
+def _choice_columns(row: Row, taken: Mapping[str, str]) -> dict[str, str]:
+    """The label of each column in a run such as A, B, C or Option 1, Option 2. A column X is then no choice."""
+    found = [(name, _CHOICE_COLUMN.fullmatch(name)) for name in row.original if name not in taken.values()]
+    labels = {name: match[1].upper() for name, match in found if match}
+    for series in (ascii_uppercase, map(str, range(100)), map(str, range(1, 100))):
+        run = {}
+        for label in series:
+            names = [name for name in labels if labels[name] == label]
+            if len(names) > 1:
+                raise InputError(f"{row.place}: both {names[0]} and {names[1]} could be choice {label}. Rename one.")
+            if not names:
+                break
+            run[names[0]] = label
+        if len(run) > 1:
+            return run
+    return {}
+
+
+def _question(row: Row, labelled: Mapping[str, str]) -> Question:
+    stem, choices = row["question"], row["choices"]
+    if isinstance(stem, dict):
+        stem, choices = stem.get("stem"), stem.get("choices", choices)
+    if row["choices_label"]:
+        choices = {"label": row["choices_label"], "text": choices}
+    if choices is None and labelled:
+        choices = [(label, row[column]) for column, label in labelled.items() if row[column] is not None]
+    if choices is None and isinstance(stem, str):
+        stem, choices = _split_inline(stem)
+    return Question(stem, _listed(choices))
+
+
+def _split_inline(text: str) -> tuple[str, list[tuple[str, str]]]:
+    """The stem and the choices of "stem (A) one (B) other", as ARC's CSV files have them."""
+    marks = list(_INLINE_LABEL.finditer(text))
+    first = max((place for place, mark in enumerate(marks) if mark[1] in "A1"), default=len(marks))
+    run = marks[first : first + 1]
+    for mark in marks[first + 1 :]:
+        if ord(mark[1]) == ord(run[-1][1]) + 1:
+            run.append(mark)
+    if not run:
+        raise InputError("It has no choices. Give each a column (A, B, C...), or a list of them in `choices`.")
+    ends = [*(mark.start() for mark in run[1:]), len(text)]
+    return text[: run[0].start()], [
+        (mark[1], text[mark.end() : end].strip()) for mark, end in zip(run, ends, strict=True)
+    ]
+
+
+def _listed(choices: Any) -> Any:
+    match choices:
+        case {"label": list(labels), "text": list(texts)}:
+            if len(labels) != len(texts):
+                raise InputError(f"Its choices have {len(labels)} labels and {len(texts)} texts.")
+            return list(zip(labels, texts, strict=True))
+        case dict():
+            return list(choices.items())
+        case list():
+            return [str(choice) if type(choice) in (int, float) else choice for choice in choices]
+    return choices
+
+
+def _key(given: str, question: Question, counts_from_zero: bool) -> str:
+    """The label that the key names: by itself, by its choice's place counted from 0, or by its choice's text."""
+    labels, plain = question.labels, _KEY_AS_LABEL.fullmatch(given)
+    if given in labels:
+        return given
+    if plain and (same := _only([label for label in labels if label.casefold() == plain[1].casefold()])):
+        return same
+    by_text = _only([label for label, text in question.choices if _folded(text) == _folded(given)])
+    if counts_from_zero and given in map(str, range(len(labels))):
+        if by_text not in (None, labels[int(given)]):
+            raise InputError(f"Its answer key {given} could be a choice's place or its text. Give the label instead.")
+        return labels[int(given)]
+    if by_text is None:
+        raise InputError(f"Its answer key {given[:40]!r} is none of its labels ({', '.join(labels)}).")
+    return by_text
+
+
+def _only(labels: Sequence[str]) -> str | None:
+    return labels[0] if len(labels) == 1 else None
+
+
+def _folded(text: str) -> str:
+    return text.strip().rstrip(".").casefold()
