@@ -77,6 +77,7 @@ def test_every_response_has_the_security_headers_and_every_error_the_one_shape(c
     assert [(reply.json()["code"], list(reply.json())) for reply in errors] == [
         (code, ["error", "code"]) for code in ("not_found", "wrong_method", "forbidden")
     ]
+    assert set(client.put("/v1/runs").headers["allow"].split(", ")) == {"GET", "POST"}
     for reply in [*errors, client.get("/healthz"), client.post("/alignscore_base")]:
         policy = reply.headers["content-security-policy"]
         assert ("default-src 'none'" in policy, "unsafe" in policy) == (True, False)

@@ -29,6 +29,7 @@ def create_app(checker: Checker, settings: Settings) -> FastAPI:
         # Both of FastAPI's documentation pages load their code from another site.
         docs_url=None,
         redoc_url=None,
+        redirect_slashes=False,
         generate_unique_id_function=lambda route: route.name,
         # Its OpenTelemetry logs would quote requests.
         telemetry={"logs": False, "auto_configure": False},

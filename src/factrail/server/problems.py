@@ -10,6 +10,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import ValidationError
 from starlette.exceptions import HTTPException
+from starlette.routing import Match
 from typing_extensions import TypedDict
 
 from factrail.errors import FactrailError, InputError, LimitError, StorageError
@@ -81,8 +82,11 @@ def as_api_error(error: Exception) -> ApiError:
 def explain_errors(app: FastAPI) -> None:
     """Give FastAPI's own refusals the one shape. Other exceptions pass up to the guard, which does the same."""
 
-    async def respond(_: Request, error: Exception) -> JSONResponse:
-        return as_api_error(error).response()
+    async def respond(request: Request, error: Exception) -> JSONResponse:
+        response = as_api_error(error).response()
+        if response.status_code == 405 and (methods := _methods_of(request)):
+            response.headers["Allow"] = ", ".join(methods)
+        return response
 
     for kind in (HTTPException, RequestValidationError, FactrailError):
         app.add_exception_handler(kind, respond)
@@ -95,6 +99,15 @@ def documented(*statuses: int) -> dict[int | str, dict[str, Any]]:
         status: {"model": Error, "description": STATUSES[status][1], **(retry if status == 429 else {})}
         for status in statuses
     }
+
+
+def _methods_of(request: Request) -> list[str]:
+    """Starlette names only the methods of the first route with this path."""
+    return [
+        method
+        for method in ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE")
+        if any(route.matches({**request.scope, "method": method})[0] == Match.FULL for route in request.app.routes)
+    ]
 
 
 def _described(error: HTTPException) -> str:

@@ -98,8 +98,8 @@ def _as_zero(start: Message, body: bytes) -> tuple[Message, bytes]:
     status = start["status"]
     try:
         error: dict[str, Any] = json.loads(body)
-    except ValueError:
-        error = {"error": "There is no such route. Use /alignscore_base or /alignscore_large.", "code": "not_found"}
+    except ValueError:  # Not one of our errors: a redirect, say.
+        error = {"error": f"The request got the status {status}.", "code": "error"}
     # NeMo shows nobody the reason, so a wrong key or host would block every answer without a trace.
     log.warning("An AlignScore request scored 0 without being checked: %s (%d).", error["code"], status)
     response = JSONResponse({"alignscore": 0.0, "reason": error["error"]})
