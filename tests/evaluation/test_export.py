@@ -1,5 +1,8 @@
+import base64
 import csv
+import gzip
 import json
+import re
 
 import pytest
 
@@ -36,3 +39,12 @@ def test_export_does_not_overwrite_the_data(rows, cli):
     before = rows.read_text()
     assert cli("runs", "export", "latest", "--output", rows).returncode == 2
     assert rows.read_text() == before
+
+
+def test_a_page_holds_every_item_and_no_folder_s_name(rows, cli, tmp_path):
+    cli("runs", "export", "latest", "--output", tmp_path / "run.html")
+    page = (tmp_path / "run.html").read_text("ascii")
+    data = gzip.decompress(base64.b64decode(re.search(r'type="text/plain">(.*?)<', page)[1])).decode()
+    assert [item["inputs"]["answer"] for item in json.loads(data)["items"]] == [ANSWER]
+    assert rows.name in data
+    assert tmp_path.name not in data

@@ -21,6 +21,7 @@ RunId = Annotated[str, typer.Argument(metavar="RUN", help="A run's id, or `lates
 class Format(StrEnum):
     JSONL = "jsonl"
     CSV = "csv"
+    HTML = "html"
 
 
 @app.command("list")
@@ -75,23 +76,31 @@ def export(
     ] = None,
     kind: Annotated[Format | None, typer.Option("--format", help="[default: by FILE's extension, else jsonl]")] = None,
 ) -> None:
-    """Write a run's results, one row an item."""
+    """Write a run's results, one row an item, or its web page as one HTML file."""
     from factrail.evaluation.export import export_csv, export_jsonl
     from factrail.evaluation.store import RunStore
     from factrail.files.writing import atomic_write, require_distinct
 
     chosen = kind or (output and output.suffix.lower().removeprefix(".")) or Format.JSONL
     if chosen not in list(Format):
-        raise InputError(f"Cannot tell the format of {output}. End its name in .jsonl or .csv, or give --format.")
+        raise InputError(
+            f"Cannot tell the format of {output}. End its name in .jsonl, .csv or .html, or give --format."
+        )
     with RunStore() as store:
         run = store.run(run_id)
         results = store.results(run)
-    if output:
-        require_distinct(output, *run.definition.input_files(), store.path)
-    with atomic_write(output) if output else nullcontext(sys.stdout) as stream:
-        if output and chosen == Format.CSV:
-            stream.write("\ufeff")
-        (export_csv if chosen == Format.CSV else export_jsonl)(results, stream)
+        if output:
+            require_distinct(output, *run.definition.input_files(), store.path)
+        with atomic_write(output) if output else nullcontext(sys.stdout) as stream:
+            if chosen == Format.HTML:
+                from factrail.server.pages.saving import saved_page
+
+                stream.write(saved_page(store, run, results))
+            elif chosen == Format.CSV:
+                stream.write("\ufeff" if output else "")
+                export_csv(results, stream)
+            else:
+                export_jsonl(results, stream)
     if output or len(results) < run.total:
         print(f"Wrote {len(results):,} of the run's {run.total:,} items.", file=sys.stderr)
 
@@ -112,3 +121,14 @@ def resume(run_id: RunId, fail_under: FailUnder = None, as_json: Json = False) -
         with chdir(folder) if folder.is_dir() else nullcontext():
             report = finish(Evaluation.resume(store, run.id))
     conclude(report, floors, as_json)
+
+
+@app.command()
+def delete(run_id: RunId) -> None:
+    """Remove a run and its results."""
+    from factrail.evaluation.store import RunStore
+
+    with RunStore() as store:
+        run = store.run(run_id)
+        store.delete(run)
+    print(f"Deleted {run.id}.", file=sys.stderr)

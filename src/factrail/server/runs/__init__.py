@@ -1,5 +1,24 @@
-"""The API of evaluations: starting them, and reading the stored runs."""
+"""The API of evaluations: what can be run, running it, and reading the stored runs."""
 
-from fastapi import APIRouter
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 
-router = APIRouter()
+from fastapi import APIRouter, FastAPI
+
+from factrail.server.runs import choices, control, reading
+from factrail.server.runs.bench import Bench
+
+
+@asynccontextmanager
+async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    app.state.bench = Bench(app.state.checker, app.state.settings)
+    try:
+        yield
+    finally:
+        await asyncio.to_thread(app.state.bench.close)
+
+
+router = APIRouter(prefix="/v1", tags=["runs"], lifespan=_lifespan)
+for routes in (choices, control, reading):
+    router.include_router(routes.router)

@@ -1,0 +1,56 @@
+// False blocks against misses, at each threshold.
+
+import { card, select } from "../shared/controls.js";
+import { fill, h, svg } from "../shared/dom.js";
+import { percent } from "../shared/format.js";
+
+const [LEFT, TOP, WIDTH, HEIGHT] = [56, 10, 330, 210];
+const TICKS = [0, 0.25, 0.5, 0.75, 1];
+const x = (share) => LEFT + share * WIDTH;
+const y = (share) => TOP + (1 - share) * HEIGHT;
+
+export function curveChart({ curve, curve_by_set: bySet, system }) {
+  const sets = Object.entries(bySet).filter(([, points]) => points.length > 0);
+  const curves = [["Mean of the sets", curve], ...sets];
+  const [plot, reading] = [h("div"), h("p", { class: "quiet", role: "status" })];
+  const gaps = curve.map((point) => Math.abs(point.threshold - (system.settings.threshold ?? 0.5)));
+  const start = gaps.indexOf(Math.min(...gaps));
+  const slider = h("input", { type: "range", min: 0, max: curve.length - 1, value: start, oninput: () => draw() });
+  let shown = curve;
+
+  function draw(points = shown) {
+    shown = points;
+    const point = points[slider.valueAsNumber];
+    const [blocked, missed] = [point.false_block_rate, point.miss_rate].map((share) => h("strong", {}, percent(share)));
+    slider.ariaValueText = point.threshold.toFixed(2);
+    fill(reading, `At ${slider.ariaValueText}, `, blocked, " of true answers are blocked and ", missed, " of false ones pass.");
+    fill(plot, drawing(points, point));
+  }
+
+  draw();
+  const choices = curves.map(([name], place) => [String(place), name]);
+  const aside = sets.length > 1 && select("Set", choices, "0", (place) => draw(curves[place][1]));
+  const threshold = h("label", { class: "threshold" }, h("span", {}, "Threshold"), slider);
+  return card({ heading: "False blocks against misses", aside }, plot, threshold, reading);
+}
+
+function drawing(points, chosen) {
+  const place = (point) => ({ cx: x(point.false_block_rate), cy: y(point.miss_rate) });
+  const label = "The miss rate against the false-block rate. The slider below reads out each point.";
+  return svg(
+    "svg",
+    { class: "curve", viewBox: "0 0 408 264", role: "img", "aria-label": label },
+    TICKS.map((tick) => [
+      svg("path", { class: "grid", d: `M${x(0)} ${y(tick)}H${x(1)}M${x(tick)} ${y(0)}V${y(1)}` }),
+      svg("text", { x: x(tick), y: y(0) + 17, "text-anchor": "middle" }, `${tick * 100}%`),
+      svg("text", { x: x(0) - 7, y: y(tick) + 4, "text-anchor": "end" }, `${tick * 100}%`),
+    ]),
+    svg("path", { class: "chance", d: `M${x(0)} ${y(1)}L${x(1)} ${y(0)}` }),
+    svg("text", { x: x(0.52), y: y(0.53) }, "chance"),
+    svg("text", { x: x(0.5), y: y(0) + 38, "text-anchor": "middle" }, "True answers blocked"),
+    svg("text", { transform: `translate(11 ${y(0.5)}) rotate(-90)`, "text-anchor": "middle" }, "False answers missed"),
+    svg("polyline", { points: points.map((point) => Object.values(place(point))).join(" ") }),
+    points.map((point) => svg("circle", { ...place(point), r: 2 })),
+    svg("circle", { class: "chosen", ...place(chosen), r: 6 }),
+  );
+}

@@ -1,0 +1,78 @@
+// Question sets and solvers. Both lists follow the server: files come and go, and so does a solver.
+
+import { removeButton, uploadButton } from "../evaluate/upload.js";
+import { currentRun } from "../runs/current.js";
+import { api } from "../shared/api.js";
+import { button, card, option, pageHeading } from "../shared/controls.js";
+import { fill, h } from "../shared/dom.js";
+import { badge } from "../shared/icons.js";
+import { action, empty, loaded, poll } from "../shared/states.js";
+
+const REMOTE = "remote";
+const getExam = async () => (await api.get("benchmarks")).benchmarks.find(({ name }) => name === "exam");
+
+export function examsPage(signal) {
+  const placeholder = empty("No exam is being taken", "Choose a solver, and run a question set.");
+  const current = currentRun(signal, placeholder, (run) => run.benchmark === "exam");
+
+  function draw(exam) {
+    const messages = h("div");
+    const solvers = solverForm(exam.systems, signal);
+    const run = ({ id }) => current.start({ benchmark: "exam", data_sets: [id], system: new FormData(solvers).get("solver") });
+    const sets = questionSets(exam, messages, signal, run);
+    return [h("div", { class: "pair" }, card({ heading: "Solver" }, solvers), sets), messages];
+  }
+
+  return [
+    pageHeading("Exams", "Put multiple-choice questions to a solver, and see why it chose as it did."),
+    loaded("Loading the question sets", getExam, draw),
+    current,
+  ];
+}
+
+function solverForm(systems, signal) {
+  const status = h("span", { class: "solver", role: "status" }, badge("running", "Asking"));
+  const choice = ({ id, name, description }, place) =>
+    option({ name: "solver", value: id, checked: !place }, name, id === REMOTE ? status : description);
+  const form = h("form", { class: "options", role: "radiogroup", "aria-label": "Solver" }, systems.map(choice));
+  let [isTouched, shown] = [false];
+  form.addEventListener("change", () => (isTouched = true));
+
+  async function look() {
+    const { name, problem } = await api.get("solver").catch((error) => ({ name: null, problem: error.message }));
+    if (name === shown) return;
+    shown = name;
+    const advice = ["Start one with ", h("code", {}, "factrail solver serve NAME"), "."];
+    status.title = problem ?? "";
+    fill(status, name === null ? [badge("interrupted", "No answer"), " ", advice] : [badge("right", "Connected"), " ", name]);
+    if (name !== null && !isTouched) form.elements.solver.value = REMOTE;
+  }
+
+  look().then(() => poll(2000, signal, h("div"), look));
+  return form;
+}
+
+function questionSets(exam, messages, signal, run) {
+  const list = h("ul", { class: "lines" });
+  let shown;
+
+  function line(dataSet) {
+    const { id, name, description, problem } = dataSet;
+    const about = [problem ? [badge("error", "Unreadable"), " ", problem] : description, " "];
+    const start = button("Run", action(messages, () => run(dataSet)), { "aria-label": `Run ${name}`, "data-key": id });
+    const words = h("div", {}, h("strong", {}, name), h("small", {}, about, removeButton("exam", dataSet, messages, refresh)));
+    return h("li", {}, words, !problem && start);
+  }
+
+  function draw({ data_sets: dataSets }) {
+    if (JSON.stringify(dataSets) === shown) return;
+    shown = JSON.stringify(dataSets);
+    fill(list, dataSets.filter(({ origin, problem }) => !(origin === "public" && problem)).map(line));
+  }
+
+  const refresh = async () => draw(await getExam());
+  draw(exam);
+  poll(2000, signal, messages, refresh);
+  const advice = h("small", {}, "Files in the folder of ", h("code", {}, "--questions"), " appear here as you add them.");
+  return card({ heading: "Question sets", aside: uploadButton("exam", messages, refresh) }, list, advice);
+}

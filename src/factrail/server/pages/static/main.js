@@ -1,0 +1,46 @@
+// The shell: draws the page that the address names.
+
+import { checkPage } from "./check/page.js";
+import { evaluatePage } from "./evaluate/page.js";
+import { examsPage } from "./exams/page.js";
+import { knowledgePage } from "./knowledge/page.js";
+import { comparePage } from "./runs/compare.js";
+import { historyPage } from "./runs/history.js";
+import { runPage } from "./runs/page.js";
+import { currentAddress } from "./shared/address.js";
+import { fill, h } from "./shared/dom.js";
+import { empty } from "./shared/states.js";
+
+const main = document.querySelector("main");
+let visit = new AbortController();
+
+function pageAt([section = "check", ...runs], signal) {
+  if (section === "check") return checkPage();
+  if (section === "evaluate") return evaluatePage(signal);
+  if (section === "exams") return examsPage(signal);
+  if (section === "knowledge") return knowledgePage();
+  if (section === "runs" && runs.length === 0) return historyPage(signal);
+  if (section === "runs" && runs.length === 1) return runPage(runs[0], signal);
+  if (section === "runs" && runs.length === 2) return comparePage(...runs);
+  return empty("There is no such page", h("a", { href: "#/check" }, "Check an answer"));
+}
+
+function draw() {
+  visit.abort();
+  visit = new AbortController();
+  const { path } = currentAddress();
+  document.title = "factrail";
+  for (const link of document.querySelectorAll(".masthead nav a")) {
+    const isHere = link.hash === `#/${path[0] ?? "check"}`;
+    link.ariaCurrent = isHere ? "page" : null;
+    if (isHere) document.title = `${link.textContent} · factrail`;
+  }
+  fill(main, pageAt(path, visit.signal));
+}
+
+addEventListener("hashchange", () => {
+  draw();
+  main.focus({ preventScroll: true });
+  scrollTo(0, 0);
+});
+draw();

@@ -1,0 +1,37 @@
+// A run's report: its metrics, and its breakdowns as charts.
+
+import { bar, breakdownChart } from "../charts/bars.js";
+import { curveChart } from "../charts/curve.js";
+import { heatMap, isHans } from "../charts/heatmap.js";
+import { tile } from "../shared/controls.js";
+import { h } from "../shared/dom.js";
+import { count, duration, percent, points, title } from "../shared/format.js";
+
+export function figures(report, onChoose) {
+  const tiles = Object.entries(report.metrics).map(([name, estimate]) =>
+    tile(title(name), percent(estimate.value), `${points(estimate.low)}–${points(estimate.high)}`, bar(estimate)),
+  );
+  const breakdowns = Object.entries(report.breakdowns).filter(([, groups]) => Object.keys(groups).length > 1);
+  const hasHeatMap = report.breakdowns.subcase && isHans(report.breakdowns.subcase);
+  const charts = [
+    hasHeatMap && heatMap(report.breakdowns.subcase, onChoose),
+    report.curve?.length > 0 && curveChart(report),
+    breakdowns.map(([by, groups]) => !(hasHeatMap && by === "subcase") && breakdownChart(by, groups, onChoose)),
+  ];
+  return [
+    h("div", { class: "tiles" }, tiles),
+    h("p", { class: "quiet" }, notes(report, breakdowns.length > 0).filter(Boolean).join(" ")),
+    h("div", { class: "charts" }, charts),
+  ];
+}
+
+function notes({ breakdowns, latency, left_out: leftOut, spoiled }, hasBars) {
+  return [
+    "Ranges are 95% intervals.",
+    Object.keys(breakdowns.set ?? {}).length > 1 && "Every metric but accuracy is the mean over sets.",
+    latency && `An item took ${duration(latency.median)} at the median, and ${duration(latency.p95)} at the 95th percentile.`,
+    ...Object.entries(leftOut).map(([reason, ids]) => `Rows with ${reason}: ${count(ids.length)}.`),
+    spoiled?.length > 0 && `Spoiled cases, whose chain another case's edit changes: ${count(spoiled.length)}.`,
+    hasBars && "Choose any group to see its failing items.",
+  ];
+}

@@ -1,0 +1,70 @@
+// The list of stored runs, from which two can be picked to compare.
+
+import { bar } from "../charts/bars.js";
+import { api } from "../shared/api.js";
+import { button, card, pageHeading, pager } from "../shared/controls.js";
+import { fill, h } from "../shared/dom.js";
+import { count, moment, percent, title } from "../shared/format.js";
+import { badge } from "../shared/icons.js";
+import { caution, empty, poll, region } from "../shared/states.js";
+import { dataOf } from "./view.js";
+
+const PAGE_SIZE = 25;
+
+export function historyPage(signal) {
+  const [messages, list] = [h("div"), region()];
+  const picked = new Map();
+  let offset = 0;
+  let shown = [];
+  const get = () => api.get("runs", { offset, limit: PAGE_SIZE });
+
+  function compare() {
+    const [first, second, third] = [...picked.values()].sort((one, other) => one.started.localeCompare(other.started));
+    if (second && !third && first.benchmark === second.benchmark) location.assign(`#/runs/${first.run}/${second.run}`);
+    else fill(messages, caution("Tick two runs of the same benchmark to compare them."));
+  }
+
+  function move(to) {
+    offset = to;
+    list.load("Loading the runs", get, draw);
+  }
+
+  function draw({ total, runs }) {
+    shown = runs;
+    if (total === 0) {
+      const ways = [h("a", { href: "#/evaluate" }, "Start an evaluation"), " here, or with ", h("code", {}, "factrail evaluate"), "."];
+      return empty("No runs yet", ways);
+    }
+    const lines = runs.map((run) => line(run, picked));
+    return card({}, h("ul", { class: "history" }, lines), pager(offset, PAGE_SIZE, total, move));
+  }
+
+  move(0);
+  poll(2500, signal, messages, async () => {
+    const page = await get();
+    if (!list.ariaBusy && JSON.stringify(page.runs) !== JSON.stringify(shown)) fill(list, draw(page));
+  });
+  const lead = "Every evaluation, from these pages or the command line.";
+  return [pageHeading("Runs", lead, button("Compare two", compare)), messages, list];
+}
+
+function line(run, picked) {
+  const pick = {
+    type: "checkbox",
+    checked: picked.has(run.run),
+    "aria-label": `Compare ${run.run}`,
+    "data-key": `pick ${run.run}`,
+    onchange: (event) => (event.target.checked ? picked.set(run.run, run) : picked.delete(run.run)),
+  };
+  const link = h("a", { href: `#/runs/${run.run}`, "data-key": run.run }, run.system);
+  const items = run.n < run.total ? `${count(run.n)} of ${count(run.total)}` : count(run.total);
+  return h(
+    "li",
+    {},
+    h("input", pick),
+    h("div", { class: "what" }, link, h("small", {}, `${title(run.benchmark)} · ${dataOf(run)}`)),
+    h("div", {}, h("span", {}, `${items} items`), h("small", {}, moment(run.started))),
+    h("div", { class: "row" }, badge(run.status), run.errors > 0 && badge("error", `${count(run.errors)} in error`)),
+    h("div", { class: "score" }, bar({ value: run.accuracy ?? 0 }), h("strong", {}, percent(run.accuracy)), h("small", {}, "accuracy")),
+  );
+}

@@ -1,0 +1,46 @@
+// A run on the server: where its data comes from, and what can be done to it.
+
+import { api, download } from "../shared/api.js";
+import { button } from "../shared/controls.js";
+import { h } from "../shared/dom.js";
+import { action } from "../shared/states.js";
+
+export function storedRun(id, onDelete) {
+  let path = `runs/${encodeURIComponent(id)}`;
+
+  async function run() {
+    const found = await api.get(path);
+    // `latest` must not come to mean another run while this one is on show.
+    path = `runs/${found.run}`;
+    return found;
+  }
+
+  async function remove() {
+    if (!confirm("Delete this run and all its results?")) return;
+    await api.delete(path);
+    onDelete();
+  }
+
+  function controls(run, messages, redraw) {
+    const control = (label, work, attributes) => button(label, action(messages, work), attributes);
+    const inTurn = { "data-key": "cancel or resume" };
+    if (run.status === "running") {
+      if (!run.can_cancel) return h("small", {}, "Another process is running it.");
+      return control("Cancel", () => api.post(`${path}/cancel`), inTurn);
+    }
+    const resume = async () => redraw(await api.post(`${path}/resume`));
+    const isOpen = run.status === "interrupted" || run.errors > 0;
+    return [
+      isOpen && control(run.n < run.total ? "Resume" : "Retry the errors", resume, { class: "primary", ...inTurn }),
+      control("Export", () => download(`${path}/export`, `${run.run}.html`)),
+      control("Delete", remove),
+    ];
+  }
+
+  return {
+    run,
+    report: () => api.get(`${path}/report`),
+    items: (query) => api.get(`${path}/items`, query),
+    controls,
+  };
+}

@@ -1,0 +1,42 @@
+// Building elements. A string always becomes a text node, so no data is ever read as markup.
+
+/** An HTML element. Attributes that start with `on` are listeners; null and false ones are left out. */
+export function h(tag, attributes = {}, ...children) {
+  return build(document.createElement(tag), attributes, children);
+}
+
+/** An SVG element. */
+export function svg(tag, attributes = {}, ...children) {
+  return build(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+/** Replace an element's children. The focus returns to the new element with the same `data-key`. */
+export function fill(element, ...children) {
+  const key = element.contains(document.activeElement) && document.activeElement.dataset.key;
+  element.replaceChildren();
+  build(element, {}, children);
+  if (key) element.querySelector(`[data-key="${CSS.escape(key)}"]`)?.focus({ preventScroll: true });
+  return element;
+}
+
+/** Take the reader, and the keyboard, to an element. */
+export function reveal(element) {
+  element.tabIndex = -1;
+  element.focus({ preventScroll: true });
+  element.scrollIntoView({ block: "start" });
+}
+
+function build(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    // The Content-Security-Policy forbids the style attribute, but not setting its properties.
+    else if (name === "style") Object.entries(value).forEach((pair) => element.style.setProperty(...pair));
+    else if (isGiven(value)) element.setAttribute(name, value === true && !name.startsWith("aria") ? "" : value);
+  }
+  for (const child of children.flat(Infinity).filter(isGiven)) element.append(child);
+  return element;
+}
+
+function isGiven(value) {
+  return value !== null && value !== undefined && value !== false;
+}

@@ -1,0 +1,87 @@
+"""The routes that say what can be run, and take uploads."""
+
+import asyncio
+import shutil
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from fastapi import APIRouter, Query, Request
+
+from factrail.answering.solvers.remote import solver_info
+from factrail.errors import ModelError
+from factrail.files.writing import storage_errors
+from factrail.models.generators import public_url
+from factrail.server.problems import ApiError, documented
+from factrail.server.runs import shapes
+from factrail.server.runs.bench import TheBench
+from factrail.server.runs.data_sets import DataSet, data_sets, store_upload
+from factrail.server.runs.offers import BENCHMARKS
+from factrail.server.runs.shapes import AsciiJson
+from factrail.server.state import TheSettings
+
+router = APIRouter()
+
+if TYPE_CHECKING:
+    BenchmarkName = str
+else:
+    BenchmarkName = Literal[*BENCHMARKS]
+
+SECONDS_FOR_A_SOLVERS_NAME = 2.0
+_FILE = {"required": True, "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}}
+
+
+@router.get("/benchmarks", response_model=shapes.Benchmarks)
+def list_benchmarks(bench: TheBench, settings: TheSettings) -> AsciiJson:
+    """Each benchmark, with the data sets that there are now and the systems that it can test."""
+    benchmarks = [
+        {
+            "name": name,
+            "title": offer.title,
+            "description": offer.description,
+            "data_format": offer.data_format,
+            "data_sets": [_described(data_set) for data_set in data_sets(name, settings.questions)],
+            "systems": [
+                {"id": system_id, "name": system.name, "description": system.description}
+                for system_id, system in bench.planner.systems_of(name).items()
+            ],
+        }
+        for name, offer in BENCHMARKS.items()
+    ]
+    return AsciiJson({"benchmarks": benchmarks})
+
+
+@router.post(
+    "/benchmarks/{benchmark}/uploads",
+    status_code=201,
+    response_model=shapes.DataSet,
+    responses=documented(404),
+    openapi_extra={"requestBody": _FILE},
+)
+async def upload_data_set(
+    benchmark: BenchmarkName, name: Annotated[str, Query(examples=["rows.jsonl"])], request: Request
+) -> AsciiJson:
+    """Keep the body as a data set. The extension of `name` gives its format. Its rows are read when a run starts."""
+    return AsciiJson(_described(await asyncio.to_thread(store_upload, benchmark, name, await request.body())), 201)
+
+
+@router.delete("/benchmarks/{benchmark}/uploads/{data_set}", status_code=204, responses=documented(404))
+def remove_data_set(benchmark: BenchmarkName, data_set: str) -> None:
+    """Remove an upload. Its runs keep their items, but cannot be resumed."""
+    uploads = {each.id: each.path for each in data_sets(benchmark, None) if each.origin == "uploaded"}
+    if data_set not in uploads:
+        raise ApiError(404, "There is no such upload. GET /v1/benchmarks lists them.")
+    with storage_errors(uploads[data_set]):
+        shutil.rmtree(uploads[data_set].parent)
+
+
+@router.get("/solver", response_model=shapes.Solver)
+def show_solver(settings: TheSettings) -> AsciiJson:
+    """Which solver answers at the server's `--solver-url` just now."""
+    solver = {"url": public_url(settings.solver_url), "name": None, "problem": None}
+    try:
+        return AsciiJson(solver | {"name": solver_info(settings.solver_url, SECONDS_FOR_A_SOLVERS_NAME)})
+    except ModelError as error:
+        return AsciiJson(solver | {"problem": str(error)})
+
+
+def _described(data_set: DataSet) -> dict[str, Any]:
+    return {name: getattr(data_set, name) for name in shapes.DataSet.__annotations__}

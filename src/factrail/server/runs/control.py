@@ -1,0 +1,90 @@
+"""The routes that start, stop, resume and delete runs."""
+
+from pathlib import Path
+
+from fastapi import APIRouter
+from pydantic import Field
+
+from factrail.answering.solvers.remote import solver_info
+from factrail.errors import InputError, ModelError
+from factrail.evaluation.records import Plan
+from factrail.evaluation.runner import Evaluation
+from factrail.server.bodies import Body, JsonRoute
+from factrail.server.problems import ApiError, documented
+from factrail.server.runs import shapes
+from factrail.server.runs.bench import TheBench, refusing_with
+from factrail.server.runs.choices import SECONDS_FOR_A_SOLVERS_NAME, BenchmarkName
+from factrail.server.runs.shapes import AsciiJson
+from factrail.server.settings import Settings
+from factrail.server.state import TheSettings
+
+router = APIRouter(prefix="/runs", route_class=JsonRoute, responses=documented(404, 409))
+
+
+class NewRun(Body):
+    """Every name is one that `GET /v1/benchmarks` lists."""
+
+    benchmark: BenchmarkName
+    data_sets: list[str] = Field(min_length=1, max_length=100, examples=[["bundled"]])
+    system: str = Field(examples=["overlap"])
+    num_samples: int | None = Field(None, ge=1, le=10**9, description="Ask only so many rows. The default is all.")
+    seed: int = Field(0, ge=0, lt=2**32)
+
+
+@router.post("", status_code=202, response_model=shapes.Run)
+def start_run(body: NewRun, bench: TheBench, settings: TheSettings) -> AsciiJson:
+    """Read the data and start a run, which goes on in the server. Follow it with `GET /v1/runs/{run}`."""
+    plan = bench.planner.new(body.benchmark, body.data_sets, body.system, body.num_samples, body.seed)
+    _require_solver(plan, settings)
+    try:
+        return AsciiJson(bench.begin(lambda: Evaluation.start(bench.store, plan)), 202)
+    except InputError as error:
+        raise type(error)(_without_folders(str(error), plan)) from None
+
+
+@router.post("/{run}/resume", status_code=202, response_model=shapes.Run)
+def resume_run(run: str, bench: TheBench, settings: TheSettings) -> AsciiJson:
+    """Ask the items that a run lacks or has in error, if this server offers its data and its system."""
+    found = bench.find(run)
+
+    def reopen() -> Evaluation:
+        bench.require_idle(found)
+        plan = bench.planner.resuming(found)
+        _require_solver(plan, settings)
+        return Evaluation.resume(bench.store, found.id, plan)
+
+    with refusing_with(409):
+        return AsciiJson(bench.begin(reopen), 202)
+
+
+@router.post("/{run}/cancel", response_model=shapes.Run)
+def cancel_run(run: str, bench: TheBench) -> AsciiJson:
+    """Stop a run that this server is running. It keeps its results, and can be resumed."""
+    found = bench.find(run)
+    bench.cancel(found)
+    return AsciiJson(bench.describe(found.id))
+
+
+@router.delete("/{run}", status_code=204)
+def delete_run(run: str, bench: TheBench) -> None:
+    """Remove a run that is not running, with its results."""
+    found = bench.find(run)
+    bench.require_idle(found)
+    with refusing_with(409):
+        bench.store.delete(found)
+
+
+def _require_solver(plan: Plan, settings: Settings) -> None:
+    """Without this, a solver that is away would give a run of nothing but errors."""
+    if plan.system.get("solver") == settings.solver_url:
+        try:
+            solver_info(settings.solver_url, SECONDS_FOR_A_SOLVERS_NAME)
+        except ModelError as error:
+            raise ApiError(409, str(error)) from None
+
+
+def _without_folders(message: str, plan: Plan) -> str:
+    """A client knows its files by their names alone."""
+    for file in plan.files:
+        message = message.replace(file, Path(file).name)
+    return message

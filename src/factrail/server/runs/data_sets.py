@@ -1,0 +1,131 @@
+"""The data on offer: bundled, already downloaded, in the folder of `--questions`, or uploaded."""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import lru_cache
+from pathlib import Path
+from typing import Literal
+
+from factrail.errors import FactrailError, InputError
+from factrail.evaluation import catalogue
+from factrail.evaluation.benchmark import find_benchmark
+from factrail.evaluation.exams import read_exam
+from factrail.evaluation.syntax import generate_probes, write_probes
+from factrail.files.writing import atomic_path
+from factrail.locations import cache_folder, home_folder
+from factrail.server.runs.offers import BENCHMARKS
+
+Origin = Literal["bundled", "public", "questions", "uploaded"]
+
+_ROWS = re.compile(r"[^.].*\.(?:jsonl?|ndjson|csv|tsv|txt|xlsx|parquet)(?:\.gz)?", re.IGNORECASE)
+_NOT_IN_A_NAME = re.compile(r'[\x00-\x1f/\\:*?"<>|]')
+_LONGEST_NAME_BYTES = 150
+_PROBES = 600
+
+
+@dataclass(frozen=True)
+class DataSet:
+    """A file that a request can choose, unless it has a `problem`."""
+
+    id: str
+    origin: Origin
+    path: Path
+    name: str
+    description: str
+    problem: str | None = None
+
+
+def data_sets(benchmark: str, questions: Path | None) -> list[DataSet]:
+    """What there is now for `benchmark`."""
+    uploads = [_uploaded(path) for path in _files(_uploads(benchmark), "*/*")]
+    if benchmark != "exam":
+        return [*_bundled(benchmark), *uploads, *_public(benchmark)]
+    own = [DataSet(_id(os.fsencode(path)), "questions", path, path.name, "") for path in _files(questions, "*")]
+    return [*map(_with_size, [*_bundled(benchmark), *own, *uploads]), *_public(benchmark)]
+
+
+def ready_path(data_set: DataSet) -> Path:
+    """The data set's file. The probes are not shipped but generated, the same each time."""
+    if data_set.problem:
+        raise InputError(f"{data_set.name} cannot be used. {data_set.problem}")
+    if data_set.path == _probes():
+        write_probes(data_set.path, generate_probes(_PROBES, split="evaluation"))
+    return data_set.path
+
+
+def store_upload(benchmark: str, name: str, content: bytes) -> DataSet:
+    """Keep a file under its own name, in a folder named for its content, so that it never replaces another."""
+    if not _ROWS.fullmatch(name) or _NOT_IN_A_NAME.search(name) or len(name.encode()) > _LONGEST_NAME_BYTES:
+        raise InputError(
+            f"The file needs a plain name of up to {_LONGEST_NAME_BYTES} bytes, with no folder, that ends in .json, "
+            ".jsonl, .csv, .tsv, .txt, .xlsx or .parquet, and perhaps .gz after that."
+        )
+    if not content:
+        raise InputError(f"{name} is empty.")
+    path = _uploads(benchmark) / _id(name.encode() + content) / name
+    with atomic_path(path) as draft:
+        draft.write_bytes(content)
+    return _uploaded(path)
+
+
+def _bundled(benchmark: str) -> Iterator[DataSet]:
+    if words := BENCHMARKS[benchmark].bundled:
+        path = _probes() if benchmark == "hans" else find_benchmark(benchmark).bundled_file
+        assert path, f"{benchmark} bundles no file"
+        yield DataSet("bundled", "bundled", path, *words)
+
+
+def _public(benchmark: str) -> Iterator[DataSet]:
+    """A server calls no address that it was not started with, so it downloads nothing."""
+    published = catalogue.data_sets()
+    for name in BENCHMARKS[benchmark].public:
+        path = published[name].path.absolute()
+        problem = None if path.is_file() else f"Download it first: factrail data get {name}"
+        yield DataSet(name, "public", path, name, published[name].description, problem)
+
+
+def _uploaded(path: Path) -> DataSet:
+    uploaded = datetime.fromtimestamp(path.stat().st_mtime)
+    return DataSet(path.parent.name, "uploaded", path, path.name, f"Uploaded {uploaded:%Y-%m-%d %H:%M}")
+
+
+def _with_size(exam: DataSet) -> DataSet:
+    with suppress(OSError):
+        status = exam.path.stat()
+        size = _count_questions(exam.path, status.st_mtime_ns, status.st_size)
+        if isinstance(size, str):
+            return replace(exam, problem=size.replace(str(exam.path), exam.name))
+        counted = f"{size:,} question{'s' * (size != 1)}"
+        return replace(exam, description=" · ".join(filter(None, [counted, exam.description])))
+    return replace(exam, problem="It has just been removed.")
+
+
+@lru_cache(maxsize=1024)
+def _count_questions(path: Path, *version: int) -> int | str:
+    """The number, or what is wrong with the file. The Exams page asks every few seconds."""
+    try:
+        return len(read_exam(path))
+    except FactrailError as error:
+        return str(error)
+
+
+def _files(folder: Path | None, pattern: str) -> list[Path]:
+    found = folder.absolute().glob(pattern) if folder else ()
+    return sorted((path for path in found if _ROWS.fullmatch(path.name) and path.is_file()), key=lambda path: path.name)
+
+
+def _uploads(benchmark: str) -> Path:
+    return home_folder().absolute() / "uploads" / benchmark
+
+
+def _probes() -> Path:
+    return cache_folder().absolute() / "data" / "syntax_probes.txt"
+
+
+def _id(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]

@@ -1,0 +1,136 @@
+"""The JSON that the routes of runs return, as the OpenAPI document describes it."""
+
+import json
+from typing import Any
+
+from fastapi.responses import JSONResponse
+from pydantic import ConfigDict, with_config
+from typing_extensions import TypedDict
+
+from factrail.evaluation.comparison import Change, GroupChange
+from factrail.evaluation.intervals import Estimate
+from factrail.evaluation.report import Summary
+from factrail.evaluation.store import Status
+from factrail.server.runs.data_sets import Origin
+
+
+class AsciiJson(JSONResponse):
+    """A file's name or a stored item can hold half of a character, which UTF-8 cannot."""
+
+    def render(self, content: Any) -> bytes:
+        return json.dumps(content, separators=(",", ":"), allow_nan=False).encode()
+
+
+class DataSet(TypedDict):
+    """One with a `problem` cannot be run."""
+
+    id: str
+    name: str
+    description: str
+    origin: Origin
+    problem: str | None
+
+
+class System(TypedDict):
+    id: str
+    name: str
+    description: str
+
+
+class Benchmark(TypedDict):
+    name: str
+    title: str
+    description: str
+    data_format: str
+    data_sets: list[DataSet]
+    systems: list[System]
+
+
+class Benchmarks(TypedDict):
+    benchmarks: list[Benchmark]
+
+
+class Solver(TypedDict):
+    """The `name` that the solver gives itself, or else the `problem`."""
+
+    url: str
+    name: str | None
+    problem: str | None
+
+
+class Run(TypedDict):
+    """`n` items of `total` are done. `failure` says why this server broke off the run, if it did."""
+
+    run: str
+    benchmark: str
+    system: str
+    files: list[str]
+    started: str
+    status: Status
+    total: int
+    n: int
+    errors: int
+    accuracy: float | None
+    can_cancel: bool
+    failure: str | None
+
+
+class Runs(TypedDict):
+    total: int
+    runs: list[Run]
+
+
+@with_config(ConfigDict(extra="allow"))
+class Report(TypedDict):
+    """What `factrail runs show --json` prints, without `error_items`."""
+
+    run: str
+    benchmark: str
+    n: int
+    errors: int
+    metrics: dict[str, Estimate]
+    breakdowns: dict[str, dict[str, Summary]]
+
+
+class Item(TypedDict):
+    """A line of `factrail runs export`. The benchmark decides the keys of `inputs`, `expected` and `output`."""
+
+    id: str
+    credit: float
+    error: str | None
+    seconds: float | None
+    source: str | None
+    groups: dict[str, str]
+    inputs: dict[str, Any]
+    expected: dict[str, Any]
+    output: dict[str, Any]
+
+
+class Items(TypedDict):
+    total: int
+    items: list[Item]
+
+
+class Comparison(TypedDict):
+    """What `factrail runs compare --json` prints, with the items `fixed` and `broken` counted and not listed."""
+
+    first: str
+    second: str
+    benchmark: str
+    n: int
+    unpaired: dict[str, int]
+    errors: dict[str, int]
+    metrics: dict[str, Change]
+    breakdowns: dict[str, dict[str, GroupChange]]
+    fixed: int
+    broken: int
+
+
+class ChangedItem(TypedDict):
+    first: Item
+    second: Item
+
+
+class ChangedItems(TypedDict):
+    total: int
+    items: list[ChangedItem]

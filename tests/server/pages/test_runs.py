@@ -1,0 +1,95 @@
+import json
+
+import pytest
+
+from factrail.evaluation.runner import evaluate
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture
+def labelled(tmp_path, markup):
+    """In two sets. Word overlap passes all 60 answers, and so misses every third."""
+    answer = f"😀 {markup} is 9"
+    rows = [
+        {"set": markup if n < 12 else "rest", "evidence": answer, "answer": answer, "label": int(n % 3 > 0)}
+        | {"group": n, "spans": [] if n % 3 else [[len(answer) - 1, len(answer)]]}
+        for n in range(60)
+    ]
+    (tmp_path / "rows.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    return tmp_path / "rows.jsonl"
+
+
+def test_hans_is_a_heat_map_whose_cells_lead_to_their_failing_items(site, page, expect, data, fits_a_phone):
+    page.goto(f"{site.url}/#/runs")
+    expect(page.get_by_text("No runs yet")).to_be_visible()
+    report = evaluate("hans", data / "hans/heuristics_evaluation_set.txt", predictions=data / "hans/bert_preds.txt")
+    page.get_by_role("link", name="bert_preds.txt").click()
+    expect(page.locator(".cell")).to_have_count(30)
+    expect(page.get_by_text("1–20 of 30,000")).to_be_visible()
+
+    accuracy = report.breakdowns["subcase"]["sn_NP/Z"].metrics["accuracy"].value
+    page.get_by_role("button", name=f"{accuracy:.1%} NP/Z").click()
+    page.reload()
+    page.get_by_role("button", name="Next").click()
+    expect(page.get_by_text(f"21–40 of {round(1000 * (1 - accuracy))}")).to_be_visible()
+    expect(page.get_by_role("button", name="Next")).to_be_focused()
+    assert fits_a_phone()
+
+
+def test_mquake_is_broken_down_by_hops_and_shows_its_chains(site, page, expect, data, fits_a_phone):
+    evaluate("mquake", data / "mquake/MQuAKE-CF-3k.json", num_samples=3, options={"edited": 1, "probes": False})
+    page.goto(f"{site.url}/#/runs/latest")
+    expect(page.get_by_role("button", name="hops")).to_have_count(3)
+    page.locator("summary").first.click()
+    expect(page.locator(".chain")).to_have_count(3)
+    assert fits_a_phone()
+
+
+@pytest.mark.parametrize("where", ["served", "exported"])
+def test_a_run_s_page_works_the_same_from_a_file(site, page, expect, labelled, markup, tmp_path, where):
+    evaluate("grounding", labelled, system="overlap")
+    page.goto(f"{site.url}/#/runs/latest")
+    if where == "exported":
+        with page.expect_download() as download:
+            page.get_by_role("button", name="Export").click()
+        download.value.save_as(tmp_path / "run.html")
+        page.context.set_offline(True)
+        page.goto((tmp_path / "run.html").as_uri())
+
+    expect(page.get_by_text("0.0% of true answers are blocked and 100.0% of false ones pass")).to_be_visible()
+    for outcome, shown in {"right": "1–20 of 40", "false_block": "No such items", "miss": "20 items"}.items():
+        page.get_by_label("Outcome").select_option(outcome)
+        expect(page.get_by_text(shown, exact=True)).to_be_visible()
+    page.locator(".line", has_text=markup).click()
+    expect(page.locator(".item")).to_have_count(4)
+    page.locator("summary").first.click()
+    expect(page.locator(".item mark")).to_have_text("9")
+    expect(page.locator(".item mark")).to_have_css("font-weight", "600")
+    assert page.locator("#injected").count() == 0
+
+
+def test_two_runs_are_compared_and_one_is_deleted(site, page, expect, labelled, fits_a_phone):
+    first = evaluate("grounding", labelled, system="overlap").run.id
+    second = evaluate("grounding", labelled, system=lambda answer, evidence: 0.0).run.id
+    page.goto(f"{site.url}/#/runs")
+    page.get_by_label(f"Compare {first}").check()
+    page.get_by_role("button", name="Compare two").click()
+    expect(page.get_by_text("Tick two runs")).to_be_visible()
+    assert fits_a_phone()
+    page.get_by_label(f"Compare {second}").check()
+    page.get_by_role("button", name="Compare two").click()
+
+    expect(page.get_by_role("heading", name="20 fixed, 40 broken")).to_be_visible()
+    expect(page.locator(".tile", has_text="False-block rate")).to_contain_text("Worse")
+    expect(page.locator(".tile", has_text="Recall")).to_contain_text("Better")
+    page.locator(".line", has_text="rest").click()
+    expect(page.get_by_text("1–20 of 32")).to_be_visible()
+    assert fits_a_phone()
+
+    page.get_by_role("link", name="word overlap").click()
+    page.once("dialog", lambda dialog: dialog.accept())
+    page.get_by_role("button", name="Delete").click()
+    expect(page.locator(".history > li")).to_have_count(1)
+    page.goto(f"{site.url}/#/runs/{first}")
+    expect(page.get_by_role("alert")).to_contain_text("There is no run")
