@@ -43,7 +43,7 @@ def test_a_file_that_is_not_vectors_is_refused(tmp_path, content):
 
 
 def test_trained_vectors_put_the_words_of_one_topic_together(cli, tmp_path):
-XX
+    topics = ["sailing boats harbour anchors masts tides", "oven bread flour baking yeast crust"]
     chance = random.Random(0)
     lines = (" ".join(chance.choices(topics[n % 2].split(), k=8)) for n in range(2000))
     (tmp_path / "s.txt.gz").write_bytes(gzip.compress("\n".join(lines).encode()))
