@@ -1,6 +1,7 @@
 """The knowledge base: how it scales, and what embeddings add to a search.
 
 FACTRAIL_DATA=... python benchmarks/knowledge.py scale [--copies 10]
+FACTRAIL_DATA=... OPENSEARCH_HOME=... PYTHONPATH=tests python benchmarks/knowledge.py opensearch [--copies 10]
 FACTRAIL_DATA=... python benchmarks/knowledge.py recall
 """
 
@@ -21,15 +22,20 @@ from factrail.text.words import content_words
 QUERIES = 200
 
 
-def scale(data, folder, copies):
-    """Add the textbook corpus so many times over, and search it with exam questions. SQLite's FTS5 is the peer."""
+def corpus_and_queries(data, folder, copies):
+    """The textbook corpus so many times over, and exam questions."""
     files = []
     for copy in range(copies):
         for original in sorted((data / "corpus").glob("*.txt")):
             files.append(folder / f"{copy}-{original.name}")
             files[-1].write_bytes(original.read_bytes())
     with (data / "exams" / "ARC-Easy-Dev.jsonl").open(encoding="utf-8") as lines:
-        queries = [json.loads(line)["question"]["stem"] for line in lines][:QUERIES]
+        return files, [json.loads(line)["question"]["stem"] for line in lines][:QUERIES]
+
+
+def scale(data, folder, copies):
+    """Add the corpus, and search it. SQLite's FTS5 is the peer."""
+    files, queries = corpus_and_queries(data, folder, copies)
     base = KnowledgeBase(folder / "base")
     adding, searching = seconds(base.add, *files), median(seconds(base.search, query) for query in queries)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
@@ -40,6 +46,31 @@ def scale(data, folder, copies):
         print(
             f"Against FTS5: add takes {adding / peer_adding:.1f} times as long, search {searching / peer_searching:.2f}"
         )
+
+
+def opensearch(data, folder, copies):
+    """Load the corpus into a server of its own, with a 1 GB heap, and search it. The embedded index is the peer."""
+    import httpx
+    from opensearch_servers import running_opensearch
+
+    files, queries = corpus_and_queries(data, folder, copies)
+    with KnowledgeBase(folder / "base") as base, running_opensearch(Path(os.environ["OPENSEARCH_HOME"]), "") as url:
+        base.add(*files)
+        embedded = [base.search(query) for query in queries]
+        here = median(seconds(base.search, query) for query in queries)
+        loading = seconds(base.use_index, url)
+        served = [base.search(query) for query in queries]
+        there = median(seconds(base.search, query) for query in queries)
+        totals = httpx.get(f"{url}/factrail-*/_stats/store", trust_env=False).json()["_all"]["primaries"]
+        print(
+            f"{base.count():,} facts: bulk load {loading:.1f} s, {totals['store']['size_in_bytes'] / 1e6:.0f} MB there"
+        )
+    same = fmean(
+        [hit.fact.text for hit in one[:1]] == [hit.fact.text for hit in other[:1]]
+        for one, other in zip(embedded, served, strict=True)
+    )
+    print(f"Search (median, second pass): OpenSearch {there * 1000:.1f} ms, embedded {here * 1000:.1f} ms")
+    print(f"The same best hit for {same:.1%} of {len(queries)} queries")
 
 
 def with_fts5(folder, files, queries):
@@ -88,9 +119,12 @@ def seconds(function, *arguments):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("what", choices=["scale", "recall"])
+    parser.add_argument("what", choices=["scale", "opensearch", "recall"])
     parser.add_argument("--copies", type=int, default=1)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         places = Path(os.environ["FACTRAIL_DATA"]), Path(scratch)
-        scale(*places, arguments.copies) if arguments.what == "scale" else recall(*places)
+        if arguments.what == "recall":
+            recall(*places)
+        else:
+            {"scale": scale, "opensearch": opensearch}[arguments.what](*places, arguments.copies)

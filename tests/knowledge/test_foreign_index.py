@@ -1,4 +1,5 @@
 import json
+import threading
 from contextlib import closing
 
 import httpx
@@ -81,3 +82,12 @@ def test_a_failing_server_is_one_error(url, gateway, reply, message):
     gateway.fault = lambda _: reply
     with pytest.raises(FactrailError, match=f"Cannot use OpenSearch at {gateway.url}: .*{message}"):
         ForeignIndex(gateway.url).search("iron", 1)
+
+
+def test_a_silent_server_is_given_up_on(url, gateway, monkeypatch):
+    monkeypatch.setattr("factrail.knowledge.search_server._SECONDS_TO_WAIT", 0.2)
+    is_over = threading.Event()
+    gateway.fault = lambda _: is_over.wait(30) and "hang up"
+    with pytest.raises(FactrailError, match=r"no reply in 0\.2 s"):
+        ForeignIndex(gateway.url).search("iron", 1)
+    is_over.set()

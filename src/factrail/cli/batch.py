@@ -41,9 +41,10 @@ def batch(
     from factrail.checking.profile import read_profile
 
     columns = options.assignments("--column", column)
-    # Read here, because a worker on another machine lacks the file.
-    profile = {"profile": read_profile(checker.profile)} if checker.profile else {}
-    load = partial(Checker, **checker.given() | profile)
+    given = checker.given()
+    if checker.profile:
+        given["profile"] = read_profile(checker.profile)  # A worker on another machine lacks the file.
+    load = partial(Checker, **given)
     try:
         summary = check_file(
             source, output, load, columns=columns, overwrite=overwrite, ray=ray, ray_threads=checker.threads or 1

@@ -9,7 +9,7 @@ import hashlib
 import logging
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import chain, count
 from pathlib import Path
@@ -102,7 +102,9 @@ class ServerIndex:
         with self._explained():
             if version is None:
                 self._create()
-            self._write_progress(held, mark)
+            # Copies that are all making the same update would otherwise keep taking the claim from each other.
+            if claimed != mark:
+                self._write_progress(held, mark)
             # Emptied, not deleted: a deletion ignores `require_alias`, and its version is soon forgotten.
             blanks = ({"_id": number, "_source": {}} for number in dropped)
             self._load(chain(blanks, map(self._document, gained)), mark)
@@ -188,7 +190,7 @@ class ServerIndex:
         return _Progress(Mark(*found["_source"]["held"]), Mark(*found["_source"]["claimed"]), _version_of(found))
 
     def _write_progress(self, held: Mark, claimed: Mark) -> None:
-        unchanged = self._progress.version or {"op_type": "create"}
+        unchanged: Mapping[str, object] = self._progress.version or {"op_type": "create"}
         body = {"held": list(held), "claimed": list(claimed)}
         written = self._client.index(index=self.name, id=_MARK_ID, body=body, require_alias=True, **unchanged)
         self._progress = _Progress(held, claimed, _version_of(written))
