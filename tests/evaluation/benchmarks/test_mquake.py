@@ -1,8 +1,10 @@
 import json
+from unittest.mock import Mock
 
 import pytest
 
 from factrail import InputError
+from factrail.evaluation.benchmarks import mquake
 from factrail.evaluation.benchmarks.mquake import read
 from factrail.evaluation.editing import Edit
 from factrail.evaluation.records import Plan
@@ -181,3 +183,11 @@ def test_998_cases_of_the_first_release_are_spoiled(data):
 def test_the_unedited_base_is_scored_on_the_old_and_extended_answers(data):
     (item,) = read(Plan("mquake", [data / "mquake" / "MQuAKE-T-case1.json"], {"method": "base"})).items
     assert {"Bill de Blasio", "Ed Koch"} <= set(item.expected["answers"]) - {"Eric Adams"}
+
+
+def test_a_run_parses_its_file_once_and_builds_each_memory_once(file, monkeypatch):
+    spies = {name: Mock(wraps=getattr(mquake, name)) for name in ("read_cases", "edits_of")}
+    for name, spy in spies.items():
+        monkeypatch.setattr(mquake, name, spy)
+    evaluate("mquake", file, options={"probes": False})
+    assert [spy.call_count for spy in spies.values()] == [1, 1]

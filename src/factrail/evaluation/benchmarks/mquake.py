@@ -9,16 +9,20 @@ from typing import Any
 from factrail.evaluation.benchmark import Benchmark
 from factrail.evaluation.editing.cases import Case, read_cases
 from factrail.evaluation.editing.editors import open_method
-from factrail.evaluation.editing.memories import edits_of, share_out, spoiled
+from factrail.evaluation.editing.memories import edits_of, read_options, share_out, spoiled
 from factrail.evaluation.editing.probing import Examples, probe
 from factrail.evaluation.editing.scoring import METRICS, score_case
 from factrail.evaluation.records import Dataset, Item, Output, Plan, Result, System
 
+# A new run calls `read` and then `open_system` with one plan, and the file takes seconds to parse.
+_last_read = threading.local()
+
 
 def read(plan: Plan) -> Dataset:
     """An item for each case, memory by memory. The unedited base is scored on the answers before the edits."""
-    items = []
-    for number, memory in enumerate(share_out(read_cases(plan), plan)):
+    items, cases = [], read_cases(plan)
+    _last_read.plan, _last_read.cases = plan, cases
+    for number, memory in enumerate(share_out(cases, plan)):
         spoiled_ids = spoiled(memory)
         items += [_item(case, number, case.id in spoiled_ids, plan) for case in memory]
     return Dataset(items)
@@ -47,7 +51,8 @@ def _item(case: Case, memory: int, is_spoiled: bool, plan: Plan) -> Item:
 def open_system(plan: Plan) -> System:
     """The editor, which holds one memory at a time."""
     options = {name: value for name, value in plan.system.items() if value is not None}
-    method, cases = open_method(**options), read_cases(plan)
+    read_options(plan)  # Refuse a bad option before the run is stored.
+    method, cases = open_method(**options), _take_cases(plan)
     memories = share_out(cases, plan)
     examples = Examples.load(None if options.get("method") == "mello" else options.get("prompts"), cases)
     opened: dict[int, object] = {}
@@ -65,11 +70,16 @@ def open_system(plan: Plan) -> System:
                 opened[number] = method.editor(edits_of(memories[number], plan))
         return probe(opened[number], item.inputs, examples)
 
-    edits_of(memories[0], plan)  # Refuse a bad option before the run is stored.
     llm, shown = method.llm, hashlib.sha256(repr(examples).encode()).hexdigest()[:16]
     settings = {**method.settings, **(llm.settings if llm else {}), "examples": shown}
     workers = llm.concurrency if llm and len(memories) == 1 else 1
     return System(method.name, settings, ask, workers, lambda: asdict(llm.usage) if llm else {}, close)
+
+
+def _take_cases(plan: Plan) -> list[Case]:
+    """The cases that `read` has just parsed for this plan, or else those of its files."""
+    cases = vars(_last_read).pop("cases", None)
+    return cases if cases and _last_read.plan is plan else read_cases(plan)
 
 
 def _details(results: Sequence[Result]) -> Mapping[str, Any]:

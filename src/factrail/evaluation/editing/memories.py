@@ -29,14 +29,22 @@ def spoiled(memory: Sequence[Case]) -> set[str]:
     return {case.id for case in memory if any(edited[hop.triple[:2]] - {hop.triple[2]} for hop in case.new_hops)}
 
 
-def edits_of(memory: Sequence[Case], plan: Plan) -> list[Edit]:
-    """A memory's edits, sorted so that their order says nothing of the chains."""
+def read_options(plan: Plan) -> tuple[bool, int]:
+    """Whether edits keep their parts, and how many distractors each name gets."""
     facts_as, count = plan.options.get("facts_as", "triples"), plan.options.get("distractors", 0)
     if facts_as not in ("triples", "sentences"):
         raise InputError(f"--facts-as is triples or sentences, not {facts_as!r}.")
+    if not isinstance(count, int) or count < 0:
+        raise InputError(f"--distractors takes a number from 0, not {count!r}.")
+    return facts_as == "triples", count
+
+
+def edits_of(memory: Sequence[Case], plan: Plan) -> list[Edit]:
+    """A memory's edits, sorted so that their order says nothing of the chains."""
+    with_parts, count = read_options(plan)
     rewrites = sorted({rewrite._replace(old_target="") for case in memory for rewrite in case.rewrites})
     rewrites += _distractors(rewrites, memory, count, random.Random(plan.seed)) if count else []
-    return sorted((_edit(rewrite, facts_as == "triples") for rewrite in rewrites), key=lambda edit: edit.sentence)
+    return sorted((_edit(rewrite, with_parts) for rewrite in rewrites), key=lambda edit: edit.sentence)
 
 
 def _edit(rewrite: Rewrite, with_parts: bool) -> Edit:
