@@ -1,6 +1,7 @@
 import gzip
 import json
 
+import openpyxl
 import pytest
 
 from factrail import KnowledgeBase
@@ -80,3 +81,20 @@ def test_no_column_of_a_table_is_lost(kb, tmp_path):
     assert (kb.fact(1).text, kb.fact(1).context) == ("The revenue of Acme is 5.", "year 2023")
     staff = added(kb, tmp_path / "b.csv", "id,name,manager\n1,Mia Lund,Tom Hart\n")[2:]
     assert [text for text, _ in staff] == ["The manager of Mia Lund is Tom Hart.", "The id of Mia Lund is 1."]
+
+
+@pytest.mark.parametrize("header", ["Company,CEO\n", "subject,relation,object\n\n", "text", "a;b\n;\n"])
+def test_a_header_with_no_rows_is_no_fact(kb, tmp_path, capsys, header):
+    assert added(kb, tmp_path / "empty.csv", header) == []
+    assert "empty.csv holds no sentences" in capsys.readouterr().err
+
+
+def test_a_sheet_with_no_rows_adds_nothing_to_the_others(kb, tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Company", "CEO"])
+    staff = book.create_sheet("Staff")
+    staff.append(["Name", "Boss"])
+    staff.append(["Al", "Bo"])
+    book.save(tmp_path / "book.xlsx")
+    kb.add(tmp_path / "book.xlsx")
+    assert [fact.text for fact in kb.facts()] == ["Staff", "The Boss of Al is Bo."]

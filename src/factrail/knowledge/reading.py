@@ -42,6 +42,8 @@ _LINES_TO_JUDGE_BY = 300
 _STATEMENTS_A_STEP = 1000
 _ENDS_SENTENCE = re.compile(r"[.!?][\"'”’)\]]*$")
 _ID_HEADERS = {"id", "#", "no", "no.", "key", "uid", "uuid", "index", ""}
+# A sheet's name, a header and its rule, with no row under them.
+_EMPTY_TABLE = re.compile(r"^(?:## .*\n\n)?\|.*\n\|(?: --- \|)+(?=\n\n|\Z)", re.MULTILINE)
 _MARKUP = re.compile(r"#{1,6} |[-*+] |\||[=-]{3}|\d+[.)] ")
 
 
@@ -181,6 +183,8 @@ def _document(path: Path) -> Iterator[Statement]:
             if piece.text:
                 yield _placed(piece.text, path, f"{path}, {piece.pointer}")._replace(context=context)
         return
+    if suffix_of(path) in _ROW_SUFFIXES:
+        content = _EMPTY_TABLE.sub("", content)
     pieces = [piece for piece in cut_text(content) if any(map(str.isalnum, piece.text))]
     line_starts = [match.end() for match in re.finditer("\n", content)]
     keyed = _keyed_tables(pieces)
