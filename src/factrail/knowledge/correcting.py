@@ -8,13 +8,14 @@ from factrail.errors import InputError
 from factrail.knowledge.facts import AmbiguousEditError, Change, Fact, Statement
 from factrail.knowledge.grammar import is_denial, read_links
 from factrail.knowledge.indexes import Indexes
-from factrail.knowledge.links import ARTICLES, SUBJECT, VALUE, Link, fill, name_key, turned
+from factrail.knowledge.links import ARTICLES, SUBJECT, VALUE, Link, fill, name_key, relation_terms, terms_of, turned
 from factrail.knowledge.record import Record
+from factrail.knowledge.rewordings import is_reworded
 from factrail.knowledge.searching import search
 from factrail.knowledge.statements import sentences_of
 from factrail.models.shared import judge_briefly, shared_embedder
 from factrail.text.lexicon import phrase_pattern, word_list
-from factrail.text.words import content_terms, lower_words
+from factrail.text.words import lower_words
 
 _NEAR_FACTS = 20
 _CANDIDATES_SHOWN = 20
@@ -72,7 +73,7 @@ def _rivals(statement: Statement, record: Record, indexes: Indexes) -> Iterator[
     for number, old in links.about(new.subject) + backwards:
         if _value_key(old.value) == _value_key(new.value) or not _could_be_rivals(new, old):
             continue
-        if old.relation not in by_relation or not _terms(old.relation):
+        if old.relation not in by_relation or not terms_of(old.relation):
             by_relation[old.relation] = _is_same_relation(new, old)
         if by_relation[old.relation]:
             yield from (
@@ -83,12 +84,12 @@ def _rivals(statement: Statement, record: Record, indexes: Indexes) -> Iterator[
 def _could_be_rivals(new: Link, old: Link) -> bool:
     """False where form alone tells two links apart: a place and a date, a count and a name, two years, two firms."""
     suffixes = [set(lower_words(link.subject)) & word_list("company_suffixes") for link in (new, old)]
-    numbers = [set(filter(_has_digit, _terms(link.relation))) for link in (new, old)]
+    numbers = [set(filter(_has_digit, terms_of(link.relation))) for link in (new, old)]
     if any(all(pair) and pair[0] != pair[1] for pair in (suffixes, numbers)):
         return False
     leads = [["", *link.relation.partition(VALUE)[0].split()][-1] for link in (new, old)]
     has_preposition = [lead in word_list("prepositions") - {"by", "of"} for lead in leads]
-    is_one_verb = _terms(new.relation) == _terms(old.relation) and all(
+    is_one_verb = terms_of(new.relation) == terms_of(old.relation) and all(
         link.relation.startswith(f"{SUBJECT} ") for link in (new, old)
     )
     if is_one_verb and has_preposition[0] != has_preposition[1]:
@@ -104,10 +105,10 @@ def _could_be_rivals(new: Link, old: Link) -> bool:
 def _is_same_relation(new: Link, old: Link) -> bool:
     """Whether the new sentence, given the old value, would say what the old one says."""
     stated, restated = fill(old.relation, new.subject, old.value), fill(new.relation, new.subject, old.value)
-    if not _terms(new.relation):
+    if not terms_of(new.relation):
         # "Is" and "has" are no one relation: someone who is a doctor may be tall too.
         return _words(stated) == _words(restated) and _contradicts(stated, fill(new.relation, new.subject, new.value))
-    if _words(stated) == _words(restated):
+    if _words(stated) == _words(restated) or is_reworded(old.relation, new.relation):
         return True
     first, second = shared_embedder().embed([stated, restated])
     if first @ second < _LEAST_SIMILARITY:
@@ -121,8 +122,7 @@ def _is_same_relation(new: Link, old: Link) -> bool:
 def _denied_or_renumbered(new: str, facts: list[Fact]) -> Iterator[_Rival]:
     """The facts that differ from a sentence only by a denial, or in their numbers. Neither need be a simple link."""
     for fact in facts:
-        # "Own" is a function word, though "owns" is not.
-        ours, theirs = (content_terms(text) - word_list("negations") - {"longer", "own"} for text in (new, fact.text))
+        ours, theirs = ({*relation_terms(text)} - word_list("negations") - {"longer"} for text in (new, fact.text))
         if is_denial(new) != is_denial(fact.text):
             is_near = ours <= theirs
         else:
@@ -137,10 +137,6 @@ def _denied_or_renumbered(new: str, facts: list[Fact]) -> Iterator[_Rival]:
 
 def _contradicts(old: str, new: str) -> bool:
     return judge_briefly(old, new).contradiction > _LIKELY
-
-
-def _terms(relation: str) -> set[str]:
-    return content_terms(fill(relation, "", ""))
 
 
 def _value_key(value: str) -> str:

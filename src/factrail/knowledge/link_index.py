@@ -12,7 +12,7 @@ from factrail.knowledge.links import Link, name_key
 from factrail.knowledge.record import Mark
 
 # In the file's name. Raise it when sentences come to be read differently.
-_VERSION = 1
+_VERSION = 2
 _USUAL_RELATIONS = 64
 _SCHEMA = """
     CREATE TABLE mark (mark TEXT NOT NULL);
@@ -21,7 +21,8 @@ _SCHEMA = """
     CREATE INDEX links_by_fact ON links (fact);
     CREATE INDEX links_by_subject ON links (subject_key);
     CREATE INDEX links_by_relation ON links (relation);
-    CREATE INDEX links_by_value ON links (value_key)
+    CREATE INDEX links_by_value ON links (value_key);
+    CREATE TABLE last_words (word TEXT, key TEXT, PRIMARY KEY (word, key)) WITHOUT ROWID
 """
 _LINKS = "SELECT fact, subject, relation, value, is_part FROM links"
 
@@ -42,18 +43,15 @@ class LinkIndex:
 
     def clear(self) -> None:
         with self._database.writing() as database:
-            for table in ("mark", "links"):
+            for table in ("mark", "links", "last_words"):
                 database.execute(f"DELETE FROM {table}")
 
     def update(self, dropped: Sequence[int], gained: Iterable[Fact], mark: Mark) -> None:
-        rows = (
-            (fact.id, name_key(link.subject), name_key(link.value), *link)
-            for fact in gained
-            for link in read_links(fact)
-        )
         with self._database.writing() as database:
             database.executemany("DELETE FROM links WHERE fact = ?", ((number,) for number in dropped))
-            database.executemany("INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+            for fact in gained:
+                for link in read_links(fact):
+                    _insert(database, fact.id, link)
             database.execute("DELETE FROM mark")
             database.execute("INSERT INTO mark VALUES (?)", (json.dumps(mark),))
 
@@ -79,6 +77,18 @@ class LinkIndex:
             rows = database.execute(f"{query} GROUP BY subject_key LIMIT ?2", (name_key(name), limit))
             return [subject for (subject,) in rows]
 
+    def names_with_end(self, first: str, last: str, limit: int) -> list[str]:
+        """The names whose key has `first` as its first word of several, or, if capitalised, `last` as its last."""
+        query = """SELECT subject_key AS key FROM links WHERE subject_key > ?1 || ' ' AND subject_key < ?1 || '!'
+                   UNION SELECT value_key FROM links WHERE value_key > ?1 || ' ' AND value_key < ?1 || '!'
+                   UNION SELECT key FROM last_words WHERE word = ?2"""
+        # A row of last_words outlives its facts, so each key is looked up again.
+        spelled = f"""SELECT coalesce((SELECT subject FROM links WHERE subject_key = key),
+                                      (SELECT value FROM links WHERE value_key = key)) AS name
+                      FROM ({query}) WHERE name IS NOT NULL LIMIT ?3"""
+        with self._database.reading() as database:
+            return [name for (name,) in database.execute(spelled, (first, last, limit))]
+
     def count_pairs(self, first: str, second: str) -> tuple[int, int]:
         """How often a link of the second relation starts at the value of one of the first, and at its subject."""
         query = """SELECT count(*) FROM links AS one CROSS JOIN links AS other INDEXED BY links_by_subject
@@ -101,3 +111,11 @@ class LinkIndex:
         with self._database.reading() as database:
             rows: list[sqlite3.Row] = database.execute(f"{_LINKS} {clause}", parameters).fetchall()
         return [(fact, Link(subject, relation, value, bool(part))) for fact, subject, relation, value, part in rows]
+
+
+def _insert(database: sqlite3.Connection, fact: int, link: Link) -> None:
+    keys = name_key(link.subject), name_key(link.value)
+    database.execute("INSERT INTO links VALUES (?, ?, ?, ?, ?, ?, ?)", (fact, *keys, *link))
+    for name, key in zip((link.subject, link.value), keys, strict=True):
+        if " " in key and name.rpartition(" ")[2][:1].isupper():
+            database.execute("INSERT OR IGNORE INTO last_words VALUES (?, ?)", (key.rpartition(" ")[2], key))

@@ -6,11 +6,13 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from factrail.text.lexicon import word_list
+from factrail.text.words import content_words
 
 SUBJECT, VALUE = "⟨subject⟩", "⟨value⟩"
 ARTICLES = frozenset({"the", "a", "an"})
 
 _NOT_IN_KEY = re.compile(r"['’]|[\u0300-\u036f]|(?<=\b\w)\.(?=\w\b)")
+_OWN = re.compile(r"\b(?:(its|his|her|their|our|your|my|s) )?own\b")
 _KEY_WORD = re.compile(r"\w+(?:[+#]+)?")
 
 
@@ -32,6 +34,17 @@ def fill(relation: str, subject: str, value: str) -> str:
 def turned(link: Link) -> Link:
     """The same link, read from its value."""
     return Link(link.value, fill(link.relation, VALUE, SUBJECT), link.subject)
+
+
+def relation_terms(text: str) -> list[str]:
+    """The terms that may name a relation. "Own" is among them, and a function word only in "its own"."""
+    return [word.term for word in content_words(_OWN.sub(lambda own: own[0] if own[1] else "owns", text))]
+
+
+@lru_cache(maxsize=4096)
+def terms_of(relation: str) -> frozenset[str]:
+    """The terms of a relation's own words."""
+    return frozenset(relation_terms(fill(relation, "", "")))
 
 
 @lru_cache(maxsize=1 << 14)

@@ -1,11 +1,13 @@
 """The chain walk: from a name in the question, along the base's links, with an LLM for the hops that they lack."""
 
 import re
+from functools import partial
 
 from factrail.answering.multihop.answer import Answer, Hop
 from factrail.answering.multihop.prompts import prompt
 from factrail.answering.multihop.question import read_question
 from factrail.answering.multihop.search import MOST_HOPS, Chain, Search
+from factrail.answering.multihop.short_names import full_name
 from factrail.errors import LimitError
 from factrail.knowledge.base import KnowledgeBase, links_of
 from factrail.knowledge.grammar import is_denial
@@ -25,13 +27,15 @@ _NO_CHAIN = re.compile(r"\W*(?:why|is|are|was|were|do|does|did|has|have|can|coul
 def walk(question: str, base: KnowledgeBase, llm: Generator | None) -> Answer:
     """Answer from the base's facts. `llm` is asked only for a hop that they lack."""
     links = links_of(base)
-    searches = [Search(reading, links) for reading in read_question(question, links.known) if reading.words]
+    readings = read_question(question, links.known, partial(full_name, links=links))
+    searches = [Search(reading, links) for reading in readings if reading.words]
     if not searches or _NO_CHAIN.match(question) or is_denial(question):
         return Answer(question, None, missing=question)
     if (count := max(len(search.reading.words) for search in searches)) > _MOST_WORDS:
         raise LimitError(f"The question has {count} words of substance, over the limit of {_MOST_WORDS}. Shorten it.")
-    search = max(searches, key=lambda each: each.merit(each.best(Chain(each.reading.written_name))[0]))
-    reading, start = search.reading, Chain(search.reading.written_name)
+    starts = {search: _start(search, links) for search in searches}
+    search = max(searches, key=lambda each: each.merit(each.best(starts[each])[0]))
+    reading, start = search.reading, starts[search]
     hops: list[Hop] = []
     while True:
         chain, *rivals = search.best_vetted(start)
@@ -46,6 +50,13 @@ def walk(question: str, base: KnowledgeBase, llm: Generator | None) -> Answer:
             return Answer(question, None, tuple(hops), missing)
         start = Chain(_as_stored(recalled, links), int(reading.steps[step, 1]))
         hops.append(Hop(missing, start.name, "llm"))
+
+
+def _start(search: Search, links: LinkIndex) -> Chain:
+    """The name as it is written, or the full name that it is short for, if the base has the first hop from that."""
+    written = search.reading.written_name
+    full = full_name(written, links)
+    return Chain(full if full and search.best_vetted(Chain(full))[0].moves else written)
 
 
 def _recall(llm: Generator, question: str) -> str | None:

@@ -5,13 +5,16 @@ import tomllib
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from importlib import resources
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from factrail.answering.multihop.mentions import mentions
+from factrail.answering.multihop.places import PLACING, is_location
 from factrail.answering.multihop.question import Reading
-from factrail.answering.multihop.wording import TOKEN, Word, words_around
+from factrail.answering.multihop.wording import TOKEN, Word, listed_terms, words_around
 from factrail.knowledge.links import SUBJECT, VALUE, Link, fill
 from factrail.models.shared import shared_embedder
 from factrail.text.lexicon import word_list
@@ -21,8 +24,8 @@ Array = NDArray[np.float32]
 # Cosines of single words: near 0.3 if unrelated, and from 0.6 for synonyms. Each level starts a straight piece.
 _LEVELS = (0.3, 0.45, 0.6, 0.8)
 _UNRELATED = 0.5
+_RELATED = 0.4
 _FILES = ("weights.json", "settings.toml")
-_PLACING = frozenset({"in", "at", "from", "on", "near"})
 
 
 class _Relations(NamedTuple):
@@ -58,7 +61,7 @@ def stored_scores(reading: Reading, links: tuple[Link, ...], are_reverse: tuple[
     found["reverse"] = is_reverse * np.maximum(1 - 3 * found["same_way"], 0)
     scores = _weighed(reading, found) + weights()["stored"]
     scores[np.outer(reading.shapes["unsaid"], is_reverse) > 0] = -np.inf
-    # "In which country does Ana live?" may need a hop that only "country" asks for. "In which city" does not.
+    # "Which sport does Ana play?" may need a hop that only "sport" asks for.
     for step in np.flatnonzero(reading.taken.sum(axis=1) == 1):
         word = reading.words[reading.taken[step].argmax()]
         if word.is_kind:
@@ -94,6 +97,8 @@ def unknown_scores(reading: Reading) -> Array:
     """Each step's score if it asks for a relation that the base does not have."""
     amounts = reading.taken @ np.array([word.weight * (1 - word.is_kind / 2) for word in reading.words], np.float32)
     score = weights()["unknown_hop"] + weights()["unknown_word"] * np.minimum(amounts, 2)
+    for takes_both, _ in _pairs_of_mentions(reading):
+        score = score + weights()["unknown_pair"] * takes_both
     return np.where(amounts > 0, shape_scores(reading) + score, -np.inf).astype(np.float32)
 
 
@@ -115,6 +120,8 @@ def signals(reading: Reading, links: tuple[Link, ...]) -> dict[str, Array]:
         found[f"stated_{level}"] = _above(stated, level) @ relations.shares
         found[f"best_{level}"] = _above(best, level)
     found |= _strays(words, taken, asked)
+    found["confused"] = _confused(reading, relations)
+    found["two_relations"] = _two_relations(reading, relations, cosines)
     sums = (taken * weight) @ vectors
     found["phrase"] = sums @ relations.phrases.T / (np.linalg.norm(sums, axis=1, keepdims=True) + 1e-6)
     of_values = _above(vectors @ relations.values.T, _LEVELS[0])
@@ -145,6 +152,39 @@ def _strays(words: Sequence[Word], taken: Array, asked: Array) -> dict[str, Arra
     return found
 
 
+def _two_relations(reading: Reading, relations: _Relations, cosines: Array) -> Array:
+    """1 where a step takes in two mentions of a relation, and the link lacks a word of its own for each.
+
+    "Leads the government of X" may be the one relation "head of government". "Runs the owner of X" is not "owned by".
+    """
+    found = np.zeros((len(reading.steps), len(relations.firsts)), np.float32)
+    for takes_both, pair in _pairs_of_mentions(reading):
+        one, other = (cosines[some].max(axis=0) > _RELATED for some in pair)
+        of_one, of_other, of_either = (
+            np.add.reduceat(fits.astype(int), relations.firsts) for fits in (one, other, one | other)
+        )
+        found[np.outer(takes_both, (of_one == 0) | (of_other == 0) | (of_either < 2))] = 1
+    return found
+
+
+@lru_cache(maxsize=8)
+def _pairs_of_mentions(reading: Reading) -> list[tuple[NDArray[np.bool], tuple[list[int], list[int]]]]:
+    """For each pair, the steps that take in both, and the numbers of each one's words."""
+    numbers = [[reading.words.index(word) for word in words] for words in mentions(reading)]
+    return [
+        (np.all([reading.taken[:, some].any(axis=1) for some in pair], axis=0), pair)
+        for pair in combinations(numbers, 2)
+    ]
+
+
+def _confused(reading: Reading, relations: _Relations) -> Array:
+    """1 where a step asks who runs a thing and the link says who owns it, or the other way round."""
+    kinds = [listed_terms("owning"), listed_terms("running")]
+    asked = reading.taken @ np.array([[word.term in kind for kind in kinds] for word in reading.words]) > 0
+    stated = relations.shares.T @ np.array([[word.term in kind for kind in kinds] for word in relations.words]) > 0
+    return np.array((asked[:, ::-1] @ stated.T) & ~(asked @ stated.T), np.float32)
+
+
 def _agreement(words: Sequence[Word], relations: _Relations, cosines: Array) -> Array:
     """For each pair of words, above 0 if they name a relation from the same end, and below for "owns X", "X owns"."""
     verbs, nouns = (
@@ -159,7 +199,8 @@ def _question_word(reading: Reading) -> str:
     """The first word, or "when" for any question that a number or a date must answer."""
     first, second, third, *_ = (*TOKEN.findall(reading.text.lower()), "", "", "")
     is_measure = first == "how" and second not in word_list("auxiliaries")
-    return "when" if is_measure or "year" in (second, third) else first
+    is_object = first == "who" and reading.text.rstrip(" ?").endswith(" in")
+    return "when" if is_measure or "year" in (second, third) else "whom" if is_object else first
 
 
 @lru_cache(maxsize=512)
@@ -173,8 +214,9 @@ def _describe(links: tuple[Link, ...]) -> _Relations:
     is_number = np.array([any(map(str.isdigit, link.value)) and not link.value[0].isalpha() for link in links])
     has_digit = np.array([any(map(str.isdigit, link.value)) for link in links])
     last_words = [["", *link.relation.partition(VALUE)[0].split()][-1] for link in links]
-    is_place, is_doer = (np.array([word in kind for word in last_words]) for kind in (_PLACING, ("by", "")))
-    misfits = {"when": ~has_digit, "who": is_number | (is_place & has_digit), "where": is_number | is_doer}
+    is_place, is_doer = (np.array([word in kind for word in last_words]) for kind in (PLACING, ("by", "")))
+    is_in = np.array([word == "in" or is_location(link) for word, link in zip(last_words, links, strict=True)])
+    misfits = {"when": ~has_digit, "who": is_number | (is_place & has_digit) | is_in, "where": is_number | is_doer}
     return _Relations(
         words,
         firsts,

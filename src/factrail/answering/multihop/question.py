@@ -12,13 +12,17 @@ from itertools import pairwise, product
 import numpy as np
 from numpy.typing import NDArray
 
-from factrail.answering.multihop.wording import POSSESSIVES, RELATIVES, TOKEN, Word, words_around
+from factrail.answering.multihop.wording import BE, POSSESSIVES, RELATIVES, TOKEN, Word, may_be_verb, words_around
 from factrail.knowledge.links import ARTICLES, name_key
 from factrail.text.lexicon import word_list
+from factrail.text.words import content_words
 
 _LONGEST_NAME = 14
 _NAMES_TRIED = 3
 _MOST_PHRASES_A_HOP = 5
+_BARE_VERB_AFTER = frozenset({"do", "does", "did", "can", "will", "would", "should"})
+_ASKS_KIND = re.compile(r"\W*(?:\w+ )?(?:which|what) (?!(?:is|was|are|were|do|does|did|the)\b)", re.IGNORECASE)
+_SECOND_QUESTION = re.compile(r"\band (?:\w+ )?wh(?:o|at|ich|ere|en)\b")
 _QUOTED = re.compile(r'"([^"]+)"|“([^”]+)”')
 
 Span = tuple[int, int]
@@ -50,14 +54,31 @@ class Reading:
 
     @cached_property
     def phrases(self) -> tuple[list[list[Word]], list[list[Word]]]:
-        """Each side's phrases, the nearest first. Before the name, words that touch stay together."""
+        """Each side's phrases, the nearest first. Words that touch stay together before the name, and in a role."""
         before: list[list[Word]] = []
         for word in reversed([word for word in self.words if word.place < 0]):
             if before and before[-1][0].place == word.place + 1:
                 before[-1].insert(0, word)
             else:
                 before.append([word])
-        return before, [[word] for word in self.words if word.place > 0]
+        after: list[list[Word]] = []
+        for word in (word for word in self.words if word.place > 0):
+            if after and after[-1][0].is_role and after[-1][-1].place == word.place - 1 and self._is_noun(word):
+                after[-1].append(word)
+            else:
+                after.append([word])
+        return before, after
+
+    def _is_noun(self, word: Word) -> bool:
+        """Whether a word is as "company" in "Acme's parent company", and not as "live" in "does Acme's owner live"."""
+        if POSSESSIVES.intersection(self.tokens(word.place + 1, word.place + 2)):
+            return True
+        lead_up = set(self.tokens(-len(self.sides[0]), 0))
+        if word.text.endswith("s") and lead_up & BE and not lead_up & (RELATIVES - {self.text.split()[0].lower()}):
+            return True  # "Who are Ana's direct reports?" has its verb already.
+        is_last = all(other.place != word.place + 1 for other in self.words)
+        is_inflected = may_be_verb(word.text) or word.text in word_list("participles") or word.text.endswith("ly")
+        return not (is_inflected or (is_last and lead_up & _BARE_VERB_AFTER))
 
     @cached_property
     def states(self) -> list[tuple[int, int]]:
@@ -107,10 +128,15 @@ class Reading:
         )
         is_role = np.array([*(phrase[-1].is_role for phrase in before), False])
         heads = np.cumsum([0, *~is_role])
-        verbs = self.taken @ np.array([word.place > 0 and not word.is_role for word in self.words])
+        after_verbs = [phrase[0] for phrase in self.phrases[1] if not phrase[0].is_role]
+        verbs = self.taken @ np.array([word in after_verbs for word in self.words])
+        asks_kind = bool(_ASKS_KIND.match(self.text)) and not _SECOND_QUESTION.search(self.text)
+        is_last = self.steps[:, 1] == len(self.states) - 1
         shapes = {
             # In "the spouse of the CEO of Acme live", it is not the CEO who lives anywhere.
             "verb_too_early": (verbs > 0) & is_role[new_left] & (heads[new_left] == heads[left]),
+            # In "Which country was Ana born in?", the country is what the last hop must reach.
+            "kind_too_early": asks_kind & (left < len(before)) & (new_left == len(before)) & ~is_last,
             "role_alone": (roles == 1) & (phrases == 1),
             "role_in_company": (roles > 0) & (others > 0) & (phrases > 1),
             "hop": np.ones(len(phrases)),
@@ -149,13 +175,15 @@ class Reading:
         if place:
             start = before[place].start()
         if right:
-            place = self.phrases[1][right - 1][0].place
+            place = self.phrases[1][right - 1][-1].place
             dangles = place < len(after) and after[place][0] in word_list("prepositions")
             end = after[place - 1 + dangles].end()
         return start, end
 
 
-def read_question(text: str, known: Callable[[Iterable[str]], set[str]]) -> list[Reading]:
+def read_question(
+    text: str, known: Callable[[Iterable[str]], set[str]], is_short_name: Callable[[str], object]
+) -> list[Reading]:
     """A reading for each of the likeliest names in `text`. `known` picks out the keys that the base has."""
     tokens = list(TOKEN.finditer(text))
     spans = {
@@ -174,6 +202,9 @@ def read_question(text: str, known: Callable[[Iterable[str]], set[str]]) -> list
         if not any(_is_inside(span, other) for other in stored)
         and not any(_is_inside(span, other) and not _is_title(text, span, other) for other in written)
     ]
+    if not names:
+        # In "where does dana live", any word may be a part of a name.
+        names = [token.span() for token in tokens if content_words(token[0]) and is_short_name(token[0])]
     # Beside a name, a word such as "CEO" is a relation.
     names = [span for span in names if span in stored or not text[slice(*span)].isupper()] or names
     names.sort(key=lambda span: (-_prominence(text[slice(*span)], span in stored), span))
@@ -193,6 +224,7 @@ def _capitalised(text: str, tokens: list[re.Match[str]]) -> Iterable[Span]:
         index
         for index, token in enumerate(tokens)
         if (not token[0].islower() or token[0][0].isdigit())
+        and token[0] not in POSSESSIVES
         and (index or token[0].lower() not in word_list("function"))
     ]
     firsts = {index: index for index in names}

@@ -3,7 +3,6 @@
 Each chain competes with the best reading that the base cannot complete. That is how a missing hop is noticed.
 """
 
-from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress, zip_longest
@@ -11,11 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from factrail.answering.multihop.fit import Array, fit_scores, is_repeated, stored_scores, unknown_scores, weights
+from factrail.answering.multihop.fit import Array, fit_scores, is_repeated, unknown_scores, weights
+from factrail.answering.multihop.places import is_placing, is_within, kinds_asked
 from factrail.answering.multihop.question import Reading
 from factrail.answering.multihop.vetting import SUBJECT_STAND_IN, support
+from factrail.answering.multihop.ways import Edge, Ways, ways_from
 from factrail.knowledge.link_index import LinkIndex
-from factrail.knowledge.links import Link, name_key, turned
+from factrail.knowledge.links import name_key
 
 MOST_HOPS = 8
 
@@ -23,14 +24,6 @@ _BEAM = 24
 # A chain this far behind the best reading is given up.
 _HOPELESS = 6.0
 _SECOND_CHANCES = 3
-
-
-class Edge(NamedTuple):
-    """A fact's link, read from the name that the walk is at."""
-
-    fact: int
-    link: Link
-    is_reverse: bool
 
 
 class Move(NamedTuple):
@@ -52,20 +45,13 @@ class Chain:
     moves: tuple[Move, ...] = ()
 
 
-class _Ways(NamedTuple):
-    """The edges from a name by relation, and the score of each step with each relation."""
-
-    edges: list[list[Edge]]
-    scores: Array
-
-
 class Search:
     """The chains for one reading of a question."""
 
     def __init__(self, reading: Reading, links: LinkIndex) -> None:
         self.reading = reading
         self._links = links
-        self._ways: dict[str, _Ways] = {}
+        self._ways: dict[str, Ways] = {}
         self._vetted: set[tuple[str, int, int]] = set()
 
     def best(self, start: Chain) -> list[Chain]:
@@ -110,7 +96,7 @@ class Search:
         """Whether a hop fails on a closer look. One that repeats the question's own words needs none."""
         words, relation = list(compress(self.reading.words, self.reading.taken[move.step])), move.edge.link.relation
         if not words:
-            return following is None or not self._goes_without_saying(relation, following.edge.link.relation)
+            return following is None or not self._goes_without_saying(move, following)
         lead = (
             self._ways[move.subject].scores[move.step, move.relation] - weights()["stored"] - self._unknown[move.step]
         )
@@ -118,12 +104,17 @@ class Search:
             return 0 <= self._support(move) < weights()["doubtful_needs"]
         return not is_repeated(words, relation) and 0 <= self._support(move) < weights()["likely_needs"]
 
-    def _goes_without_saying(self, unsaid: str, asked: str) -> bool:
+    def _goes_without_saying(self, unsaid: Move, asked: Move) -> bool:
         """Whether the base shows that what is asked belongs to the unsaid hop's values, and not to its subjects.
 
         "Ana's sport" may mean the sport of her position. "Acme's city" does not mean the city of a firm that it owns.
         """
-        after, beside = self._links.count_pairs(unsaid, asked)
+        if is_within(unsaid.edge.link) and is_within(asked.edge.link):
+            return True
+        asks_only_where = self.reading.taken[asked.step].sum() == 1 and kinds_asked(self.reading)[asked.step]
+        if asks_only_where and not is_placing(unsaid.edge.link):
+            return False
+        after, beside = self._links.count_pairs(unsaid.edge.link.relation, asked.edge.link.relation)
         return after >= weights()["unsaid_precedents"] * max(beside, 1)
 
     def _rescue(self, chain: Chain) -> bool:
@@ -187,18 +178,9 @@ class Search:
             if (edge.fact, edge.is_reverse) not in back
         ]
 
-    def _ways_from(self, name: str) -> _Ways:
+    def _ways_from(self, name: str) -> Ways:
         if name not in self._ways:
-            by_relation = defaultdict(list)
-            for fact, link in self._links.about(name):
-                by_relation[link.relation].append(Edge(fact, link, is_reverse=False))
-            for fact, link in self._links.pointing_to(name):
-                by_relation[turned(link).relation].append(Edge(fact, turned(link), is_reverse=True))
-            scores = np.zeros((len(self.reading.steps), 0), np.float32)
-            if by_relation:
-                _, links, are_reverse = zip(*(edges[0] for edges in by_relation.values()), strict=True)
-                scores = stored_scores(self.reading, links, are_reverse)
-            self._ways[name] = _Ways(list(by_relation.values()), scores)
+            self._ways[name] = ways_from(name, self.reading, self._links)
         return self._ways[name]
 
 

@@ -1,17 +1,21 @@
 """The words that stand around a name, in a question or in a relation, and the part that the name plays for each."""
 
 import re
+import tomllib
 from collections.abc import Sequence
+from functools import cache
+from importlib import resources
 from typing import NamedTuple
 
+from factrail.knowledge.links import relation_terms
 from factrail.text.lexicon import word_list
-from factrail.text.words import content_words, is_verb, term_weight
+from factrail.text.words import is_verb, term_weight
 
-TOKEN = re.compile(r"['’]s\b|\w+(?:[&.-]\w+)*[+#]*")
+TOKEN = re.compile(r"['’]s\b|(?<=s)['’](?= \w)|\w+(?:[&.-]\w+)*[+#]*")
 RELATIVES = frozenset({"that", "which", "who", "whom", "whose", "where"})
-POSSESSIVES = frozenset({"'s", "’s"})
+POSSESSIVES = frozenset({"'s", "’s", "'", "’"})
+BE = frozenset({"is", "was", "are", "were", "be", "been"})
 
-_BE = frozenset({"is", "was", "are", "were", "be", "been"})
 _DOERS = ("er", "or", "ers", "ors")
 
 
@@ -35,13 +39,26 @@ class Word(NamedTuple):
     noun_side: int
 
 
+@cache
+def listed_words(name: str) -> frozenset[str]:
+    """The list of that name in words.toml."""
+    return frozenset(
+        tomllib.loads(resources.files(__package__).joinpath("words.toml").read_text("utf-8"))[name].split()
+    )
+
+
+@cache
+def listed_terms(name: str) -> frozenset[str]:
+    """The terms of that list's words."""
+    return frozenset(relation_terms(" ".join(listed_words(name))))
+
+
 def words_around(before: Sequence[str], after: Sequence[str]) -> list[Word]:
     """The telling words of the tokens before and after a name."""
     tokens = [token.lower() for token in (*before, "", *after)]
     words = []
     for index, token in enumerate((*before, "", *after)):
-        # "Own" is a function word only in "its own".
-        term = "own" if token == "own" else " ".join(word.term for word in content_words(token))
+        term = " ".join(relation_terms(token))
         if term and tokens[index] not in word_list("pointing"):
             place = index - len(before)
             sides = _sides_before(tokens, index) if place < 0 else _sides_after(tokens, index, len(before))
@@ -70,29 +87,32 @@ def _sides_before(tokens: list[str], index: int) -> tuple[int, int]:
         # In a relation, "it" stands for the other end: "the mother of it is X".
         side = 1 if tokens[index + 2] == "it" else -1
         return side * word.endswith(_DOERS), side * (not word.endswith("ship"))
-    if following in _BE and not _is_kind(tokens, index):
+    if following and tokens[index + 2 : index + 3] == ["of"] and tokens[index - 1] == "the" and not may_be_verb(word):
+        return 0, _sides_before(tokens, index + 1)[1]  # "Parent" in "the parent company of".
+    if following in BE and not _is_kind(tokens, index):
         return word.endswith(_DOERS), 1
     acts_on_it = following in ("", "the", "a", "an") or following in word_list("prepositions")
-    return -(acts_on_it and _may_be_verb(word)), 0
+    follows_plural = index > 1 and _is_kind(tokens, index - 1) and tokens[index - 1].endswith("s")
+    return -(acts_on_it and (may_be_verb(word) or follows_plural)), 0
 
 
 def _sides_after(tokens: list[str], index: int, name: int) -> tuple[int, int]:
     word, previous = tokens[index], tokens[index - 1]
-    if previous in POSSESSIVES:
+    if previous in POSSESSIVES or (tokens[index - 2] in POSSESSIVES and word.endswith(_DOERS)):
         return -word.endswith(_DOERS), -(not word.endswith("ship"))
     if previous in ("a", "an", "the"):
-        is_what_it_is = tokens[index - 2] in _BE or index - 2 == name
+        is_what_it_is = tokens[index - 2] in BE or index - 2 == name
         return is_what_it_is and word.endswith(_DOERS), is_what_it_is
     if previous in word_list("prepositions"):
         return 0, 0
     is_participle = word.endswith("ed") or word in word_list("participles")
-    if is_participle and previous in _BE:
+    if is_participle and previous in BE:
         return -1, 0
-    if not is_participle or _BE.isdisjoint(tokens[:name]) or tokens[name - 1] in RELATIVES:
+    if not is_participle or BE.isdisjoint(tokens[:name]) or tokens[name - 1] in RELATIVES:
         return 1, 0
     # "When was X founded?" is passive. "What is the firm X founded?" is not, and longer questions may be either.
-    return -(tokens[name - 1] in _BE), 0
+    return -(tokens[name - 1] in BE), 0
 
 
-def _may_be_verb(word: str) -> bool:
+def may_be_verb(word: str) -> bool:
     return is_verb(word) or word.endswith(("s", "ing"))

@@ -1,0 +1,125 @@
+"""Kinds of place. "Acme is based in Leeds" says where, but not in which country."""
+
+import tomllib
+from functools import cache, lru_cache
+from importlib import resources
+from itertools import takewhile
+from typing import NamedTuple
+
+from factrail.answering.multihop.question import Reading
+from factrail.answering.multihop.wording import listed_terms, listed_words
+from factrail.knowledge.link_index import LinkIndex
+from factrail.knowledge.links import SUBJECT, VALUE, Link, name_key, relation_terms, terms_of
+from factrail.text.lexicon import word_list
+from factrail.text.words import lower_words
+
+PLACING = frozenset({"in", "at", "from", "on", "near"})
+
+_BY_DEFAULT = "city"
+
+
+class _Kind(NamedTuple):
+    nouns: frozenset[str]
+    hints: frozenset[str]
+    names: frozenset[str]
+
+
+@lru_cache(maxsize=8)
+def kinds_asked(reading: Reading) -> list[str | None]:
+    """For each step, the kind of place that it must end at, if any."""
+    before, after = reading.phrases
+    asked: list[str | None] = []
+    for start, end in reading.steps.tolist():
+        (left, right), (new_left, new_right) = reading.states[start], reading.states[end]
+        heads = []
+        if new_left > left:
+            phrase = before[new_left - 1]
+            is_head = reading.tokens(phrase[-1].place + 1, phrase[-1].place + 2) == ["of"]
+            heads = [word for word in phrase if word.is_kind or (is_head and word is phrase[-1])]
+        elif new_right > right:
+            phrase = after[new_right - 1]
+            heads = phrase[-1:] if phrase[0].is_role or phrase[0].is_kind else []
+        asked.append(next(filter(None, (_kind_named(word.text) for word in heads)), None))
+    return asked
+
+
+def kinds_of_value(link: Link, links: LinkIndex) -> frozenset[str]:
+    """What kinds of place a link's value may be: by the link, by its name, or by what else the base says of it.
+
+    There are none if nothing shows that it is a place.
+    """
+    key, last_key = name_key(link.value), name_key(link.value.rpartition(", ")[2])
+    kinds = {name for name, kind in _kinds().items() if key in kind.names} | _called(link)
+    kinds = kinds or {name for name, kind in _kinds().items() if (kind.hints | kind.nouns) & set(key.split())}
+    kinds = kinds or {kind for _, other in links.about(link.value) for kind in _described(other)}
+    if kinds or not is_placing(link):
+        return frozenset(kinds)
+    # "Leeds, England" answers for both.
+    return frozenset({_BY_DEFAULT, *(name for name, kind in _kinds().items() if last_key in kind.names)})
+
+
+def is_listed(name: str) -> bool:
+    """Whether a name is that of a known place."""
+    return any(name_key(name) in kind.names for kind in _kinds().values())
+
+
+def is_placing(link: Link) -> bool:
+    """Whether a link's wording puts its subject somewhere."""
+    lead_up = lower_words(link.relation.partition(VALUE)[0])
+    return is_location(link) or not PLACING.isdisjoint(lead_up[-1:]) or is_within(link) or bool(_called(link))
+
+
+def is_location(link: Link) -> bool:
+    """Whether a link's value fills a role that only a place can: "The headquarters of Acme is Leeds"."""
+    role, _, rest = link.relation.replace(f"{SUBJECT}'s", "The").partition(" is ")
+    return rest.startswith(VALUE) and role.split(" of ")[0].rpartition(" ")[2].lower() in listed_words("locations")
+
+
+def is_smaller(kinds: frozenset[str], other: str) -> bool:
+    """Whether a place of these kinds lies within one of the other kind."""
+    order = list(_kinds())
+    return bool(kinds) and all(order.index(kind) > order.index(other) for kind in kinds)
+
+
+def is_within(link: Link) -> bool:
+    """Whether a link says no more than that its subject is inside its value: "is in", "is a town in", "is part of"."""
+    nouns = relation_terms(" ".join(noun for kind in _kinds().values() for noun in kind.nouns))
+    is_inside = link.relation.startswith(f"{SUBJECT} ") and link.relation.endswith((f" in {VALUE}", f" of {VALUE}"))
+    return is_inside and terms_of(link.relation) <= listed_terms("within").union(nouns)
+
+
+def _called(link: Link) -> set[str]:
+    """The kinds that a relation gives its value: "in the city of Leeds", "The country of Acme is Chad"."""
+    lead_up = link.relation.partition(VALUE)[0]
+    first = lower_words(lead_up.replace(f"{SUBJECT}'s", "The"))[:2] if lead_up.endswith((" is ", " was ")) else []
+    last = lower_words(lead_up)[-2:] if lead_up.endswith(" of ") else []
+    # "Leeds is a city of England" tells what Leeds is, where "a citizen of England" tells what England is.
+    nouns = {*first, *last} if " is a " not in lead_up else set()
+    return {name for name, kind in _kinds().items() if kind.nouns & nouns or kind.hints & {*first, *last}}
+
+
+def _described(link: Link) -> set[str]:
+    """The kinds that a link gives its subject: "Zembla is a small country", "Bavaria is a state of Germany"."""
+    words = lower_words(link.relation.replace(VALUE, link.value).removeprefix(SUBJECT))
+    if words[:2] not in (["is", "a"], ["is", "an"]):
+        return set()
+    description = list(takewhile(lambda word: word not in word_list("function"), words[2:]))
+    return set(filter(None, map(_kind_named, description[-1:])))
+
+
+def _kind_named(noun: str) -> str | None:
+    singular = noun.removesuffix("ies") + "y" if noun.endswith("ies") else noun.removesuffix("s")
+    return next((name for name, kind in _kinds().items() if singular in kind.nouns), None)
+
+
+@cache
+def _kinds() -> dict[str, _Kind]:
+    listed = tomllib.loads(resources.files(__package__).joinpath("places.toml").read_text("utf-8"))
+    return {
+        name: _Kind(
+            frozenset(kind["nouns"].split()),
+            frozenset(kind["hints"].split()),
+            frozenset(map(name_key, kind["names"].split(","))),
+        )
+        for name, kind in listed.items()
+    }

@@ -1,0 +1,41 @@
+"""The one name of the base that a question gives only a part of: "Dana" or "Ms Whitfield" for "Dana Whitfield"."""
+
+from factrail.answering.multihop.places import is_listed
+from factrail.answering.multihop.wording import listed_words
+from factrail.knowledge.link_index import LinkIndex
+from factrail.knowledge.links import name_key
+from factrail.text.lexicon import word_list
+
+_MOST_COMPARED = 200
+
+
+def full_name(name: str, links: LinkIndex) -> str | None:
+    """None if no name or several would fit, or if `name` is a whole name itself, as India is beside Air India."""
+    key = name_key(name)
+    if links.known([key]) or is_listed(name):
+        return None
+    words = key.split()
+    while words[1:] and words[0] in listed_words("honorifics"):
+        del words[0]
+    candidates = links.names_with_end(words[0], words[-1], _MOST_COMPARED + 1)
+    fitting = [other for other in candidates if _is_part(words, name_key(other).split())]
+    # A list is stored whole as well as item by item, and is no rival to its own items.
+    fitting = [other for other in fitting if not any(_is_item(each, other) for each in fitting)]
+    if len(fitting) != 1 or len(candidates) > _MOST_COMPARED:
+        return None
+    # "Paris" is not short for "Paris in the Spring", nor "Apollo" for "Apollo 11".
+    added = set(name_key(fitting[0]).split()) - set(words)
+    is_other = any(word.isdigit() or (len(word) > 1 and word in word_list("function")) for word in added)
+    return None if is_other else fitting[0]
+
+
+def _is_part(words: list[str], whole: list[str]) -> bool:
+    """Whether the words are among the whole's, in their order."""
+    rest = iter(whole)
+    return all(word in rest for word in words)
+
+
+def _is_item(name: str, listing: str) -> bool:
+    return " and " in listing and (
+        listing.startswith((f"{name}, ", f"{name} and ")) or listing.endswith(f" and {name}")
+    )
