@@ -204,7 +204,8 @@ def statuses(replies):
 
 def latencies(replies, status):
     seconds = [reply.seconds for reply in replies if reply.status == status]
-    return dict(zip(("median", "p99", "max"), np.quantile(seconds, [0.5, 0.99, 1]), strict=True)) if seconds else None
+    quantiles = {"median": 0.5, "p99": 0.99, "max": 1}
+    return {name: float(np.quantile(seconds, share)) for name, share in quantiles.items()} if seconds else None
 
 
 @contextmanager

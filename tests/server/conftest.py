@@ -51,13 +51,18 @@ def running():
 def serve(request):
     """`serve(api_key=..., questions=...)` starts factrail's server with those settings, and gives a client of it.
 
-    It has the real model, unless `checker` is given. The client sends no key by itself.
+    It has the real model, unless `checker` is given. No solver answers, unless `solver_url` is given.
+    The client sends no key by itself.
     """
     from factrail.server.app import create_app
 
     with ExitStack() as servers:
+        # A port that is ours and refuses connections. Anything at all may be listening at the usual solver's.
+        no_solver = servers.enter_context(socket.socket())
+        no_solver.bind(("127.0.0.1", 0))
 
         def start(checker=None, **settings):
+            settings.setdefault("solver_url", f"http://127.0.0.1:{no_solver.getsockname()[1]}")
             app = create_app(checker or request.getfixturevalue("checker"), Settings(**settings))
             return servers.enter_context(_running(app))
 

@@ -36,4 +36,5 @@ def test_the_server_does_what_its_document_says(serve, missing, tmp_path, select
     command += ["--header", "Authorization: Bearer s3cret", "--phases", "examples,coverage,fuzzing"]
     command += ["--seed", "1", "--max-examples", "25", "--request-timeout", "60", "--no-color"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
+    print(done.stdout, done.stderr)
+    assert done.returncode == 0

@@ -65,15 +65,16 @@ def serve(
     """Serve the HTTP API, the AlignScore routes for NeMo Guardrails, and the web pages."""
     from factrail.server import listening
     from factrail.server.app import create_app, warm_up
-    from factrail.server.settings import Settings
+    from factrail.server.settings import Settings, default_kb
 
     settings = Settings(
         port=port,
+        kb=kb or default_kb(),
         questions=questions,
         solver_url=solver_url,
         max_pending=max_pending,
         max_batch_rows=max_batch_rows,
-        **access.keywords() | ({"kb": kb} if kb else {}),
+        **access.keywords(),
     )
     with listening.listen(settings) as listener:
         loaded = checker.load()

@@ -5,10 +5,12 @@ from typing import Annotated, Any
 
 from fastapi import Request, Response
 from fastapi.routing import APIRoute
-from pydantic import BaseModel, ConfigDict, Field, GetPydanticSchema
+from pydantic import BaseModel, ConfigDict, Field, GetPydanticSchema, model_validator
 from pydantic_core import core_schema, from_json
 
 from factrail.server.problems import ApiError
+
+_MOST_KEYS = 100
 
 
 def expecting(what: str) -> GetPydanticSchema:
@@ -31,6 +33,14 @@ class Body(BaseModel):
     """A request's body. A mistyped key or a value of the wrong type is refused, never ignored or converted."""
 
     model_config = ConfigDict(extra="forbid", strict=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_few_keys(cls, given: object) -> object:
+        """Each unknown key makes an error of its own, and a million of those would hold up the event loop."""
+        if isinstance(given, dict) and len(given) > _MOST_KEYS:
+            raise ValueError(f"It has {len(given):,} keys, and only {', '.join(cls.model_fields)} are known")
+        return given
 
 
 class JsonRoute(APIRoute):

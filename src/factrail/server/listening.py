@@ -2,6 +2,7 @@
 
 import errno
 import ipaddress
+import logging
 import signal
 import socket
 import sys
@@ -65,6 +66,8 @@ def new_server(app: ASGIApp) -> uvicorn.Server:
 def serve(app: ASGIApp, listener: socket.socket) -> None:
     """Answer until SIGINT or SIGTERM, then finish what was accepted. A second SIGINT stops at once."""
     server = new_server(app)
+    # Told to stop at once, uvicorn would print the traceback of its own cancellation.
+    logging.getLogger("uvicorn.error").addFilter(lambda _: not server.force_exit)
     sys.setswitchinterval(_SECONDS_BETWEEN_THREAD_SWITCHES)
     if threading.current_thread() is threading.main_thread():
         # uvicorn raises the signal again once it has stopped. For a server, that is the normal end, with status 0.

@@ -2,7 +2,8 @@
 
 import logging
 import traceback
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, NotRequired
 
 from fastapi import FastAPI, Request
@@ -77,6 +78,15 @@ def as_api_error(error: Exception) -> ApiError:
     if isinstance(error, FactrailError):
         return ApiError(503 if isinstance(error, StorageError) else 500, str(error))
     return ApiError(500, f"The server failed with an unexpected {type(error).__name__}. Its log has the place.")
+
+
+@contextmanager
+def refusing_with(status: int) -> Iterator[None]:
+    """Give an `InputError` this status in place of 422."""
+    try:
+        yield
+    except InputError as error:
+        raise ApiError(status, str(error)) from None
 
 
 def explain_errors(app: FastAPI) -> None:

@@ -8,6 +8,11 @@ from factrail.errors import InputError
 from factrail.locations import home_folder
 
 
+def default_kb() -> Path:
+    """The knowledge base of a server that is given none."""
+    return home_folder() / "knowledge"
+
+
 @dataclass(frozen=True, kw_only=True)
 class Access:
     """Where a server listens, and whom it answers."""
@@ -37,7 +42,7 @@ class Access:
 class Settings(Access):
     """The settings of `factrail serve`."""
 
-    kb: Path = field(default_factory=lambda: home_folder() / "knowledge")
+    kb: Path = field(default_factory=default_kb)
     """The knowledge base's folder, which is made if it is missing."""
     questions: Path | None = None
     """A folder of exams."""

@@ -40,6 +40,7 @@ def test_bad_bodies_are_refused_with_their_place_and_cause(client):
         (b"[]", 422, "should be an object"),
         (b'{"evidence": "a"}', 422, "answer: Field required"),
         (b'{"answer": "a"}', 422, 'either evidence, or "kb": true'),
+        (json.dumps(dict.fromkeys(range(1000))), 422, "1,000 keys"),
         (body(b"null"), 422, "either evidence"),
         (body(b'"a", "kb": true'), 422, "either evidence"),
         (body(b"[5]"), 422, "evidence: Input should be a string, an object"),
@@ -76,7 +77,7 @@ def test_a_rows_error_does_not_fail_the_batch(client, checker):
     assert "passed" not in results[1]
 
 
-def test_a_rows_threshold_comes_before_the_batchs_and_that_before_the_servers(serve, checker):
+def test_a_rows_threshold_comes_before_the_batchs_and_that_before_the_servers(serve):
     client = serve(Checker(threshold=0.9, threads=1), max_batch_rows=2)
     rows = [{"answer": "Hello!", "evidence": ""}, {"answer": "Hello!", "evidence": "", "threshold": 0.2}]
     for more, thresholds in [({}, [0.9, 0.2]), ({"threshold": 0.7}, [0.7, 0.2])]:

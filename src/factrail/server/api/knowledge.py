@@ -1,7 +1,7 @@
 """The server's knowledge base: asking it, searching it and changing it. No route takes a path."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count, groupby, islice
 from typing import Annotated, Any
@@ -18,7 +18,7 @@ from factrail.knowledge import statements
 from factrail.knowledge.base import KnowledgeBase
 from factrail.knowledge.facts import Change, Fact
 from factrail.server.bodies import Body, expecting
-from factrail.server.problems import ApiError, documented
+from factrail.server.problems import ApiError, documented, refusing_with
 from factrail.server.state import TheBase, TheQueue
 from factrail.server.work import Job, QueuedRoute
 from factrail.text.pieces import cut_text
@@ -141,7 +141,7 @@ async def list_changes(
     """The changes, or those to one fact, the newest first."""
 
     def history(base: KnowledgeBase) -> dict[str, Any]:
-        with _refusing_with(404):
+        with refusing_with(404):
             return {"changes": [change.to_dict() for change in base.history(fact, limit=limit)]}
 
     return await visit(history)
@@ -180,7 +180,7 @@ async def undo_change(body: Undo, visit: Visit) -> JSONResponse:
     """Reverse a change. An undo is a change too, and can be undone."""
 
     def undo(base: KnowledgeBase) -> dict[str, Any]:
-        with _refusing_with(409):
+        with refusing_with(409):
             return base.undo(body.change).to_dict()
 
     return await visit(undo, writes=True)
@@ -206,16 +206,8 @@ def _after(base: KnowledgeBase, after: int) -> Iterator[Fact]:
 
 
 def _require_current(base: KnowledgeBase, ids: list[int]) -> None:
-    with _refusing_with(404):
+    with refusing_with(404):
         facts = [base.fact(number) for number in dict.fromkeys(ids)]
     for fact in facts:
         if fact.state != "current":
             raise ApiError(409, f"Fact {fact.id} is already {fact.state}. Its history shows the change that did it.")
-
-
-@contextmanager
-def _refusing_with(status: int) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise ApiError(status, str(error)) from None
