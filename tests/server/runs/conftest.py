@@ -1,7 +1,12 @@
 import json
+from dataclasses import replace
 
 import pytest
 from scripted_solver import scripted_solver
+
+from factrail.server.app import create_app
+from factrail.server.runs.bench import Bench
+from factrail.server.settings import Settings
 
 
 @pytest.fixture
@@ -16,10 +21,19 @@ def questions(tmp_path):
     return tmp_path / "questions"
 
 
+@pytest.fixture(scope="module")
+def shared_client(running, checker, tmp_path_factory):
+    """FastAPI takes longer to build an app's routes than most of these tests take to run."""
+    with running(create_app(checker, Settings(kb=tmp_path_factory.mktemp("kb")))) as client:
+        yield client
+
+
 @pytest.fixture
-def client(solver, serve, questions, until):
-    """A server with a solver and a folder of questions, and shorthands for what most tests do."""
-    client = serve(solver_url=solver.url, questions=questions)
+def client(shared_client, solver, questions, until):
+    """A server with its own runs, solver and folder of questions, and shorthands for what most tests do."""
+    client, state = shared_client, shared_client.app.state
+    state.settings = replace(state.settings, solver_url=solver.url, questions=questions)
+    state.bench = Bench(state.checker, state.settings)
 
     def offered(benchmark):
         (found,) = (each for each in client.get("/v1/benchmarks").json()["benchmarks"] if each["name"] == benchmark)
@@ -41,6 +55,7 @@ def client(solver, serve, questions, until):
     client.offered, client.upload, client.start, client.ended = offered, upload, start, ended
     yield client
     solver.allow()
+    state.bench.close()
 
 
 @pytest.fixture

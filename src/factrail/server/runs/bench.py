@@ -42,8 +42,10 @@ class Bench:
 
     def find(self, run_id: str) -> Run:
         """The run, or a 404."""
-        with refusing_with(404):
+        try:
             return self.store.run(run_id)
+        except InputError:
+            raise ApiError(404, f"There is no run {run_id[:100]!r}. It may have been deleted.") from None
 
     def describe(self, run_id: str) -> dict[str, Any]:
         """A run as JSON, or a 404."""

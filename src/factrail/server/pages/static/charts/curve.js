@@ -23,7 +23,14 @@ export function curveChart({ curve, curve_by_set: bySet, system }) {
     const point = points[slider.valueAsNumber];
     const [blocked, missed] = [point.false_block_rate, point.miss_rate].map((share) => h("strong", {}, percent(share)));
     slider.ariaValueText = point.threshold.toFixed(2);
-    fill(reading, `At ${slider.ariaValueText}, `, blocked, " of true answers are blocked and ", missed, " of false ones pass.");
+    fill(
+      reading,
+      `At ${slider.ariaValueText}, `,
+      blocked,
+      " of true answers are blocked and ",
+      missed,
+      " of false ones pass.",
+    );
     fill(plot, drawing(points, point));
   }
 

@@ -11,7 +11,12 @@ export function shiftChart(by, groups, onChoose) {
   const line = ([name, { first, second }]) =>
     h(
       "button",
-      { type: "button", class: "line", title: "Show its changed items.", onclick: () => onChoose(by, name, second < first) },
+      {
+        type: "button",
+        class: "line",
+        title: "Show its changed items.",
+        onclick: () => onChoose(by, name, second < first),
+      },
       groupName(by, name),
       shift(first, second),
       h("strong", {}, signedPoints(second - first)),

@@ -6,7 +6,11 @@ import { marker } from "../shared/marks.js";
 
 /** With `onChoose`, each claim is a button, and the one at `chosen` is pressed. */
 export function markedAnswer(answer, claims, chosen, onChoose) {
-  const part = marker(answer, claims.flatMap((claim) => claim.flags), "wrong");
+  const part = marker(
+    answer,
+    claims.flatMap((claim) => claim.flags),
+    "wrong",
+  );
   const parts = [];
   let at = 0;
   claims.forEach((claim, place) => {

@@ -5,10 +5,10 @@ export const EXAMPLES = [
     name: "Wrong figure",
     question: "What should I know before I take the night train?",
     answer:
-      "Happy to help!\n\n- The night train leaves Aldmoor at 22:40.\n- A sleeper berth costs €59.\n" +
+      "Happy to help!\n- The night train leaves Aldmoor at 22:40.\n- A sleeper berth costs €59.\n" +
       "- Breakfast is included with a berth.\n- There are free showers on board.",
     evidence: [
-      "The night train leaves Aldmoor at 22:40 and reaches Port Sefton at 07:15. It does not run on Saturdays.\n\n" +
+      "The night train leaves Aldmoor at 22:40 and reaches Port Sefton at 07:15. It does not run on Saturdays. " +
         "A sleeper berth costs €95. A berth includes breakfast. Bicycles must be booked a day ahead.",
     ],
   },

@@ -16,7 +16,7 @@ export function checkPage() {
 
 function newPage() {
   const question = h("input", { type: "text", dir: "auto" });
-  const answer = h("textarea", { rows: 6, required: true, dir: "auto" });
+  const answer = h("textarea", { rows: 5, required: true, dir: "auto" });
   const passages = passageFields();
   const useBase = h("input", { type: "checkbox", onchange: () => (passages.hidden = useBase.checked) });
   const result = region({ class: "stack result" });
@@ -26,7 +26,11 @@ function newPage() {
     event?.preventDefault();
     const against = useBase.checked ? { kb: true } : { evidence: passages.read() };
     const asked = { answer: answer.value, question: question.value || null, ...against };
-    await result.load("Checking", () => api.post("check", asked), (verdict) => verdictView(asked, verdict));
+    await result.load(
+      "Checking",
+      () => api.post("check", asked),
+      (verdict) => verdictView(asked, verdict),
+    );
     if (result.getBoundingClientRect().top > innerHeight / 2) result.scrollIntoView();
   }
 
@@ -44,7 +48,12 @@ function newPage() {
     field("Question", question, "optional"),
     field("Answer", answer),
     passages,
-    h("div", { class: "row apart" }, h("label", { class: "tick" }, useBase, "Use the knowledge base as evidence"), submit("Check")),
+    h(
+      "div",
+      { class: "row apart" },
+      h("label", { class: "tick" }, useBase, "Use the knowledge base as evidence"),
+      submit("Check"),
+    ),
   ];
   const form = h("form", { onsubmit: check, onkeydown }, card({}, fields));
   return [
@@ -66,7 +75,7 @@ function passageFields() {
   element.write = (passages) => {
     const isOne = passages.length === 1;
     const fields = passages.map((text, place) => {
-      const area = h("textarea", { rows: isOne ? 7 : 4, dir: "auto" }, text);
+      const area = h("textarea", { rows: isOne ? 8 : 4, dir: "auto" }, text);
       return isOne ? field("Evidence", area, "text, Markdown or JSON") : field(`Evidence, passage ${place + 1}`, area);
     });
     const add = button("Add a passage", () => writeAndFocus([...texts(), ""]), { class: "link" });

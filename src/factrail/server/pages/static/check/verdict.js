@@ -1,7 +1,7 @@
 // A verdict: the decision, the threshold, the marked answer, and the evidence of the chosen claim.
 
 import { card, row } from "../shared/controls.js";
-import { fill, h } from "../shared/dom.js";
+import { fill, h, scrollWithin } from "../shared/dom.js";
 import { evidenceView, quotes, scrollToCitation } from "../shared/evidence.js";
 import { plural, score } from "../shared/format.js";
 import { badge, iconOf, toneOf } from "../shared/icons.js";
@@ -12,8 +12,11 @@ import { atThreshold } from "./decide.js";
 /** `asked` holds the `answer` and the `evidence` that were checked. Without evidence, the knowledge base was. */
 export function verdictView(asked, original) {
   const banner = h("div", { role: "status" });
-  const [pins, thresholdShown] = [h("div", { class: "pins", "aria-hidden": true }), h("output", { "aria-hidden": true })];
-  const [answer, judgement, evidence] = [h("div"), h("div", { class: "stack tight" }), h("div")];
+  const [pins, thresholdShown] = [
+    h("div", { class: "pins", "aria-hidden": true }),
+    h("output", { "aria-hidden": true }),
+  ];
+  const [answer, judgement, evidence] = [h("div", { class: "scroller" }), h("div", { class: "stack tight" }), h("div")];
   let verdict = original;
   let chosen = verdict.claims.findIndex((claim) => claim.score === verdict.score);
 
@@ -21,7 +24,7 @@ export function verdictView(asked, original) {
     fill(banner, decision(verdict));
     fill(thresholdShown, score(verdict.threshold));
     fill(pins, verdict.claims.map(pin));
-    fill(answer, markedAnswer(asked.answer, verdict.claims, chosen, choose));
+    fill(answer, markedAnswer(asked.answer, verdict.claims, chosen, turnTo));
     if (chosen >= 0) fill(judgement, claimJudgement(verdict.claims[chosen]));
   }
 
@@ -34,6 +37,11 @@ export function verdictView(asked, original) {
     requestAnimationFrame(() => scrollToCitation(view, citations[0]));
   }
 
+  function turnTo(place) {
+    choose(place);
+    judgement.scrollIntoView({ block: "nearest" });
+  }
+
   function slide(event) {
     // At 0 even a claim with no evidence would pass.
     if (event.target.valueAsNumber === 0) event.target.value = 0.01;
@@ -42,12 +50,25 @@ export function verdictView(asked, original) {
   }
 
   const slider = h("input", { type: "range", min: 0, max: 1, step: 0.01, value: verdict.threshold, oninput: slide });
-  const threshold = h("label", { class: "threshold" }, h("span", {}, "Threshold ", thresholdShown), h("div", {}, pins, slider));
+  const threshold = h(
+    "label",
+    { class: "threshold" },
+    h("span", {}, "Threshold ", thresholdShown),
+    h("div", {}, pins, slider),
+  );
   if (chosen >= 0) choose(chosen);
   else drawDecision();
+  requestAnimationFrame(() => scrollWithin(answer, answer.querySelector('[aria-pressed="true"]')));
+  const hint = verdict.claims.length > 1 && h("small", {}, "Choose any claim above");
   return [
-    card({ kind: "verdict" }, banner, verdict.warnings.map((warning) => caution(warning)), answer, chosen >= 0 && threshold),
-    chosen >= 0 && card({ heading: "The chosen claim and its evidence" }, judgement, evidence),
+    card(
+      { kind: "verdict" },
+      banner,
+      verdict.warnings.map((warning) => caution(warning)),
+      answer,
+      chosen >= 0 && threshold,
+    ),
+    chosen >= 0 && card({ heading: "The claim and its evidence", aside: hint }, judgement, evidence),
   ];
 }
 

@@ -26,11 +26,18 @@ function planForm(benchmarks, start) {
   function drawData(benchmark, chosen = benchmark.data_sets.find((each) => !each.problem)) {
     async function refresh(added) {
       benchmarks = await getBenchmarks();
-      drawData(benchmarks.find(({ name }) => name === benchmark.name), added);
+      drawData(
+        benchmarks.find(({ name }) => name === benchmark.name),
+        added,
+      );
     }
     const choice = (dataSet) => {
       const input = { type: "checkbox", name: "data_sets", value: dataSet.id, disabled: Boolean(dataSet.problem) };
-      const about = [dataSet.problem ?? dataSet.description, " ", removeButton(benchmark.name, dataSet, messages, refresh)];
+      const about = [
+        dataSet.problem ?? dataSet.description,
+        " ",
+        removeButton(benchmark.name, dataSet, messages, refresh),
+      ];
       return option({ ...input, checked: dataSet.id === chosen?.id }, dataSet.name, about);
     };
     const upload = row(uploadButton(benchmark.name, messages, refresh));
@@ -39,7 +46,8 @@ function planForm(benchmarks, start) {
 
   function choose(name) {
     const benchmark = benchmarks.find((each) => each.name === name);
-    const choice = ({ id, name, description }, place) => option({ name: "system", value: id, checked: !place }, name, description);
+    const choice = ({ id, name, description }, place) =>
+      option({ name: "system", value: id, checked: !place }, name, description);
     drawData(benchmark);
     fill(systems, options("System", benchmark.systems.map(choice)));
     fill(messages);
@@ -49,13 +57,27 @@ function planForm(benchmarks, start) {
     const values = new FormData(target);
     if (!values.has("data_sets")) throw new Error("Tick a data set, or upload one.");
     const [benchmark, system] = [values.get("benchmark"), values.get("system")];
-    return start({ benchmark, system, data_sets: values.getAll("data_sets"), num_samples: sample.valueAsNumber || null });
+    return start({
+      benchmark,
+      system,
+      data_sets: values.getAll("data_sets"),
+      num_samples: sample.valueAsNumber || null,
+    });
   });
 
   choose(benchmarks[0].name);
   const kinds = benchmarks.map(({ name, title, description }, place) =>
     option({ name: "benchmark", value: name, checked: !place, onchange: () => choose(name) }, title, description),
   );
-  const last = h("div", { class: "stack" }, systems, h("div", { class: "row end" }, field("Rows to ask", sample), submit("Start")));
-  return h("form", { onsubmit }, card({}, h("div", { class: "plan" }, options("Benchmark", kinds), data, last), messages));
+  const last = h(
+    "div",
+    { class: "stack" },
+    systems,
+    h("div", { class: "row end" }, field("Rows to ask", sample), submit("Start")),
+  );
+  return h(
+    "form",
+    { onsubmit },
+    card({}, h("div", { class: "plan" }, options("Benchmark", kinds), data, last), messages),
+  );
 }

@@ -25,5 +25,7 @@ export function removeButton(benchmark, dataSet, messages, onDone) {
     await api.delete(`benchmarks/${benchmark}/uploads/${dataSet.id}`);
     await onDone();
   });
-  return dataSet.origin === "uploaded" && button("Remove", remove, { class: "link", "aria-label": `Remove ${dataSet.name}` });
+  return (
+    dataSet.origin === "uploaded" && button("Remove", remove, { class: "link", "aria-label": `Remove ${dataSet.name}` })
+  );
 }

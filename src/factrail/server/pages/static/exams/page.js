@@ -18,7 +18,8 @@ export function examsPage(signal) {
   function draw(exam) {
     const messages = h("div");
     const solvers = solverForm(exam.systems, signal);
-    const run = ({ id }) => current.start({ benchmark: "exam", data_sets: [id], system: new FormData(solvers).get("solver") });
+    const run = ({ id }) =>
+      current.start({ benchmark: "exam", data_sets: [id], system: new FormData(solvers).get("solver") });
     const sets = questionSets(exam, messages, signal, run);
     return [h("div", { class: "pair" }, card({ heading: "Solver" }, solvers), sets), messages];
   }
@@ -44,7 +45,10 @@ function solverForm(systems, signal) {
     shown = name;
     const advice = ["Start one with ", h("code", {}, "factrail solver serve NAME"), "."];
     status.title = problem ?? "";
-    fill(status, name === null ? [badge("interrupted", "No answer"), " ", advice] : [badge("right", "Connected"), " ", name]);
+    fill(
+      status,
+      name === null ? [badge("interrupted", "No answer"), " ", advice] : [badge("right", "Connected"), " ", name],
+    );
     if (name !== null && !isTouched) form.elements.solver.value = REMOTE;
   }
 
@@ -59,8 +63,17 @@ function questionSets(exam, messages, signal, run) {
   function line(dataSet) {
     const { id, name, description, problem } = dataSet;
     const about = [problem ? [badge("error", "Unreadable"), " ", problem] : description, " "];
-    const start = button("Run", action(messages, () => run(dataSet)), { "aria-label": `Run ${name}`, "data-key": id });
-    const words = h("div", {}, h("strong", {}, name), h("small", {}, about, removeButton("exam", dataSet, messages, refresh)));
+    const start = button(
+      "Run",
+      action(messages, () => run(dataSet)),
+      { "aria-label": `Run ${name}`, "data-key": id },
+    );
+    const words = h(
+      "div",
+      {},
+      h("strong", {}, name),
+      h("small", {}, about, removeButton("exam", dataSet, messages, refresh)),
+    );
     return h("li", {}, words, !problem && start);
   }
 
@@ -73,6 +86,12 @@ function questionSets(exam, messages, signal, run) {
   const refresh = async () => draw(await getExam());
   draw(exam);
   poll(2000, signal, messages, refresh);
-  const advice = h("small", {}, "Files in the folder of ", h("code", {}, "--questions"), " appear here as you add them.");
+  const advice = h(
+    "small",
+    {},
+    "Files in the folder of ",
+    h("code", {}, "--questions"),
+    " appear here as you add them.",
+  );
   return card({ heading: "Question sets", aside: uploadButton("exam", messages, refresh) }, list, advice);
 }

@@ -22,15 +22,28 @@ export const checked = {
     };
     return [
       inputs.question && part("Question", h("p", { class: "text" }, questionText(inputs.question))),
-      part("Answer", claims.length > 0 ? markedAnswer(inputs.answer, claims) : withSpans(output.spans ?? []), claims.map(reasons)),
+      part(
+        "Answer",
+        claims.length > 0 ? markedAnswer(inputs.answer, claims) : withSpans(output.spans ?? []),
+        claims.map(reasons),
+      ),
       expected.spans?.length > 0 && part("Labelled as wrong", withSpans(expected.spans)),
-      part("Evidence", evidenceView(inputs.evidence, claims.flatMap((claim) => claim.citations))),
+      part(
+        "Evidence",
+        evidenceView(
+          inputs.evidence,
+          claims.flatMap((claim) => claim.citations),
+        ),
+      ),
     ];
   },
 };
 
 /** A pair of HANS is short, and makes no sense without its premise. */
-export const entailed = { ...checked, text: ({ inputs }) => [h("span", { class: "premise" }, inputs.evidence, " → "), inputs.answer] };
+export const entailed = {
+  ...checked,
+  text: ({ inputs }) => [h("span", { class: "premise" }, inputs.evidence, " → "), inputs.answer],
+};
 
 function questionText(question) {
   return typeof question === "string" ? question : JSON.stringify(question, null, 2);

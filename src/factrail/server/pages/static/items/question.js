@@ -29,7 +29,7 @@ export const question = {
         h("span", { class: "text" }, text, " ", marks),
         confidence !== undefined && [
           bar({ value: (confidence - least) / (most - least || 1) }),
-          h("strong", {}, String(Number(confidence.toPrecision(3)))),
+          h("strong", { title: confidence }, Number(confidence.toFixed(3))),
         ],
         evidence.get(label)?.length > 0 && quotes(evidence.get(label)),
       );

@@ -14,7 +14,8 @@ const asJson = {
   text: (item) => item.id,
   expected: (item) => `Expected ${JSON.stringify(item.expected)}`,
   reply: (item) => `credit ${item.credit}`,
-  details: (item) => ["inputs", "output"].map((name) => part(name, h("p", { class: "text" }, JSON.stringify(item[name], null, 2)))),
+  details: (item) =>
+    ["inputs", "output"].map((name) => part(name, h("p", { class: "text" }, JSON.stringify(item[name], null, 2)))),
 };
 
 const KINDS = { "fact-checking": checked, grounding: checked, hans: entailed, exam: question, mquake: edited };
@@ -40,6 +41,10 @@ export function itemRow(benchmark, item, earlier) {
 }
 
 function footnote({ id, groups, seconds }) {
-  const facts = [`Item ${id}`, ...Object.entries(groups).map((group) => group.join(": ")), seconds && duration(seconds)];
+  const facts = [
+    `Item ${id}`,
+    ...Object.entries(groups).map((group) => group.join(": ")),
+    seconds && duration(seconds),
+  ];
   return h("small", {}, facts.filter(Boolean).join(" · "));
 }

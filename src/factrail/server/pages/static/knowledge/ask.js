@@ -20,7 +20,8 @@ export function askCard() {
   }
 
   const element = card({ heading: "Ask" }, h("form", { class: "search", onsubmit }, input, submit("Ask")), result);
-  element.refresh = () => question && result.load("Following the facts", () => api.post("ask", { question }), answerView);
+  element.refresh = () =>
+    question && result.load("Following the facts", () => api.post("ask", { question }), answerView);
   element.suggest = (text) => {
     question = input.value = text;
     element.refresh();

@@ -24,7 +24,12 @@ export function factsCard({ onChange, onHistory, onSample }) {
     onChange();
   }
 
-  const lines = (facts) => h("ul", { class: "lines facts" }, facts.map((fact) => factLine(fact, changed, onHistory)));
+  const lines = (facts) =>
+    h(
+      "ul",
+      { class: "lines facts" },
+      facts.map((fact) => factLine(fact, changed, onHistory)),
+    );
 
   function drawHits({ hits }) {
     fill(size, `Best ${hits.length}`);
@@ -33,7 +38,13 @@ export function factsCard({ onChange, onHistory, onSample }) {
 
   function drawPage({ facts, count, next }) {
     fill(size, plural(count, "fact"));
-    if (count === 0) return empty("The base is empty", "Add facts of your own, or ", button("add a small sample", addSample, { class: "link" }), ".");
+    if (count === 0)
+      return empty(
+        "The base is empty",
+        "Add facts of your own, or ",
+        button("add a small sample", addSample, { class: "link" }),
+        ".",
+      );
     const step = (label, to) => button(label, () => to && refresh(to), { "aria-disabled": !to });
     const steps = [step("Previous", starts.length > 1 && starts.slice(0, -1)), step("Next", next && [...starts, next])];
     return [lines(facts), (next || starts.length > 1) && row(steps)];
@@ -42,7 +53,8 @@ export function factsCard({ onChange, onHistory, onSample }) {
   function refresh(to = starts) {
     starts = to;
     if (query) list.load("Searching", () => api.get("kb/search", { query, limit: PAGE_SIZE }), drawHits);
-    else list.load("Loading the facts", () => api.get("kb/facts", { after: starts.at(-1), limit: PAGE_SIZE }), drawPage);
+    else
+      list.load("Loading the facts", () => api.get("kb/facts", { after: starts.at(-1), limit: PAGE_SIZE }), drawPage);
   }
 
   function search(event) {
@@ -59,7 +71,12 @@ export function factsCard({ onChange, onHistory, onSample }) {
 
   refresh();
   const oninput = (event) => input.value === "" && search(event);
-  const form = h("form", { class: "search", role: "search", onsubmit: search, oninput }, input, submit("Search", { class: null }));
+  const form = h(
+    "form",
+    { class: "search", role: "search", onsubmit: search, oninput },
+    input,
+    submit("Search", { class: null }),
+  );
   return Object.assign(card({ heading: "Facts", aside: size }, form, messages, list), { refresh });
 }
 
@@ -71,8 +88,15 @@ function factLine(fact, onChange, onHistory) {
   function show() {
     const about = [fact.context, placeOf(fact)].filter(Boolean).join(" · ");
     const text = h("span", { class: "text", dir: "auto" }, fact.text, " ", fact.is_edit && badge("edit"));
-    const retract = link("Retract", send("kb/retract", () => ({ ids: [fact.id] })));
-    const actions = row(link("Correct", correct), retract, link("History", () => onHistory(fact)));
+    const retract = link(
+      "Retract",
+      send("kb/retract", () => ({ ids: [fact.id] })),
+    );
+    const actions = row(
+      link("Correct", correct),
+      retract,
+      link("History", () => onHistory(fact)),
+    );
     return fill(line, h("div", {}, text, h("small", {}, about)), actions, messages);
   }
 
@@ -81,7 +105,11 @@ function factLine(fact, onChange, onHistory) {
     const leave = () => show().querySelector("button").focus();
     const onsubmit = send("kb/edit", () => ({ fact: input.value, replaces: [fact.id] }));
     const onkeydown = (event) => event.key === "Escape" && leave();
-    fill(line, h("form", { class: "search", onsubmit, onkeydown }, input, submit("Save"), button("Cancel", leave)), messages);
+    fill(
+      line,
+      h("form", { class: "search", onsubmit, onkeydown }, input, submit("Save"), button("Cancel", leave)),
+      messages,
+    );
     input.select();
   }
 

@@ -19,13 +19,21 @@ export function historyCard(onChange) {
     const { fact, limit } = shown;
     const clear = () => refresh({ fact: null });
     fill(filter, fact && button(`Fact ${fact} ×`, clear, { class: "chip on", "aria-label": "Show every change" }));
-    list.load("Loading the history", () => api.get("kb/history", shown), ({ changes }) => {
-      if (changes.length === 0) return empty("No changes yet", "Each addition, correction and retraction is listed here.");
-      const older = () => refresh({ limit: Math.min(limit * 5, MOST_CHANGES) });
-      const hasMore = changes.length === limit && limit < MOST_CHANGES;
-      const lines = changes.map((each) => changeLine(each, onChange));
-      return [h("ul", { class: "lines changes" }, lines), hasMore && button("Show older changes", older, { class: "link" })];
-    });
+    list.load(
+      "Loading the history",
+      () => api.get("kb/history", shown),
+      ({ changes }) => {
+        if (changes.length === 0)
+          return empty("No changes yet", "Each addition, correction and retraction is listed here.");
+        const older = () => refresh({ limit: Math.min(limit * 5, MOST_CHANGES) });
+        const hasMore = changes.length === limit && limit < MOST_CHANGES;
+        const lines = changes.map((each) => changeLine(each, onChange));
+        return [
+          h("ul", { class: "lines changes" }, lines),
+          hasMore && button("Show older changes", older, { class: "link" }),
+        ];
+      },
+    );
   }
 
   function showFact({ id }) {
@@ -47,7 +55,12 @@ function changeLine(change, onChange) {
     {},
     h("div", {}, h("strong", {}, what), h("small", {}, `Change ${change.id} · ${moment(change.at)}`)),
     button("Undo", undo, { class: "link", "aria-label": `Undo change ${change.id}`, "data-key": `undo ${change.id}` }),
-    h("div", { class: "difference" }, some("del", change.ended, change.ended_count), some("ins", change.added, change.added_count)),
+    h(
+      "div",
+      { class: "difference" },
+      some("del", change.ended, change.ended_count),
+      some("ins", change.added, change.added_count),
+    ),
     messages,
   );
 }

@@ -23,7 +23,12 @@ export function writingCard(onChange) {
       done(await api.post("kb/edit", { fact, replaces }));
     } catch (error) {
       if (!error.candidates?.length) throw error;
-      const choice = (old) => button(old.text, action(messages, () => correct(fact, [old.id])), { class: "candidate" });
+      const choice = (old) =>
+        button(
+          old.text,
+          action(messages, () => correct(fact, [old.id])),
+          { class: "candidate" },
+        );
       fill(messages, caution("Several facts could be meant. Which does it supersede?"), error.candidates.map(choice));
     }
   }

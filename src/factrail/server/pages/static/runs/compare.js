@@ -27,7 +27,11 @@ export function comparePage(firstId, secondId) {
       unpaired.first + unpaired.second > 0 && caution(`Items without a partner are left out: ${apart}.`),
       h("div", { class: "tiles" }, Object.entries(metrics).map(changeTile)),
       h("p", { class: "quiet" }, `Changes are in points, over ${plural(n, "shared item")}. Ranges are 95% intervals.`),
-      h("div", { class: "charts" }, charts.map(([by, groups]) => shiftChart(by, groups, changes.showGroup))),
+      h(
+        "div",
+        { class: "charts" },
+        charts.map(([by, groups]) => shiftChart(by, groups, changes.showGroup)),
+      ),
       changes,
     ];
   }
@@ -48,22 +52,41 @@ function changeTile([name, { first, second, difference, lower_is_better: lowerIs
   let finding = badge("no_claims", "No clear change");
   if (low > 0 || high < 0) finding = isBetter ? badge("right", "Better") : badge("wrong", "Worse");
   const range = `${signedPoints(low)} to ${signedPoints(high)}`;
-  return tile(title(name), signedPoints(value), range, h("span", {}, `${percent(first)} → ${percent(second)}`), finding);
+  return tile(
+    title(name),
+    signedPoints(value),
+    range,
+    h("span", {}, `${percent(first)} → ${percent(second)}`),
+    finding,
+  );
 }
 
 function changesCard(path, comparison) {
   const [filters, list] = [row(), region()];
-  const kinds = [["broken", "Broken by the second"], ["fixed", "Fixed by the second"]];
+  const kinds = [
+    ["broken", "Broken by the second"],
+    ["fixed", "Fixed by the second"],
+  ];
   let filter = { change: comparison.broken || !comparison.fixed ? "broken" : "fixed" };
 
   function draw(offset, change = {}) {
     filter = { ...filter, ...change };
     const group = groupChip(filter, () => draw(0, { by: null, group: null }));
-    fill(filters, group, select("Change", kinds, filter.change, (chosen) => draw(0, { change: chosen })));
+    fill(
+      filters,
+      group,
+      select("Change", kinds, filter.change, (chosen) => draw(0, { change: chosen })),
+    );
     const get = () => api.get(`${path}/items`, { ...filter, offset, limit: PAGE_SIZE });
     list.load("Loading the items", get, ({ total, items }) => {
-      if (total === 0) return empty("No such items", `The second run ${filter.change === "fixed" ? "fixed" : "broke"} none.`);
-      return itemPage(items.map(({ first, second }) => itemRow(comparison.benchmark, second, first)), offset, total, draw);
+      if (total === 0)
+        return empty("No such items", `The second run ${filter.change === "fixed" ? "fixed" : "broke"} none.`);
+      return itemPage(
+        items.map(({ first, second }) => itemRow(comparison.benchmark, second, first)),
+        offset,
+        total,
+        draw,
+      );
     });
   }
 

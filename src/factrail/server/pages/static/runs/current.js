@@ -6,7 +6,7 @@ import { fill, h, reveal } from "../shared/dom.js";
 import { storedRun } from "./source.js";
 import { runView } from "./view.js";
 
-/** It opens on the run in the address, or else on one that is running and `belongs` here. `start(request)` starts one. */
+/** It opens on the run in the address, or on a running one that `belongs` here. `start(request)` starts another. */
 export function currentRun(signal, placeholder, belongs) {
   const element = h("div", { class: "current" }, placeholder);
   let showing = null;
@@ -15,7 +15,13 @@ export function currentRun(signal, placeholder, belongs) {
     showing?.abort();
     showing = new AbortController();
     remember({ run: id });
-    const view = id && runView(storedRun(id, () => show(null)), AbortSignal.any([signal, showing.signal]), "h2");
+    const view =
+      id &&
+      runView(
+        storedRun(id, () => show(null)),
+        AbortSignal.any([signal, showing.signal]),
+        "h2",
+      );
     fill(element, view ?? placeholder);
   }
 

@@ -20,7 +20,13 @@ export function figures(report, onChoose) {
   ];
   return [
     h("div", { class: "tiles" }, tiles),
-    h("p", { class: "quiet" }, notes(report, breakdowns.length > 0).filter(Boolean).join(" ")),
+    h(
+      "p",
+      { class: "quiet" },
+      notes(report, breakdowns.length > 0)
+        .filter(Boolean)
+        .join(" "),
+    ),
     h("div", { class: "charts" }, charts),
   ];
 }
@@ -29,7 +35,8 @@ function notes({ breakdowns, latency, left_out: leftOut, spoiled }, hasBars) {
   return [
     "Ranges are 95% intervals.",
     Object.keys(breakdowns.set ?? {}).length > 1 && "Every metric but accuracy is the mean over sets.",
-    latency && `An item took ${duration(latency.median)} at the median, and ${duration(latency.p95)} at the 95th percentile.`,
+    latency &&
+      `An item took ${duration(latency.median)} at the median, and ${duration(latency.p95)} at the 95th percentile.`,
     ...Object.entries(leftOut).map(([reason, ids]) => `Rows with ${reason}: ${count(ids.length)}.`),
     spoiled?.length > 0 && `Spoiled cases, whose chain another case's edit changes: ${count(spoiled.length)}.`,
     hasBars && "Choose any group to see its failing items.",

@@ -32,7 +32,12 @@ export function historyPage(signal) {
   function draw({ total, runs }) {
     shown = runs;
     if (total === 0) {
-      const ways = [h("a", { href: "#/evaluate" }, "Start an evaluation"), " here, or with ", h("code", {}, "factrail evaluate"), "."];
+      const ways = [
+        h("a", { href: "#/evaluate" }, "Start an evaluation"),
+        " here, or with ",
+        h("code", {}, "factrail evaluate"),
+        ".",
+      ];
       return empty("No runs yet", ways);
     }
     const lines = runs.map((run) => line(run, picked));
@@ -65,6 +70,12 @@ function line(run, picked) {
     h("div", { class: "what" }, link, h("small", {}, `${title(run.benchmark)} · ${dataOf(run)}`)),
     h("div", {}, h("span", {}, `${items} items`), h("small", {}, moment(run.started))),
     h("div", { class: "row" }, badge(run.status), run.errors > 0 && badge("error", `${count(run.errors)} in error`)),
-    h("div", { class: "score" }, bar({ value: run.accuracy ?? 0 }), h("strong", {}, percent(run.accuracy)), h("small", {}, "accuracy")),
+    h(
+      "div",
+      { class: "score" },
+      bar({ value: run.accuracy ?? 0 }),
+      h("strong", {}, percent(run.accuracy)),
+      h("small", {}, "accuracy"),
+    ),
   );
 }

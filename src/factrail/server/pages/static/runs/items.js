@@ -9,8 +9,16 @@ import { empty, region } from "../shared/states.js";
 
 export const PAGE_SIZE = 20;
 
-const OUTCOMES = [["all", "All items"], ["failing", "Failing"], ["right", "Right"], ["error", "In error"]];
-const OUTCOMES_OF_CHECKS = [["false_block", "False blocks"], ["miss", "Misses"]];
+const OUTCOMES = [
+  ["all", "All items"],
+  ["failing", "Failing"],
+  ["right", "Right"],
+  ["error", "In error"],
+];
+const OUTCOMES_OF_CHECKS = [
+  ["false_block", "False blocks"],
+  ["miss", "Misses"],
+];
 
 /** The card, with a method `showFailing(by, group)`. */
 export function itemsCard(source, run) {
@@ -28,12 +36,25 @@ export function itemsCard(source, run) {
 
   function draw(offset) {
     const group = groupChip(filter, () => narrow({ by: null, group: null }));
-    fill(filters, group, select("Outcome", outcomes, filter.outcome, (chosen) => narrow({ outcome: chosen })));
+    fill(
+      filters,
+      group,
+      select("Outcome", outcomes, filter.outcome, (chosen) => narrow({ outcome: chosen })),
+    );
     const get = () => source.items({ ...filter, offset, limit: PAGE_SIZE });
     list.load("Loading the items", get, ({ total, items }) => {
       if (run.n === 0) return empty("No items yet", "The run stopped before its first result.");
-      if (total === 0) return empty(filter.outcome === "failing" ? "None failed" : "No such items", "Choose another outcome or group.");
-      return itemPage(items.map((item) => itemRow(run.benchmark, item)), offset, total, draw);
+      if (total === 0)
+        return empty(
+          filter.outcome === "failing" ? "None failed" : "No such items",
+          "Choose another outcome or group.",
+        );
+      return itemPage(
+        items.map((item) => itemRow(run.benchmark, item)),
+        offset,
+        total,
+        draw,
+      );
     });
   }
 
@@ -47,7 +68,9 @@ export function itemsCard(source, run) {
 }
 
 export function groupChip({ by, group }, onClear) {
-  return by && button(`${by}: ${group} ×`, onClear, { class: "chip on", "aria-label": `Clear the filter ${by}: ${group}` });
+  return (
+    by && button(`${by}: ${group} ×`, onClear, { class: "chip on", "aria-label": `Clear the filter ${by}: ${group}` })
+  );
 }
 
 export function itemPage(rows, offset, total, onMove) {

@@ -14,6 +14,7 @@ export function liveView(source, first, signal, onEnd) {
   const [rows, note] = [h("div", { class: "items" }, waiting("Waiting for the first item")), h("small")];
   const progress = h("progress", { max: first.total, "aria-label": "Items done" });
   const since = performance.now();
+  let rowsUpTo = 0;
 
   function draw({ n, total, errors, accuracy }) {
     const secondsEach = (performance.now() - since) / 1000 / (n - first.n);
@@ -22,7 +23,11 @@ export function liveView(source, first, signal, onEnd) {
       tiles,
       tile("Accuracy so far", percent(accuracy), errors ? `${count(errors)} in error` : "none in error"),
       tile("Done", count(n), `of ${count(total)}`, progress),
-      tile("Time left", n > first.n ? duration(Math.max(1, (total - n) * secondsEach)) : "–", "It goes on if you close this tab."),
+      tile(
+        "Time left",
+        n > first.n ? duration(Math.max(1, (total - n) * secondsEach)) : "–",
+        "It goes on if you close this tab.",
+      ),
     );
   }
 
@@ -35,10 +40,14 @@ export function liveView(source, first, signal, onEnd) {
       return false;
     }
     draw(run);
+    if (run.n === rowsUpTo && run.n < run.total) return true;
     const { items } = await source.items({ limit: ROWS, last_first: true });
     const isBeingRead = rows.querySelector("details[open]");
     fill(note, isBeingRead && "Held while a row is open");
-    if (items.length > 0 && !isBeingRead) fill(rows, items.map((item) => itemRow(run.benchmark, item)));
+    if (isBeingRead) return true;
+    const latest = items.map((item) => itemRow(run.benchmark, item));
+    fill(rows, latest);
+    rowsUpTo = run.n;
   });
   return [messages, tiles, card({ heading: "Latest items", aside: note }, rows)];
 }

@@ -7,5 +7,11 @@ import { runView } from "./view.js";
 export const backToRuns = () => h("a", { class: "back", href: "#/runs" }, "← All runs");
 
 export function runPage(id, signal) {
-  return [backToRuns(), runView(storedRun(id, () => location.assign("#/runs")), signal)];
+  return [
+    backToRuns(),
+    runView(
+      storedRun(id, () => location.assign("#/runs")),
+      signal,
+    ),
+  ];
 }

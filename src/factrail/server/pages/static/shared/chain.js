@@ -3,7 +3,7 @@
 import { h } from "./dom.js";
 import { badge } from "./icons.js";
 
-/** Each hop has an `answer`, and may have a `question`, a `fact`'s text and its `place`. `missing` ends a broken chain. */
+/** A hop has an `answer`, and perhaps a `question`, a `fact` and its `place`. `missing` ends a broken chain. */
 export function chain(hops, missing) {
   const link = (hop) =>
     h(

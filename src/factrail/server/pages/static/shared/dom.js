@@ -26,6 +26,11 @@ export function reveal(element) {
   element.scrollIntoView({ block: "start" });
 }
 
+/** Scroll a positioned `box`, and not the page, to an element in it. */
+export function scrollWithin(box, element) {
+  if (element) box.scrollTop = element.offsetTop - box.clientHeight / 3;
+}
+
 function build(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (name.startsWith("on")) element.addEventListener(name.slice(2), value);

@@ -1,6 +1,6 @@
 // Evidence, with the cited stretches marked where they stand.
 
-import { h } from "./dom.js";
+import { h, scrollWithin } from "./dom.js";
 import { marker } from "./marks.js";
 
 /** `evidence` is a passage, a record or a list of them. */
@@ -14,11 +14,10 @@ export function evidenceView(evidence, citations) {
   return h("div", { class: "evidence", tabindex: 0, role: "group", "aria-label": "Evidence" }, views);
 }
 
-/** Scroll an `evidenceView`, and not the page, to the words of `citation`. */
+/** Scroll an `evidenceView` to the words of `citation`. */
 export function scrollToCitation(view, citation) {
   const marks = [...view.querySelectorAll("mark")];
-  const mark = marks.find((each) => each.textContent === citation?.text) ?? marks[0];
-  if (mark) view.scrollTop = mark.offsetTop - view.clientHeight / 3;
+  scrollWithin(view, marks.find((mark) => mark.textContent === citation?.text) ?? marks[0]);
 }
 
 /** Sentences of a corpus or a knowledge base, each with its source. */
@@ -30,6 +29,7 @@ export function quotes(sentences) {
 
 function textOf(passage) {
   if (typeof passage === "string") return passage;
-  const isPassage = typeof passage?.text === "string" && Object.keys(passage).every((key) => /^(text|id|source)$/.test(key));
+  const isPassage =
+    typeof passage?.text === "string" && Object.keys(passage).every((key) => /^(text|id|source)$/.test(key));
   return isPassage ? passage.text : JSON.stringify(passage, null, 2);
 }

@@ -32,7 +32,11 @@ const STATUSES = {
 };
 
 export function icon(name) {
-  return svg("svg", { class: `icon ${name}`, viewBox: "0 0 16 16", "aria-hidden": true }, svg("path", { d: PATHS[name] }));
+  return svg(
+    "svg",
+    { class: `icon ${name}`, viewBox: "0 0 16 16", "aria-hidden": true },
+    svg("path", { d: PATHS[name] }),
+  );
 }
 
 export function badge(status, word) {

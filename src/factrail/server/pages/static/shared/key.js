@@ -12,7 +12,12 @@ export const storedKey = () => sessionStorage.getItem(NAME);
 /** Requests that are refused together share one dialog. */
 export function askForKey(wasWrong) {
   asking ??= new Promise((resolve, reject) => {
-    const input = h("input", { type: "password", required: true, pattern: "\\s*[!-~]+\\s*", autocomplete: "current-password" });
+    const input = h("input", {
+      type: "password",
+      required: true,
+      pattern: "\\s*[!-~]+\\s*",
+      autocomplete: "current-password",
+    });
     const form = h(
       "form",
       { method: "dialog", class: "stack" },

@@ -29,7 +29,8 @@ export function region(attributes = {}) {
   let latest;
   element.load = async (label, get, draw) => {
     const mine = (latest = {});
-    if (!element.firstChild || element.querySelector(":scope > .empty, :scope > .notice")) fill(element, waiting(label));
+    if (!element.firstChild || element.querySelector(":scope > .empty, :scope > .notice"))
+      fill(element, waiting(label));
     element.ariaBusy = "true";
     let show;
     try {
@@ -72,7 +73,7 @@ export function action(messages, work) {
 
 /** Call `step` every so often while the tab is in view, until it returns false. A failure shows, and it goes on. */
 export async function poll(milliseconds, signal, messages, step) {
-  for (let hasFailed = false; ; ) {
+  for (let hasFailed = false; ;) {
     await new Promise((resolve) => setTimeout(resolve, milliseconds));
     if (signal.aborted) return;
     if (document.hidden) continue;
