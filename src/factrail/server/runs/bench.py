@@ -1,8 +1,7 @@
 """The evaluations that a server is running, each in a thread of its own, and the store that they write to."""
 
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import cached_property
 from typing import Annotated, Any, NamedTuple
 
@@ -110,15 +109,6 @@ class Bench:
             self._failures[evaluation.run.id] = as_api_error(error).body["error"]
         finally:
             del self._jobs[evaluation.run.id]
-
-
-@contextmanager
-def refusing_with(status: int) -> Iterator[None]:
-    """Answer bad input with `status`."""
-    try:
-        yield
-    except InputError as error:
-        raise ApiError(status, str(error)) from None
 
 
 async def _the_bench(request: Request) -> Bench:

@@ -10,9 +10,9 @@ from factrail.errors import InputError, ModelError
 from factrail.evaluation.records import Plan
 from factrail.evaluation.runner import Evaluation
 from factrail.server.bodies import Body, JsonRoute
-from factrail.server.problems import ApiError, documented
+from factrail.server.problems import ApiError, documented, refusing_with
 from factrail.server.runs import shapes
-from factrail.server.runs.bench import TheBench, refusing_with
+from factrail.server.runs.bench import TheBench
 from factrail.server.runs.choices import SECONDS_FOR_A_SOLVERS_NAME, BenchmarkName
 from factrail.server.runs.shapes import AsciiJson
 from factrail.server.settings import Settings

@@ -12,9 +12,9 @@ from factrail.evaluation.comparison import Comparison, compare
 from factrail.evaluation.report import load_figures
 from factrail.evaluation.store import Outcome, RunStore
 from factrail.server.pages.saving import saved_page
-from factrail.server.problems import documented
+from factrail.server.problems import documented, refusing_with
 from factrail.server.runs import shapes
-from factrail.server.runs.bench import TheBench, refusing_with
+from factrail.server.runs.bench import TheBench
 from factrail.server.runs.shapes import AsciiJson
 
 router = APIRouter(prefix="/runs", responses=documented(404))
