@@ -1,4 +1,4 @@
-"""The ONNX engine beside transformers in fp32: does it give the same answers, and how much sooner?
+"""The ONNX engine beside transformers in fp32: does it give the same answers?
 
     FACTRAIL_DATA=... python benchmarks/engine.py [--model base] [--pairs 500] [--threads N]
 
@@ -12,7 +12,6 @@ import random
 import re
 import statistics
 import sys
-import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -28,8 +27,6 @@ from factrail.progress import progress
 
 LARGEST_FP32_DIFFERENCE = 0.001
 LEAST_AGREEMENT = 0.985
-TIMED_LENGTHS = (16, 128, 384)
-TIMED_ROUNDS = 9
 
 SHORT_SETS = ("q2", "fever_symmetric", "begin", "factcheck_gpt")
 LONG_SETS = ("ragtruth_qa", "ragtruth_summary", "ragtruth_data2txt", "wice", "summedits")
@@ -64,7 +61,6 @@ def main() -> None:
         "mean_tokens": statistics.fmean(map(shipped.count_tokens, pairs)),
         "fp32": compare(fp32, reference),
         "int8": compare(int8, reference),
-        "timings": {length: time_judges(judges, pair_of_length(length, shipped)) for length in TIMED_LENGTHS},
     }
     print(json.dumps(report, indent=2))
     agreement = min(report["int8"]["same_label"], report["int8"]["same_side_of_half"])
@@ -143,24 +139,6 @@ def compare(ours: Any, reference: Any) -> dict[str, float]:
         "same_label": float(np.mean(ours.argmax(axis=1) == reference.argmax(axis=1))),
         "same_side_of_half": float(np.mean((ours[:, 0] >= 0.5) == (reference[:, 0] >= 0.5))),
     }
-
-
-def pair_of_length(tokens: int, entailer: Entailer) -> Pair:
-    pair = Pair("word", "The premise repeats one word.")
-    return pair._replace(premise=" ".join(["word"] * (1 + tokens - entailer.count_tokens(pair))))
-
-
-def time_judges(judges: dict[str, Judge], pair: Pair) -> dict[str, dict[str, float]]:
-    """Median times for one pair. The judges take turns, so that a busy machine slows them alike."""
-    seconds: dict[str, list[float]] = {name: [] for name in judges}
-    for _ in range(TIMED_ROUNDS):
-        for name, judge in judges.items():
-            judge(pair)  # Outlasts the idle spinning of the previous judge's threads.
-            started = time.perf_counter()
-            judge(pair)
-            seconds[name].append(time.perf_counter() - started)
-    medians = {name: statistics.median(times) for name, times in seconds.items()}
-    return {name: {"ms": 1000 * took, "speed_up": medians["transformers"] / took} for name, took in medians.items()}
 
 
 if __name__ == "__main__":

@@ -1,5 +1,4 @@
 import pytest
-from opensearch_servers import gateway, opensearch  # noqa: F401
 
 from factrail import KnowledgeBase
 

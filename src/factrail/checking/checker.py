@@ -1,5 +1,6 @@
 """The checker: an answer and its evidence in, a verdict out."""
 
+import copy
 import os
 import threading
 from collections.abc import Iterable, Mapping, Sequence
@@ -156,6 +157,18 @@ class Checker:
     def _without_evidence(self, answer: str, claim: Claim) -> ClaimVerdict:
         flag = flag_whole(answer, claim, "there is no evidence")
         return ClaimVerdict(flag.text, claim.start, claim.end, 0.0, self.threshold, (), Doubt("unsupported", (flag,)))
+
+
+def parts_of(checker: Checker) -> tuple[Entailer, Profile]:
+    """For the server: a checker's loaded model and profile. A function, because every method is a promise to users."""
+    return checker._model, checker._profile
+
+
+def with_model(checker: Checker, model: Entailer) -> Checker:
+    """For the server: the same checker on a wrapper of its model."""
+    changed = copy.copy(checker)
+    changed._model = model
+    return changed
 
 
 _default_lock = threading.Lock()

@@ -5,7 +5,8 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
+from weakref import WeakValueDictionary
 
 from factrail.errors import InputError, ModelError
 from factrail.execution.cpus import usable_cpus
@@ -22,6 +23,9 @@ from factrail.models.torch_entailer import TorchEntailer, require_torch
 DEFAULT_MODEL = "base"
 
 Precision = Literal["int8", "fp32"]
+
+in_use: WeakValueDictionary[Path, Any] = WeakValueDictionary()
+"""A compiled model that this process has open, by its folder, for `shared.py` to use in place of a second copy."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +76,10 @@ def load_entailer(
         )
     token_head = bool(recipe.adapter and recipe.adapter.token_head)
     revision = _with_labels(recipe.revision, labels)
-    return OnnxEntailer(recipe.entry, name, revision, labels=labels, token_head=token_head, threads=threads)
+    entailer = OnnxEntailer(recipe.entry, name, revision, labels=labels, token_head=token_head, threads=threads)
+    if not labels:
+        in_use.setdefault(recipe.entry, entailer)
+    return entailer
 
 
 def load_embedder(threads: int | None = None) -> Embedder:
@@ -84,7 +91,9 @@ def load_embedder(threads: int | None = None) -> Embedder:
 
         folder = hub.fetch(recipe.source)
         cache.build_once(recipe.entry, lambda to: compile_embedder(EMBEDDER.hub_name, folder, to, threads=threads))
-    return OnnxEmbedder(recipe.entry, threads)
+    embedder = OnnxEmbedder(recipe.entry, threads)
+    in_use.setdefault(recipe.entry, embedder)
+    return embedder
 
 
 def find_recipe(model: str | os.PathLike[str], precision: Precision = "int8") -> Recipe:

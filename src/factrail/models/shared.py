@@ -2,14 +2,15 @@
 
 from functools import cache
 
-from factrail.models.load import load_embedder, load_entailer
+from factrail.models.load import DEFAULT_MODEL, find_recipe, in_use, load_embedder, load_entailer
+from factrail.models.presets import EMBEDDER
 from factrail.models.protocols import Embedder, Entailer, Judgement, Pair
 
 
 @cache
 def shared_embedder() -> Embedder:
     """The sentence embedder."""
-    return load_embedder()
+    return in_use.get(find_recipe(EMBEDDER.hub_name).entry) or load_embedder()
 
 
 def judge_briefly(premise: str, claim: str) -> Judgement:
@@ -20,4 +21,4 @@ def judge_briefly(premise: str, claim: str) -> Judgement:
 
 @cache
 def _entailer() -> Entailer:
-    return load_entailer()
+    return in_use.get(find_recipe(DEFAULT_MODEL).entry) or load_entailer()

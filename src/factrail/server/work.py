@@ -1,7 +1,6 @@
 """The bounded queue through which requests reach the models and the knowledge base."""
 
 import asyncio
-import copy
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -11,7 +10,7 @@ from typing import TypeVar
 
 from fastapi import Request
 
-from factrail.checking.checker import Checker
+from factrail.checking.checker import Checker, parts_of, with_model
 from factrail.server.bodies import JsonRoute
 from factrail.server.problems import ApiError
 from factrail.server.settings import Settings
@@ -61,9 +60,8 @@ class WorkQueue:
 
     def sharing(self, checker: Checker) -> Checker:
         """`checker`, with the same loaded models, but taking turns on the cores."""
-        shared = copy.copy(checker)
-        shared._model = FairEntailer(checker._model, self.cores)
-        return shared
+        model, _ = parts_of(checker)
+        return with_model(checker, FairEntailer(model, self.cores))
 
     def require_room(self, size: int) -> None:
         """Refuse a request of `size` bytes if the queue could not take it now."""

@@ -114,7 +114,8 @@ def _own(stack: ExitStack, solver: Any, kb: Base) -> Solver:
     from factrail.answering.solvers.own import OwnSolver
 
     given, code = _load_own(solver) if isinstance(solver, str) else (solver, fingerprint_of(solver))
-    return OwnSolver(given, code, None if kb is None else _base(stack, kb))
+    base = None if kb is None else _base(stack, kb)
+    return OwnSolver(given, {"code": code, **(_state(base, kb) if base else {})}, base)
 
 
 def _load_own(name: str) -> tuple[Any, str | None]:
@@ -135,16 +136,23 @@ def _search(stack: ExitStack, kb: Base, index_url: str | None) -> tuple[Search, 
     """A search, and what decides its results."""
     if index_url is None:
         base = _base(stack, kb)
-        last = [] if kb is None else base.history(limit=1)
-        return search_in(base), {"facts": base.count(), "last change": [[change.id, change.at] for change in last]}
+        return search_in(base), _state(base, kb)
     if kb is not None:
         raise InputError("--kb and --index-url each say where to search. Give only one.")
     from factrail.knowledge.foreign_index import ForeignIndex
 
-    index = ForeignIndex(index_url)
-    return lambda query, limit: [Found(text, None, score) for text, score in index.search(query, limit)], {
-        "index": index.name
-    }
+    index = stack.enter_context(closing(ForeignIndex(index_url)))
+
+    def search(query: str, limit: int) -> list[Found]:
+        return [Found(text, None, score) for text, score in index.search(query, limit)]
+
+    return search, {"index": index.name}
+
+
+def _state(base: KnowledgeBase, kb: Base) -> dict[str, Any]:
+    """What tells one base, at one time, from another. The sample's is made afresh each time."""
+    last = [] if kb is None else base.history(limit=1)
+    return {"facts": base.count(), "last change": [[change.id, change.at] for change in last]}
 
 
 def _base(stack: ExitStack, kb: Base) -> KnowledgeBase:

@@ -26,7 +26,7 @@ class OwnSolver:
     A class whose constructor has a `kb` parameter is given the knowledge base. Questions come one at a time.
     """
 
-    def __init__(self, given: Any, code: str | None, kb: KnowledgeBase | None = None) -> None:
+    def __init__(self, given: Any, settings: Mapping[str, Any], kb: KnowledgeBase | None = None) -> None:
         called = getattr(given, "__name__", type(given).__name__)
         if kb and not (inspect.isclass(given) and "kb" in inspect.signature(given).parameters):
             raise InputError(f"--kb does not apply to {called}. Leave it out, or give its __init__ a kb parameter.")
@@ -37,7 +37,7 @@ class OwnSolver:
         self._solve: Callable[[Question], Any] = method
         self._turn = threading.Lock()
         self.name = str(solver.solver_info() if hasattr(solver, "solver_info") else getattr(solver, "name", called))
-        self.settings = {"name": self.name, "code": code}
+        self.settings = {"name": self.name, **settings}
 
     def solve(self, question: Question) -> Solution:
         with self._turn:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from importlib import resources
 from typing import Any
 
-from factrail.checking.checker import Checker
+from factrail.checking.checker import Checker, parts_of
 from factrail.models.generators import public_url
 from factrail.server.settings import Settings
 
@@ -41,10 +41,11 @@ BENCHMARKS = {name: BenchmarkOffer(**entry) for name, entry in _OFFERS["benchmar
 
 def offered_systems(checker: Checker, settings: Settings) -> dict[str, SystemOffer]:
     """Every system, by id. Those that need a model share the one that the server has loaded."""
-    loaded = {"model": checker._model, "threads": checker.threads}
+    model, profile = parts_of(checker)
+    loaded = {"model": model, "threads": checker.threads}
     decisions = {name: value for name, value in checker.settings.items() if name not in ("revision", "weights")}
     options: dict[str, dict[str, Any]] = {
-        "checker": {"system": "checker", **decisions, **loaded, "profile": checker._profile},
+        "checker": {"system": "checker", **decisions, **loaded, "profile": profile},
         "overlap": {"system": "overlap"},
         "chain": {"method": "chain"},
         "entailment": {"solver": "entailment", **loaded},
