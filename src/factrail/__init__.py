@@ -1,70 +1,122 @@
-"""Check whether an answer is supported by its evidence, claim by claim, on a CPU."""
+"""Check whether an answer is supported by its evidence, claim by claim, on a CPU.
+
+The names in `__all__`, here and in `factrail.integrations`, are public. Every other name and module is private.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from factrail.answering.multihop.answer import Answer, Hop
-    from factrail.answering.multihop.asking import ask
-    from factrail.answering.solvers.loading import open_solver
-    from factrail.answering.solvers.question import Choice, Question, Solution
-    from factrail.checking.checker import Checker, check
-    from factrail.checking.inputs import Passage
-    from factrail.checking.streaming import ClaimStream
-    from factrail.checking.verdict import Citation, ClaimVerdict, Flag, Verdict
-    from factrail.errors import FactrailError, InputError, LimitError, ModelError
-    from factrail.knowledge.base import KnowledgeBase
-    from factrail.knowledge.facts import AmbiguousEditError, Change, Fact, Hit
 
 __version__ = "0.1.0"
 __all__ = [
     "AmbiguousEditError",
     "Answer",
+    "BatchSummary",
+    "Calibration",
     "Change",
     "Checker",
     "Choice",
     "Citation",
     "ClaimStream",
     "ClaimVerdict",
+    "Comparison",
+    "CutReplyError",
+    "Estimate",
     "Fact",
     "FactrailError",
     "Flag",
+    "Generator",
     "Hit",
     "Hop",
     "InputError",
     "KnowledgeBase",
     "LimitError",
+    "MissingExtraError",
     "ModelError",
+    "NegativesSummary",
     "Passage",
+    "Profile",
     "Question",
+    "Report",
     "Solution",
+    "Solver",
+    "StorageError",
+    "Training",
+    "Usage",
     "Verdict",
+    "add_negatives",
     "ask",
+    "calibrate",
     "check",
+    "check_file",
+    "compare_runs",
+    "evaluate",
+    "load_generator",
+    "load_report",
     "open_solver",
+    "read_document",
+    "train",
 ]
 
-# The lightest first: a name is imported from the first of these that has it.
-_HOMES = (
-    "errors",
-    "checking.verdict",
-    "knowledge.facts",
-    "answering.multihop.answer",
-    "knowledge.base",
-    "answering.solvers.question",
-    "checking.checker",
-    "checking.streaming",
-    "answering.multihop.asking",
-    "answering.solvers.loading",
-)
+# A name is imported when it is first used, so that `import factrail` costs nothing.
+_HOMES = {
+    "answering.multihop.answer": ["Answer", "Hop"],
+    "answering.multihop.asking": ["ask"],
+    "answering.solvers.loading": ["open_solver"],
+    "answering.solvers.question": ["Choice", "Question", "Solution", "Solver"],
+    "checking.batch": ["BatchSummary", "check_file"],
+    "checking.checker": ["Checker", "check"],
+    "checking.inputs": ["Passage"],
+    "checking.profile": ["Profile"],
+    "checking.streaming": ["ClaimStream"],
+    "checking.verdict": ["Citation", "ClaimVerdict", "Flag", "Verdict"],
+    "errors": ["FactrailError", "InputError", "LimitError", "MissingExtraError", "ModelError", "StorageError"],
+    "evaluation.comparison": ["Comparison"],
+    "evaluation.intervals": ["Estimate"],
+    "evaluation.negatives.rows": ["NegativesSummary", "add_negatives"],
+    "evaluation.report": ["Report"],
+    "evaluation.runner": ["evaluate"],
+    "evaluation.stored": ["compare_runs", "load_report"],
+    "files.documents": ["read_document"],
+    "knowledge.base": ["KnowledgeBase"],
+    "knowledge.facts": ["AmbiguousEditError", "Change", "Fact", "Hit"],
+    "models.generators.loading": ["load_generator"],
+    "models.generators.protocol": ["CutReplyError", "Generator", "Usage"],
+    "tuning.calibration": ["Calibration", "calibrate"],
+    "tuning.fine_tuning": ["Training", "train"],
+}
 
-
-def __getattr__(name: str) -> object:
-    if name in __all__:
-        for home in _HOMES:
-            if found := getattr(import_module(f"factrail.{home}"), name, None):
-                return found
-    raise AttributeError(f"module 'factrail' has no attribute {name!r}")
+if TYPE_CHECKING:
+    from factrail.answering.multihop.answer import Answer, Hop
+    from factrail.answering.multihop.asking import ask
+    from factrail.answering.solvers.loading import open_solver
+    from factrail.answering.solvers.question import Choice, Question, Solution, Solver
+    from factrail.checking.batch import BatchSummary, check_file
+    from factrail.checking.checker import Checker, check
+    from factrail.checking.inputs import Passage
+    from factrail.checking.profile import Profile
+    from factrail.checking.streaming import ClaimStream
+    from factrail.checking.verdict import Citation, ClaimVerdict, Flag, Verdict
+    from factrail.errors import FactrailError, InputError, LimitError, MissingExtraError, ModelError, StorageError
+    from factrail.evaluation.comparison import Comparison
+    from factrail.evaluation.intervals import Estimate
+    from factrail.evaluation.negatives.rows import NegativesSummary, add_negatives
+    from factrail.evaluation.report import Report
+    from factrail.evaluation.runner import evaluate
+    from factrail.evaluation.stored import compare_runs, load_report
+    from factrail.files.documents import read_document
+    from factrail.knowledge.base import KnowledgeBase
+    from factrail.knowledge.facts import AmbiguousEditError, Change, Fact, Hit
+    from factrail.models.generators.loading import load_generator
+    from factrail.models.generators.protocol import CutReplyError, Generator, Usage
+    from factrail.tuning.calibration import Calibration, calibrate
+    from factrail.tuning.fine_tuning import Training, train
+else:
+    # Hidden from type checkers, which would take any mistyped name for one of these.
+    def __getattr__(name: str) -> object:
+        for home, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(f"factrail.{home}"), name)
+        raise AttributeError(f"module 'factrail' has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:

@@ -15,7 +15,8 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 Prompts = Annotated[
-    Path | None, typer.Option("--prompts", metavar="PATH", help="MQuAKE's folder of prompts, to use in place of ours.")
+    Path | None,
+    typer.Option("--prompts", metavar="PATH", help="For MeLLo, a file of examples, or MQuAKE's folder of prompts."),
 ]
 EntailmentCheck = Annotated[
     bool,
@@ -43,9 +44,9 @@ def ask(
     from factrail.evaluation.systems.llm import open_generator
     from factrail.knowledge.base import KnowledgeBase
 
-    asking.check_method(method, bool(llm.llm_given()), prompts, entailment_check)
+    asking.check_method(method, bool(llm.given()), prompts, entailment_check)
     with KnowledgeBase(kb, create=False) as base:
-        model = open_generator(**llm.llm_given()) if llm.llm_given() else None
+        model = open_generator(**llm.given()) if llm.given() else None
         answer = asking.ask(question, base, model, method=method, prompts=prompts, entailment_check=entailment_check)
     if as_json:
         print_json(answer.to_dict())

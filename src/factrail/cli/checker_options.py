@@ -1,20 +1,21 @@
 """The options of every command that loads a checker."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from factrail.cli import options
+from factrail.cli.option_groups import Keywords
 
 if TYPE_CHECKING:
     from factrail.checking.checker import Checker
 
 
 @dataclass(frozen=True)
-class ModelOptions:
-    """Which model to load, and how. Each field has the name of the library's keyword."""
+class ModelOptions(Keywords):
+    """Which model to load, and how."""
 
     model: options.Model = "base"
     threads: options.Threads = None
@@ -23,9 +24,7 @@ class ModelOptions:
     allow_pickle: options.AllowPickle = False
 
     def given(self) -> dict[str, Any]:
-        """The options that the user set."""
-        values = {**vars(self), "labels": options.split_labels(self.labels)}
-        return {field.name: values[field.name] for field in fields(self) if values[field.name] != field.default}
+        return super().given() | ({} if self.labels is None else {"labels": options.split_labels(self.labels)})
 
 
 @dataclass(frozen=True)

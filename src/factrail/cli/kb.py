@@ -22,7 +22,7 @@ Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The knowledge base'
 def add(
     folder: Folder,
     paths: Annotated[
-        list[Path] | None, typer.Argument(metavar="[PATH...]", help="Documents, lists of sentences, triples, folders.")
+        list[Path] | None, typer.Argument(metavar="PATH", help="Documents, lists of sentences, triples, folders.")
     ] = None,
     text: Annotated[list[str] | None, typer.Option("--text", metavar="SENTENCE", help="A fact. Repeatable.")] = None,
     kind: Annotated[
@@ -62,7 +62,7 @@ def edit(
 @app.command()
 def retract(
     folder: Folder,
-    ids: Annotated[list[int] | None, typer.Argument(metavar="[ID...]", help="The facts, as search shows them.")] = None,
+    ids: Annotated[list[int] | None, typer.Argument(metavar="ID", help="The facts, as search shows them.")] = None,
     source: Annotated[str | None, typer.Option("--source", metavar="PATH", help="All the facts of this file.")] = None,
     as_json: Json = False,
 ) -> None:
@@ -74,7 +74,7 @@ def retract(
 @app.command()
 def undo(
     folder: Folder,
-    change: Annotated[int | None, typer.Argument(metavar="[CHANGE]", help="[default: the last in force]")] = None,
+    change: Annotated[int | None, typer.Argument(metavar="CHANGE", help="[default: the last in force]")] = None,
     as_json: Json = False,
 ) -> None:
     """Reverse an edit, a retraction, an addition or an undo."""
@@ -85,7 +85,7 @@ def undo(
 @app.command()
 def history(
     folder: Folder,
-    fact: Annotated[int | None, typer.Argument(metavar="[ID]", help="Only the changes to this fact.")] = None,
+    fact: Annotated[int | None, typer.Argument(metavar="ID", help="Only the changes to this fact.")] = None,
     limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="Only the newest N changes.")] = None,
     as_json: Json = False,
 ) -> None:
@@ -140,7 +140,7 @@ def export(
 def index(
     folder: Folder,
     choice: Annotated[
-        str | None, typer.Argument(metavar="[URL|embedded]", help="An OpenSearch server, or the base's own index.")
+        str | None, typer.Argument(metavar="URL|embedded", help="An OpenSearch server, or the base's own index.")
     ] = None,
     as_json: Json = False,
 ) -> None:

@@ -1,9 +1,11 @@
 """Options that name a generative model. Their values go to `load_generator` as they are, None included."""
 
-from dataclasses import dataclass, fields
-from typing import Annotated, Any
+from dataclasses import dataclass
+from typing import Annotated
 
 import typer
+
+from factrail.cli.option_groups import Keywords
 
 Llm = Annotated[
     str | None,
@@ -37,8 +39,8 @@ Cache = Annotated[
 
 
 @dataclass(frozen=True)
-class LlmOptions:
-    """Which generative model to use. Each field has the name of `open_generator`'s keyword."""
+class LlmOptions(Keywords):
+    """The keywords of `open_generator`."""
 
     llm: Llm = None
     model_name: ModelName = None
@@ -46,8 +48,3 @@ class LlmOptions:
     llm_concurrency: Concurrency = None
     llm_timeout: Timeout = None
     llm_cache: Cache = True
-
-    def llm_given(self) -> dict[str, Any]:
-        """The options that the user set."""
-        values = vars(self)
-        return {field.name: values[field.name] for field in fields(LlmOptions) if values[field.name] != field.default}

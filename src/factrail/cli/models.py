@@ -34,7 +34,7 @@ def list_(as_json: options.Json = False) -> None:
 def pull(
     models: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[MODEL]...", help="Presets, hub names or folders. [default: base]"),
+        typer.Argument(metavar="MODEL", help="Presets, hub names or folders. [default: base]"),
     ] = None,
     labels: options.Labels = None,
     trust_remote_code: options.TrustRemoteCode = False,

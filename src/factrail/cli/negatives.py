@@ -12,7 +12,7 @@ import typer
 from factrail.cli import llm_options, options
 
 if TYPE_CHECKING:
-    from factrail.evaluation.negatives.rows import Summary
+    from factrail.evaluation.negatives.rows import NegativesSummary
 
 app = typer.Typer()
 
@@ -55,7 +55,7 @@ def negatives(
     raise typer.Exit(2 if summary.errors else 0)
 
 
-def _described(summary: "Summary", output: Path) -> Iterator[str]:
+def _described(summary: "NegativesSummary", output: Path) -> Iterator[str]:
     from factrail.cli.reports.layout import plain
 
     yield f"Wrote {summary.rows:,} row{'s' * (summary.rows != 1)} to {output}."

@@ -3,8 +3,18 @@
 import functools
 import inspect
 from collections.abc import Callable
-from dataclasses import fields, is_dataclass
+from dataclasses import dataclass, fields, is_dataclass
 from typing import Any
+
+
+@dataclass(frozen=True)
+class Keywords:
+    """A group of options whose fields have the names of the library's keywords."""
+
+    def given(self) -> dict[str, Any]:
+        """The options that the user set."""
+        values = vars(self)
+        return {field.name: values[field.name] for field in fields(self) if values[field.name] != field.default}
 
 
 def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:

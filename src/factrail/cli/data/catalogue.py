@@ -34,7 +34,7 @@ def list_data_sets(as_json: options.Json = False) -> None:
 
 @app.command()
 def get(
-    names: Annotated[list[str], typer.Argument(metavar="NAME...", help="Data sets from `factrail data list`.")],
+    names: Annotated[list[str], typer.Argument(metavar="NAME", help="Data sets from `factrail data list`.")],
     output_dir: Annotated[
         Path | None, typer.Option("--output-dir", metavar="DIR", help="Also copy the files into this folder.")
     ] = None,

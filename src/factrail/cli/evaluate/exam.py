@@ -13,7 +13,7 @@ app = typer.Typer()
 
 Exams = Annotated[
     list[str] | None,
-    typer.Argument(metavar="[FILE]...", help="Exams, or names from `data list`. [default: a short sample exam]"),
+    typer.Argument(metavar="FILE", help="Exams, or names from `data list`. [default: a short sample exam]"),
 ]
 Solver = Annotated[str, typer.Option("--solver", metavar="SOLVER", help=f"{SOLVERS}, or http://HOST:PORT.")]
 Timeout = Annotated[

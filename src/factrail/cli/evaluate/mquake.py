@@ -1,11 +1,12 @@
 """`factrail evaluate mquake`."""
 
+from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
 from factrail.cli import options
-from factrail.cli.ask import EntailmentCheck, Prompts
+from factrail.cli.ask import EntailmentCheck
 from factrail.cli.evaluate.options import Files, NumSamples, RunOptions
 from factrail.cli.evaluate.running import run_benchmark
 from factrail.cli.llm_options import LlmOptions
@@ -28,6 +29,9 @@ FactsAs = Annotated[
 ]
 Distractors = Annotated[
     int, typer.Option("--distractors", min=0, metavar="N", help="Add N more facts about each name in the edits.")
+]
+Prompts = Annotated[
+    Path | None, typer.Option("--prompts", metavar="DIR", help="MQuAKE's folder of prompts, to use in place of ours.")
 ]
 Probes = Annotated[
     bool,
@@ -58,4 +62,4 @@ def mquake(
     """
     system = {"method": method, "prompts": prompts, "entailment_check": entailment_check, "threads": threads}
     settings = {"edited": edited, "facts_as": facts_as, "distractors": distractors, "probes": probes}
-    run_benchmark("mquake", files, system | llm.llm_given(), run, num_samples, None, **settings)
+    run_benchmark("mquake", files, system | llm.given(), run, num_samples, None, **settings)

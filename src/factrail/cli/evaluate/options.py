@@ -12,7 +12,7 @@ from factrail.cli.llm_options import LlmOptions
 from factrail.cli.ray_option import Ray
 from factrail.errors import InputError
 
-Files = Annotated[list[str], typer.Argument(metavar="FILE...", help="Files of data, or names from `data list`.")]
+Files = Annotated[list[str], typer.Argument(metavar="FILE", help="Files of data, or names from `data list`.")]
 NumSamples = Annotated[
     int | None, typer.Option("--num-samples", min=1, metavar="N", help="Take a seeded, stratified sample of N rows.")
 ]
@@ -54,9 +54,9 @@ class SystemOptions(LlmOptions, CheckerOptions):
     predictions: Annotated[
         Path | None, typer.Option("--predictions", metavar="FILE", help="Score predictions that were made elsewhere.")
     ] = None
-    endpoint_timeout: Annotated[
+    system_timeout: Annotated[
         float | None,
-        typer.Option("--endpoint-timeout", metavar="SECONDS", help="How long to wait for a URL. [default: 120]"),
+        typer.Option("--system-timeout", metavar="SECONDS", help="How long to wait for a URL. [default: 120]"),
     ] = None
     workers: Annotated[
         int | None,

@@ -21,7 +21,7 @@ _MODEL_FAILURES_IN_A_ROW = 5
 
 
 @dataclass(frozen=True, slots=True)
-class Summary:
+class NegativesSummary:
     """What `add_negatives` wrote."""
 
     rows: int
@@ -41,7 +41,7 @@ def add_negatives(
     seed: int = 0,
     generator: Generator | None = None,
     columns: Mapping[str, str] | None = None,
-) -> Summary:
+) -> NegativesSummary:
     """Copy every row of `source` to `output`, with `incorrect_answer`, `negative_kind` and `negative_span`.
 
     A row that has an incorrect answer keeps it. A bad row gets `negative_error`, and the others go on.
@@ -65,7 +65,7 @@ def add_negatives(
             )
 
     count = write_rows(output, written())
-    return Summary(
+    return NegativesSummary(
         count, dict(kinds.most_common()), count - kinds.total() - len(without) - len(errors), without, errors
     )
 
