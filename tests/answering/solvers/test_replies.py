@@ -28,11 +28,17 @@ TEXTS = ["iron", "vitamin C", "a red dwarf", "iron oxide"]
         ("The answer is A. On second thought, D.", "D"),
         ("The answer is B. Actually, it is quite simple.", "B"),
         ("Not A, but C.", "C"),
+        ("The answer is not B. It is C.", "C"),
+        ("Definitely B.", "B"),
+        ("The answer is clearly D.", "D"),
+        ("It isn’t A, it’s C.", "C"),
         ("A is wrong. B is incorrect. So I choose D.", "D"),
         ("The answer is B. A is a metal, and C is a star.", "B"),
         ("iron oxide", "D"),
         ("It must be iron oxide.", "D"),
         ("It is iron, not a red dwarf.", "A"),
+        ("The answer is B, but actually A is a metal too.", "B"),
+        ("The answer is B. Actually, A is a better fit.", "A"),
     ],
 )
 def test_the_choice_is_read_however_it_is_written(reply, letter):
@@ -49,6 +55,11 @@ def test_the_choice_is_read_however_it_is_written(reply, letter):
         "E",
         "The answer is E.",
         "It is not B.",
+        "Cannot tell.",
+        "Both are fine.",
+        "The answer is debatable.",
+        "I cannot say if the answer is B.",
+        "A. iron oxide",
         "A fine question.",
         "A. iron\nB. vitamin C\nC. a red dwarf\nD. iron oxide",
         "B. Wait, that is wrong.",
@@ -57,3 +68,8 @@ def test_the_choice_is_read_however_it_is_written(reply, letter):
 )
 def test_a_reply_that_leaves_doubt_names_no_choice(reply):
     assert read_choice(reply, TEXTS) is None
+
+
+def test_a_lone_letter_is_a_label_and_a_sign_is_no_other_sign():
+    assert {read_choice(reply, ["B", "A", "AB"]) for reply in ("A", "(A)", "**A**", "A. B")} == {0}
+    assert [read_choice(reply, ["+", ".", "iron"]) for reply in ("+", "??", "Hmm, ??")] == [0, None, None]

@@ -54,13 +54,23 @@ def test_a_blank_is_filled(solver):
     assert solver.solve(Question("The museum is on ____.", ["Mill Quay", "Salt Street"])).chosen == ["B"]
 
 
-@pytest.mark.parametrize(
-    "stem", ["?", 'AND OR "( * body:', "\ud83d 日本語?", "The ferry is old. " * 400 + "Which is it?"]
-)
+@pytest.mark.parametrize("stem", ["?", "which", 'AND OR "( * body:', "\ud83d 日本語?"])
 def test_an_odd_stem_gets_finite_confidences(solver, stem):
     confidences = solver.solve(Question(stem, ["...", "NOT", "the ferry"])).confidences
     assert list(confidences) == ["A", "B", "C"]
     assert all(map(math.isfinite, confidences.values()))
+
+
+def test_a_story_too_long_for_the_model_is_judged_by_its_telling_sentences(kb, checker):
+    model = checker._model
+    small = SimpleNamespace(name="base", revision="", max_tokens=48, count_tokens=model.count_tokens)
+    judged = []
+    small.judge = lambda pairs: judged.extend(pairs) or model.judge(pairs)
+    stem = "It rained that day. " * 20 + "Ida lost her hat. " + "Nobody came. " * 20 + "What did Ida lose?"
+    with open_solver("entailment", kb=kb, model=small) as solver:
+        solver.solve(Question(stem, ["her hat", "her dog"]))
+    assert max(map(model.count_tokens, judged)) <= 48
+    assert ["Ida lost her hat." in pair.premise for pair in judged if "Ida" in pair.claim] == [True, True]
 
 
 def test_a_choice_too_long_for_the_model_is_an_error_and_is_not_cut(kb, checker):
@@ -101,6 +111,8 @@ def test_a_malformed_question_is_refused_with_the_cause(stem, choices, cause):
         ("text-search", {"kb": "nowhere"}, "no knowledge base in nowhere"),
         ("word-vectors", {}, "needs --vectors"),
         ("llm", {}, "needs --llm"),
+        ("llm", {"llm": "openai"}, "factrail.load_generator"),
+        (lambda question: [], {"kb": "x"}, "give its __init__ a kb parameter"),
         (object(), {}, "is no solver"),
     ],
 )
@@ -118,7 +130,10 @@ def test_a_solver_of_your_own_can_reply_in_several_ways(reply):
         assert solver.solve(QUAY).to_dict()["chosen"] == ["B"]
 
 
-@pytest.mark.parametrize("reply", [None, "B", {}, {"B": math.nan}, {"B": math.inf}, {"Z": 1}, {"B": "1"}, [1, 2]])
+@pytest.mark.parametrize(
+    "reply",
+    [None, np.array(1), Solution({"B": 1}, ["x"]), {}, {"B": math.nan}, {"B": math.inf}, {"Z": 1}, {"B": "1"}, [1, 2]],
+)
 def test_a_faulty_reply_is_never_a_choice(reply):
     with open_solver(lambda question: reply) as solver, pytest.raises(ModelError):
         solver.solve(QUAY)

@@ -80,9 +80,9 @@ def test_a_new_solver_runs_as_it_is_and_is_never_overwritten(cli, tmp_path, monk
     monkeypatch.chdir(tmp_path)
     assert "--solver my-idea.py:MyIdea" in cli("solver", "new", "my-idea").stdout
     assert cli("solver", "new", "my-idea").returncode == cli("solver", "new", "2 bad").returncode == 2
-    (tmp_path / "facts.txt").write_text("Plants release oxygen during photosynthesis.")
+    (tmp_path / "facts.txt").write_text("Plants release nitrogen during photosynthesis.")
     cli("kb", "add", "kb", "facts.txt")
-    for options, chosen in (([], ["A", "B", "C", "D"]), (["--kb", "kb"], ["B"])):
+    for options, chosen in (([], ["B"]), (["--kb", "kb"], ["A"])):
         assert cli("evaluate", "exam", "--solver", "my-idea.py:MyIdea", *options).returncode == 0
         assert json.loads(cli("runs", "export", "latest").stdout.splitlines()[0])["output"]["chosen"] == chosen
 

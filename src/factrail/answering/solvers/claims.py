@@ -21,7 +21,7 @@ def claim_of(asked: str, choice: str) -> str:
         claim = _answer(asked.rstrip("?:. "), choice.strip())
     else:
         claim = f"{asked.rstrip(':')} {choice.strip()}"
-    claim = " ".join(claim.split())
+    claim = " ".join(claim.split()) or "."
     return claim[0].upper() + claim[1:] + "." * (claim[-1] not in ".?")
 
 

@@ -1,29 +1,21 @@
 """From a solver's name and options to the solver."""
 
 import inspect
-import logging
 import os
-import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from importlib.metadata import entry_points
-from pathlib import Path
 from typing import Any
 
+from factrail.answering.solvers.corpus import Base, open_base, open_search, state_of
+from factrail.answering.solvers.own import OwnSolver, name_of, takes_kb
 from factrail.answering.solvers.question import Solver
-from factrail.answering.solvers.retrieval import Found, Search, search_in
 from factrail.errors import InputError, require_extra
-from factrail.knowledge.base import KnowledgeBase
 from factrail.models.generators import Generator, hide_secrets
 from factrail.models.protocols import Entailer
 from factrail.user_code import fingerprint_of, load_callable
 
 ENTRY_POINTS = "factrail.solvers"
-SAMPLES = Path(__file__).with_name("samples")
-
-Base = str | os.PathLike[str] | KnowledgeBase | None
-
-_log = logging.getLogger(__name__)
 
 
 @contextmanager
@@ -61,7 +53,7 @@ def _random(stack: ExitStack, seed: int = 0) -> Solver:
 def _text_search(stack: ExitStack, kb: Base = None, index_url: str | None = None) -> Solver:
     from factrail.answering.solvers.text_search import TextSearchSolver
 
-    return TextSearchSolver(*_search(stack, kb, index_url))
+    return TextSearchSolver(*open_search(stack, kb, index_url))
 
 
 def _word_vectors(
@@ -88,7 +80,7 @@ def _entailment(
     from factrail.answering.solvers.entailment import EntailmentSolver
     from factrail.models.load import load_embedder, load_entailer
 
-    search, settings = _search(stack, kb, index_url)
+    search, settings = open_search(stack, kb, index_url)
     if isinstance(model, str | os.PathLike):
         model = load_entailer(
             model, threads=threads, labels=labels, trust_remote_code=trust_remote_code, allow_pickle=allow_pickle
@@ -101,6 +93,8 @@ def _llm(stack: ExitStack, llm: Generator | None = None) -> Solver:
 
     if llm is None:
         raise InputError("The llm solver needs --llm and --model-name.")
+    if isinstance(llm, str):
+        raise InputError(f"llm takes a generator, not the name {llm!r}. Make one with factrail.load_generator.")
     return LlmSolver(llm)
 
 
@@ -111,11 +105,13 @@ def _remote(stack: ExitStack, url: str, timeout: float | None) -> Solver:
 
 
 def _own(stack: ExitStack, solver: Any, kb: Base) -> Solver:
-    from factrail.answering.solvers.own import OwnSolver
-
     given, code = _load_own(solver) if isinstance(solver, str) else (solver, fingerprint_of(solver))
-    base = None if kb is None else _base(stack, kb)
-    return OwnSolver(given, {"code": code, **(_state(base, kb) if base else {})}, base)
+    if takes_kb(given):
+        base = open_base(stack, kb)
+        return OwnSolver(given, {"code": code, **state_of(base, kb)}, base)
+    if kb is not None:
+        raise InputError(f"--kb does not apply to {name_of(given)}. Leave it out, or give its __init__ a kb parameter.")
+    return OwnSolver(given, {"code": code})
 
 
 def _load_own(name: str) -> tuple[Any, str | None]:
@@ -130,40 +126,6 @@ def _load_own(name: str) -> tuple[Any, str | None]:
         known = ", ".join([*_BUILT_IN, *sorted(installed.names)])
         raise InputError(f"There is no such solver. Choose from: {known}, FILE.py:NAME or http://HOST:PORT.")
     return load_callable(name)
-
-
-def _search(stack: ExitStack, kb: Base, index_url: str | None) -> tuple[Search, dict[str, Any]]:
-    """A search, and what decides its results."""
-    if index_url is None:
-        base = _base(stack, kb)
-        return search_in(base), _state(base, kb)
-    if kb is not None:
-        raise InputError("--kb and --index-url each say where to search. Give only one.")
-    from factrail.knowledge.foreign_index import ForeignIndex
-
-    index = stack.enter_context(closing(ForeignIndex(index_url)))
-
-    def search(query: str, limit: int) -> list[Found]:
-        return [Found(text, None, score) for text, score in index.search(query, limit)]
-
-    return search, {"index": index.name}
-
-
-def _state(base: KnowledgeBase, kb: Base) -> dict[str, Any]:
-    """What tells one base, at one time, from another. The sample's is made afresh each time."""
-    last = [] if kb is None else base.history(limit=1)
-    return {"facts": base.count(), "last change": [[change.id, change.at] for change in last]}
-
-
-def _base(stack: ExitStack, kb: Base) -> KnowledgeBase:
-    if isinstance(kb, KnowledgeBase):
-        return kb
-    if kb is not None:
-        return stack.enter_context(KnowledgeBase(kb, create=False))
-    _log.warning("note: without --kb, the solver searches only the few sentences that come with the sample exam.")
-    base = stack.enter_context(KnowledgeBase(stack.enter_context(tempfile.TemporaryDirectory(prefix="factrail-"))))
-    base.add_facts((SAMPLES / "corpus.txt").read_text("utf-8").splitlines(), source="the sample corpus")
-    return base
 
 
 _BUILT_IN: dict[str, Callable[..., Solver]] = {

@@ -1,13 +1,11 @@
-"""A solver that a user wrote in Python, and the file that `solver new` starts them with."""
+"""A solver that a user wrote in Python."""
 
 import inspect
-import keyword
-import re
 import threading
-from collections.abc import Callable, Mapping
-from importlib import resources
+import traceback
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
-from string import Template
 from typing import Any
 
 import numpy as np
@@ -15,7 +13,6 @@ import numpy as np
 from factrail.answering.solvers.question import Question, Solution, sound_confidences
 from factrail.checking.inputs import Passage
 from factrail.errors import FactrailError, InputError, ModelError
-from factrail.files.writing import atomic_write
 from factrail.knowledge.base import KnowledgeBase
 from factrail.models.generators import hide_secrets
 
@@ -23,56 +20,53 @@ from factrail.models.generators import hide_secrets
 class OwnSolver:
     """A function of a question, or a class or an object with `solve`, or with Aristo mini's `answer_question`.
 
-    A class whose constructor has a `kb` parameter is given the knowledge base. Questions come one at a time.
+    Questions come one at a time, so it need not be thread-safe.
     """
 
+    concurrency = 1
+
     def __init__(self, given: Any, settings: Mapping[str, Any], kb: KnowledgeBase | None = None) -> None:
-        called = getattr(given, "__name__", type(given).__name__)
-        if kb and not (inspect.isclass(given) and "kb" in inspect.signature(given).parameters):
-            raise InputError(f"--kb does not apply to {called}. Leave it out, or give its __init__ a kb parameter.")
-        solver = _construct(given, kb) if inspect.isclass(given) else given
+        called = name_of(given)
+        with _blaming(called, InputError):
+            solver = (given(kb=kb) if kb else given()) if inspect.isclass(given) else given
+            self.name = str(solver.solver_info() if hasattr(solver, "solver_info") else getattr(solver, "name", called))
         method = getattr(solver, "solve", None) or getattr(solver, "answer_question", solver)
         if not callable(method):
             raise InputError(f"{called} is no solver: it needs a method solve(question). See: factrail solver new")
         self._solve: Callable[[Question], Any] = method
         self._turn = threading.Lock()
-        self.name = str(solver.solver_info() if hasattr(solver, "solver_info") else getattr(solver, "name", called))
         self.settings = {"name": self.name, **settings}
 
     def solve(self, question: Question) -> Solution:
-        with self._turn:
+        with self._turn, _blaming(self.name, ModelError):
             reply = self._solve(question)
         if not isinstance(reply, Solution):
             return Solution(sound_confidences(question, _labelled(question, reply)))
-        evidence = {
-            label: [each if isinstance(each, Passage) else Passage(str(each)) for each in _listed(passages)]
-            for label, passages in reply.evidence.items()
-        }
-        return Solution(sound_confidences(question, _labelled(question, reply.confidences)), evidence)
+        return Solution(sound_confidences(question, _labelled(question, reply.confidences)), _evidence(reply.evidence))
 
 
-def write_new_solver(name: str) -> str:
-    """Write NAME.py, a solver that runs as it is, and return its FILE.py:Class."""
-    path = Path(name if name.endswith(".py") else f"{name}.py")
-    class_name = "".join(word[:1].upper() + word[1:] for word in re.split(r"[-_]", path.stem))
-    if not class_name.isidentifier() or keyword.iskeyword(class_name):
-        raise InputError(f"{path.stem!r} cannot name a solver. Use letters, digits, - and _, and start with a letter.")
-    if path.exists():
-        raise InputError(f"{path} exists. Choose another name.")
-    template = Template(resources.files(__package__).joinpath("new_solver.py.txt").read_text("utf-8"))
-    with atomic_write(path) as file:
-        file.write(template.substitute(name=path.stem, file=path.name, Name=class_name))
-    return f"{path}:{class_name}"
+def name_of(given: Any) -> str:
+    """What its author calls a function, a class or an object."""
+    return str(getattr(given, "__name__", type(given).__name__))
 
 
-def _construct(kind: type, kb: KnowledgeBase | None) -> Any:
+def takes_kb(given: Any) -> bool:
+    """Whether `given` is a class that asks for the knowledge base."""
+    return inspect.isclass(given) and "kb" in inspect.signature(given).parameters
+
+
+@contextmanager
+def _blaming(called: str, kind: type[FactrailError]) -> Iterator[None]:
+    """Turn what the user's code raises into one line, with the last place in the user's own file."""
     try:
-        return kind(kb=kb) if kb else kind()
+        yield
     except FactrailError:
         raise
     except (Exception, SystemExit) as error:
-        cause = hide_secrets(str(error))
-        raise InputError(f"{kind.__name__}() failed: {type(error).__name__}: {cause}") from error
+        frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename != __file__]
+        own = [frame for frame in frames if frame.filename == frames[0].filename]
+        place = f" at {Path(own[-1].filename).name}:{own[-1].lineno}" if own else ""
+        raise kind(f"{called} failed{place}: {type(error).__name__}: {hide_secrets(str(error))}") from error
 
 
 def _labelled(question: Question, reply: Any) -> list[tuple[object, object]]:
@@ -80,10 +74,17 @@ def _labelled(question: Question, reply: Any) -> list[tuple[object, object]]:
         return [(each.choice.label, each.confidence) for each in reply.choiceConfidences]
     if isinstance(reply, Mapping):
         return list(reply.items())
-    if isinstance(reply, list | tuple | np.ndarray) and len(reply) == len(question.choices):
-        return list(zip(question.labels, reply, strict=True))
+    listed = reply.tolist() if isinstance(reply, np.ndarray) else reply
+    if isinstance(listed, list | tuple) and len(listed) == len(question.choices):
+        return list(zip(question.labels, listed, strict=True))
     raise ModelError(f"solve must return a confidence for each of {', '.join(question.labels)}, as a dict or a list.")
 
 
-def _listed(passages: Any) -> Any:
-    return [passages] if isinstance(passages, str | Passage) else passages
+def _evidence(given: Any) -> dict[str, list[Passage]]:
+    if not isinstance(given, Mapping):
+        raise ModelError("A solution's evidence must be a dict from a choice's label to its sentences.")
+    listed = {str(label): found if isinstance(found, list | tuple) else [found] for label, found in given.items()}
+    return {
+        label: [each if isinstance(each, Passage) else Passage(str(each)) for each in found]
+        for label, found in listed.items()
+    }

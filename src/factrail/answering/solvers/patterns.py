@@ -10,4 +10,4 @@ from importlib import resources
 def pattern(name: str) -> re.Pattern[str]:
     """The pattern of that name, whose notation the file's head explains."""
     written = tomllib.loads(resources.files(__package__).joinpath("patterns.toml").read_text("utf-8"))[name]
-    return re.compile("|".join(written.strip().splitlines()).replace("'", "['’]"), re.IGNORECASE | re.MULTILINE)
+    return re.compile("|".join(written.strip().splitlines()), re.IGNORECASE | re.MULTILINE)

@@ -99,7 +99,7 @@ def sound_confidences(question: Question, given: Iterable[tuple[object, object]]
         if label not in question.labels or label in confidences:
             fault = "a second confidence for" if label in confidences else "a confidence for the unknown label"
             raise ModelError(f"The solver gave {fault} {reprlib.repr(given_label)} ({', '.join(question.labels)}).")
-        if not isinstance(confidence, Real) or not abs(confidence) <= 1e308 or math.isnan(confidence):
+        if not isinstance(confidence, Real) or not abs(confidence) <= 1e308:
             raise ModelError(f"The solver's confidence in {label} is {reprlib.repr(confidence)}, not a finite number.")
         confidences[label] = float(confidence)
     if not confidences:

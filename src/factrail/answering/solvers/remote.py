@@ -2,6 +2,7 @@
 
 import json
 import math
+import textwrap
 import time
 from contextlib import suppress
 from urllib.parse import urlsplit
@@ -11,15 +12,16 @@ import httpx
 from factrail.answering.solvers.aristo import read_reply
 from factrail.answering.solvers.question import Question, Solution
 from factrail.errors import InputError, ModelError
-from factrail.models.generators import public_url
+from factrail.models.generators import hide_secrets, public_url
 
 DEFAULT_TIMEOUT = 60.0
 
 _SECONDS_FOR_A_RESTART = 30.0
 _SECONDS_BETWEEN_TRIES = 0.25
-_SECONDS_FOR_A_NAME = 5.0
+_SECONDS_FOR_A_NAME = 3.0
 _LARGEST_REPLY = 16 << 20
 _LONGEST_NAME = 200
+_LONGEST_CAUSE = 400
 
 
 class _DownError(ModelError):
@@ -75,7 +77,7 @@ def solver_info(url: str, timeout: float = _SECONDS_FOR_A_NAME) -> str:
 
 
 class _Link:
-    """Neither httpx's messages nor a server's body are quoted, because both can repeat the URL's secrets."""
+    """httpx's messages and a server's complaints can repeat the URL's secrets, so they are quoted with care."""
 
     def __init__(self, url: str, timeout: float) -> None:
         try:
@@ -108,10 +110,6 @@ class _Link:
             raise _DownError(f"No solver answers at {self.shown} ({type(error).__name__}). Is it running?") from None
 
     def _read(self, response: httpx.Response, deadline: float) -> bytes:
-        if response.status_code != httpx.codes.OK:
-            # These come from a proxy whose solver is away.
-            kind = _DownError if response.status_code in (502, 503) else ModelError
-            raise kind(f"The solver at {self.shown} replied with status {response.status_code}.")
         body = bytearray()
         for chunk in response.iter_bytes():
             body += chunk
@@ -119,4 +117,15 @@ class _Link:
                 raise ModelError(f"The solver at {self.shown} replied with over {_LARGEST_REPLY >> 20} MiB.")
             if time.monotonic() > deadline:
                 raise httpx.ReadTimeout("The reply is coming too slowly.")
+        if response.status_code != httpx.codes.OK:
+            # These come from a solver that is busy, or from a proxy whose solver is away.
+            kind = _DownError if response.status_code in (429, 502, 503) else ModelError
+            raise kind(f"The solver at {self.shown} replied with status {response.status_code}{self._cause(body)}")
         return bytes(body)
+
+    def _cause(self, body: bytearray) -> str:
+        """The end of a sentence, with the body's `error` if it has one and the URL has no secret."""
+        with suppress(ValueError, RecursionError, LookupError, TypeError):
+            if "@" not in self._url.netloc and not self._url.query:
+                return f": {textwrap.shorten(hide_secrets(str(json.loads(body)['error'])), _LONGEST_CAUSE)}"
+        return "."

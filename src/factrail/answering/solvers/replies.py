@@ -14,9 +14,11 @@ _MARKED_LETTER = re.compile(r"(\*\*|__|`|\{)([A-Za-z])[.)]?(?:\1|\})")
 def read_choice(reply: str, texts: Sequence[str]) -> int | None:
     """The place among `texts` of the choice that `reply` ends up with. The choices were lettered from A."""
     plain = _MARKUP.sub("", _MARKED_LETTER.sub(r"(\2)", reply)).strip()
-    whole = [place for place, text in enumerate(texts) if lower_words(text) == lower_words(plain)]
-    if len(whole) == 1 and len(plain.rstrip(".")) > 1:
-        return whole[0]
+    if len(whole := _spelling(plain, texts)) == 1 and not pattern("lone_letter").fullmatch(plain):
+        return whole.pop()
+    if (lettered := pattern("lettered_text").fullmatch(plain)) and (meant := _spelling(lettered["text"], texts)):
+        place = ascii_uppercase.find(lettered["letter"].upper())
+        return place if place in meant else None
     # Only what follows a change of mind counts, if it names anything.
     for part in reversed(pattern("change_of_mind").split(plain)):
         stated = [match for match in pattern("stated_answer").finditer(part) if not _is_denied(part, match)]
@@ -24,6 +26,12 @@ def read_choice(reply: str, texts: Sequence[str]) -> int | None:
         if named or pattern("denial").search(part):
             return named.pop() if len(named) == 1 else None
     return None
+
+
+def _spelling(said: str, texts: Sequence[str]) -> set[int]:
+    """The choices whose whole text is `said`. Signs count only where there are no words."""
+    words = lower_words(said) or said.strip()
+    return {place for place, text in enumerate(texts) if (lower_words(text) or text.strip()) == words}
 
 
 def _letters(part: str, texts: Sequence[str]) -> set[int]:
@@ -37,7 +45,7 @@ def _letters(part: str, texts: Sequence[str]) -> set[int]:
 
 
 def _texts(part: str, texts: Sequence[str]) -> set[int]:
-    spelled = [re.escape(text.strip().rstrip(".")) for text in texts]
+    spelled = [re.escape(text.strip().rstrip(".") or text) for text in texts]
     longest_first = sorted(range(len(texts)), key=lambda place: -len(spelled[place]))
     any_text = "|".join(f"(?P<c{place}>{spelled[place]})" for place in longest_first)
     mentions = re.finditer(rf"(?<!\w)(?:{any_text})(?!\w)", part, re.IGNORECASE)
@@ -45,5 +53,5 @@ def _texts(part: str, texts: Sequence[str]) -> set[int]:
 
 
 def _is_denied(part: str, match: re.Match[str]) -> bool:
-    before, after = part[max(0, match.start() - 40) : match.start()], part[match.end() :]
-    return bool(pattern("denied_before").search(before) or pattern("denied_after").match(after))
+    before = part[max(0, match.start() - 40) : match.start()]
+    return bool(pattern("denied_before").search(before) or pattern("denied_after").match(part, match.end()))

@@ -1,17 +1,19 @@
 """Multiple-choice exams, as in Aristo mini. Tied choices share the credit, where Aristo mini took the first."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from factrail.answering.solvers.llm import UnparsedChoiceError
-from factrail.answering.solvers.loading import SAMPLES, open_solver
+from factrail.answering.solvers.corpus import SAMPLES
+from factrail.answering.solvers.llm import LlmSolver, UnparsedChoiceError
+from factrail.answering.solvers.loading import open_solver
 from factrail.answering.solvers.question import Question, Solver
 from factrail.evaluation.benchmark import Benchmark
 from factrail.evaluation.data_files import file_names
 from factrail.evaluation.exams import read_exam
+from factrail.evaluation.intervals import Statistic
 from factrail.evaluation.metrics import accuracy, rate
-from factrail.evaluation.records import Dataset, Item, Output, Plan, System, distinct_ids
+from factrail.evaluation.records import Dataset, Item, Output, Plan, Result, System, distinct_ids
 from factrail.evaluation.systems.llm import LLM_OPTIONS, open_generator
 
 
@@ -43,10 +45,11 @@ def open_system(plan: Plan) -> System:
     options, stack = {"seed": plan.seed, **plan.system}, ExitStack()
     workers = options.pop("workers", None)
     solver = stack.enter_context(solver_of(options))
+    parsed = {"unparsed": None} if isinstance(solver, LlmSolver) else {}
 
     def ask(item: Item) -> Output:
         try:
-            return solver.solve(Question(**item.inputs)).to_dict()
+            return solver.solve(Question(**item.inputs)).to_dict() | parsed
         except UnparsedChoiceError as error:
             return {"chosen": [], "confidences": {}, "evidence": {}, "unparsed": str(error)}
 
@@ -60,6 +63,13 @@ def score(item: Item, output: Output) -> float:
     return 1 / len(output["chosen"]) if item.expected["answer_key"] in output["chosen"] else 0.0
 
 
+def _unparsed_rate(results: Sequence[Result]) -> Statistic | None:
+    """Defined only for a solver whose replies have to be parsed."""
+    if not any("unparsed" in result.output for result in results):
+        return None
+    return rate(lambda result: bool(result.output.get("unparsed")))(results)
+
+
 BENCHMARK = Benchmark(
     read,
     open_system,
@@ -67,7 +77,7 @@ BENCHMARK = Benchmark(
     metrics={
         "accuracy": accuracy,
         "tie_rate": rate(lambda result: len(result.output.get("chosen", ())) > 1),
-        "unparsed_rate": rate(lambda result: "unparsed" in result.output),
+        "unparsed_rate": _unparsed_rate,
     },
     lower_is_better=frozenset({"tie_rate", "unparsed_rate"}),
     bundled_file=SAMPLES / "exam.jsonl",
