@@ -4,8 +4,7 @@ import sys
 
 import pytest
 
-from factrail import open_solver
-from factrail.evaluation.runner import evaluate
+from factrail import evaluate, open_solver
 from factrail.server.settings import Access
 from factrail.server.solver import create_solver_app
 
@@ -19,7 +18,7 @@ def client(running):
         yield started
 
 
-@pytest.mark.parametrize("label", ["application/json", "application/x-www-form-urlencoded", "text/plain"])
+@pytest.mark.parametrize("label", ["application/json", "application/x-www-form-urlencoded"])
 def test_it_answers_as_aristo_minis_solvers_do(client, label):
     body = json.dumps({**QUESTION, "id_": "7", "answerKey": "A"})
     reply = client.post("/answer", content=body, headers={"Content-Type": label}).json()
@@ -58,6 +57,19 @@ def test_aristo_minis_page_may_call_it_and_no_other_site(client):
     ):
         assert (response.status_code, response.headers["Access-Control-Allow-Origin"]) == (200, page["Origin"])
     assert client.post("/answer", json=QUESTION, headers={"Origin": "http://other.example"}).status_code == 403
+
+
+@pytest.mark.parametrize("fault", [KeyError("stem"), SystemExit("stem")])
+def test_a_fault_in_your_solver_is_named_in_its_log_and_in_the_run(running, caplog, fault):
+    def mine(question):
+        raise fault
+
+    cause = f"mine failed at test_solver.py:{mine.__code__.co_firstlineno + 1}: {type(fault).__name__}: {fault}"
+    with open_solver(mine) as solver, running(create_solver_app(solver, Access())) as client:
+        (result,) = evaluate("exam", solver=client.url, num_samples=1).results
+        assert "POST /answer" in client.get("/answers").json()["error"]
+    assert result.error.endswith(f"status 500: {cause}")
+    assert f"error: {cause}" in caplog.messages
 
 
 def test_a_served_solver_gives_what_it_gives_in_process():

@@ -15,6 +15,7 @@ from factrail.server.api import alignscore, check, health, knowledge
 from factrail.server.gate import Gate
 from factrail.server.metrics import Measured, Metrics
 from factrail.server.problems import documented, explain_errors
+from factrail.server.runs import internal
 from factrail.server.settings import Settings
 from factrail.server.work import WorkQueue
 
@@ -35,7 +36,7 @@ def create_app(checker: Checker, settings: Settings) -> FastAPI:
         telemetry={"logs": False, "auto_configure": False},
     )
     app.state.settings = settings
-    app.state.queue = WorkQueue(checker.threads, settings)
+    app.state.queue = WorkQueue(checker.threads, settings.max_request_bytes, settings.max_pending)
     app.state.checker = app.state.queue.sharing(checker)
     app.state.kb = KnowledgeBase(settings.kb)
     app.state.metrics = Metrics(app.state.queue)
@@ -46,11 +47,11 @@ def create_app(checker: Checker, settings: Settings) -> FastAPI:
         app.include_router(router, dependencies=key, responses=documented(400, 401, 403, 408, 413, 415, 422, 500, 503))
     for router in (alignscore.router, health.metrics_router):
         app.include_router(router, dependencies=key)
-    for router in (health.router, pages.router):
+    for router in (health.router, pages.router, internal.router):
         app.include_router(router)
     explain_errors(app)
     # From the inside out. The metrics see a failure's true status, before it becomes a score of 0.
-    app.add_middleware(Gate, access=settings, is_public=_is_public)
+    app.add_middleware(Gate, access=settings, is_keyless=_is_keyless)
     app.add_middleware(Measured, metrics=app.state.metrics)
     app.add_middleware(alignscore.FailClosed)
     return app
@@ -70,6 +71,6 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
         yield
 
 
-def _is_public(path: str) -> bool:
+def _is_keyless(path: str) -> bool:
     """The pages hold no data, and must load before they can ask for the key."""
-    return not path.startswith(("/v1", "/metrics"))
+    return path in ("/", "/healthz", "/readyz", "/openapi.json") or path.startswith("/static/")

@@ -11,6 +11,8 @@ from pydantic_core import core_schema, from_json
 from factrail.server.problems import ApiError
 
 _MOST_KEYS = 100
+_MOST_VALUES = 2**20
+_BYTES_A_VALUE = 16
 
 
 def expecting(what: str) -> GetPydanticSchema:
@@ -64,10 +66,32 @@ class JsonRoute(APIRoute):
 
 class _JsonRequest(Request):
     async def json(self) -> Any:
-        try:
-            return from_json((await self.body()).removeprefix(b"\xef\xbb\xbf"), allow_inf_nan=False)
-        except ValueError as error:
-            raise ApiError(400, f"The body is not valid JSON in UTF-8: {_in_plain_words(str(error))}.") from None
+        return parse_json(await self.body(), self.app.state.settings.max_request_bytes)
+
+
+def parse_json(body: bytes, max_request_bytes: int) -> Any:
+    """The value in a request's body, or the refusal of it."""
+    most = max(_MOST_VALUES, max_request_bytes // _BYTES_A_VALUE)
+    if _has_more_values(body, most):
+        raise ApiError(413, f"The body has more than the limit of {most:,} JSON values. Raise --max-request-bytes.")
+    try:
+        return from_json(body.removeprefix(b"\xef\xbb\xbf"), allow_inf_nan=False)
+    except ValueError as error:
+        raise ApiError(400, f"The body is not valid JSON in UTF-8: {_in_plain_words(str(error))}.") from None
+
+
+def _has_more_values(body: bytes, most: int) -> bool:
+    """Found without building them: the parser would hold up every other request for seconds, from any thread."""
+    if _marks(body) <= most:
+        return False
+    unescaped = body.replace(b"\\\\", b"").replace(b'\\"', b"")
+    # A value has at most two strings, itself and its key.
+    return unescaped.count(b'"') > 4 * most or _marks(b"".join(unescaped.split(b'"')[::2])) > most
+
+
+def _marks(text: bytes) -> int:
+    """One of these stands before each value in a list or an object."""
+    return sum(map(text.count, b",[{"))
 
 
 def _in_plain_words(cause: str) -> str:

@@ -32,7 +32,7 @@ class Gate:
     """Guards `app`: `app.add_middleware(Gate, access=access)`.
 
     Args:
-        is_public: Whether a GET of a path needs no key. By default every request needs it.
+        is_keyless: Whether a GET of a path needs no key. By default every request needs it.
         origins: Other sites whose pages may call, such as `http://localhost:9000`. Adding CORS headers is up to `app`.
     """
 
@@ -40,10 +40,10 @@ class Gate:
         self,
         app: ASGIApp,
         access: Access,
-        is_public: Callable[[str], bool] = lambda _: False,
+        is_keyless: Callable[[str], bool] = lambda _: False,
         origins: Collection[str] = (),
     ) -> None:
-        self._app, self._access, self._is_public, self._origins = app, access, is_public, origins
+        self._app, self._access, self._is_keyless, self._origins = app, access, is_keyless, origins
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
@@ -65,7 +65,7 @@ class Gate:
     def _check(self, method: str, path: str, headers: Headers) -> None:
         check_host(headers, self._access)
         check_origin(method, headers, self._access, self._origins)
-        if self._access.api_key and not (method in ("GET", "HEAD") and self._is_public(path)):
+        if self._access.api_key and not (method in ("GET", "HEAD") and self._is_keyless(path)):
             check_key(headers, self._access.api_key)
 
 

@@ -35,6 +35,7 @@ STATUSES = {
     500: ("internal", "The server failed."),
     503: ("unavailable", "The server cannot do this now."),
 }
+_UNROUTED = {404: "There is no such route.", 405: "The route does not take this method."}
 _FAULTS_LISTED = 5
 
 
@@ -66,7 +67,7 @@ def as_api_error(error: Exception) -> ApiError:
         case ApiError():
             return error
         case HTTPException():
-            return ApiError(error.status_code, _described(error), error.headers)
+            return ApiError(error.status_code, str(error.detail), error.headers)
         case RequestValidationError() | ValidationError():
             return ApiError(422, " ".join(map(_fault, error.errors()[:_FAULTS_LISTED])))
         case AmbiguousEditError():
@@ -89,10 +90,12 @@ def refusing_with(status: int) -> Iterator[None]:
         raise ApiError(status, str(error)) from None
 
 
-def explain_errors(app: FastAPI) -> None:
-    """Give FastAPI's own refusals the one shape. Other exceptions pass up to the guard, which does the same."""
+def explain_errors(app: FastAPI, routes: str = "/openapi.json lists the routes.") -> None:
+    """Give FastAPI's own refusals the one shape. Other exceptions pass up to the gate, which does the same."""
 
     async def respond(request: Request, error: Exception) -> JSONResponse:
+        if type(error) is HTTPException and (cause := _UNROUTED.get(error.status_code)):
+            error = ApiError(error.status_code, f"{cause} {routes}", error.headers)
         response = as_api_error(error).response()
         if response.status_code == 405 and (methods := _methods_of(request)):
             response.headers["Allow"] = ", ".join(methods)
@@ -118,13 +121,6 @@ def _methods_of(request: Request) -> list[str]:
         for method in ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE")
         if any(route.matches({**request.scope, "method": method})[0] == Match.FULL for route in request.app.routes)
     ]
-
-
-def _described(error: HTTPException) -> str:
-    return {
-        "Not Found": "There is no such route. /openapi.json lists them.",
-        "Method Not Allowed": "The route does not take this method. /openapi.json lists those that it does.",
-    }.get(str(error.detail), str(error.detail))
 
 
 def _fault(fault: Mapping[str, Any]) -> str:

@@ -6,15 +6,16 @@ from contextlib import asynccontextmanager, closing
 from fastapi import FastAPI, Request
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi.responses import JSONResponse, PlainTextResponse
-from pydantic_core import from_json
 
 from factrail.answering.solvers.aristo import write_reply
 from factrail.answering.solvers.question import Question, Solver
+from factrail.errors import ModelError
 from factrail.execution.cpus import usable_cpus
+from factrail.server.bodies import parse_json
 from factrail.server.gate import Gate
-from factrail.server.problems import ApiError, explain_errors
-from factrail.server.settings import Access, Settings
-from factrail.server.work import WorkQueue
+from factrail.server.problems import ApiError, explain_errors, log
+from factrail.server.settings import Access
+from factrail.server.work import Job, WorkQueue
 
 # Aristo mini's own page calls the solver from the browser.
 _ARISTO_PAGES = ("http://localhost:9000", "http://127.0.0.1:9000")
@@ -22,7 +23,7 @@ _ARISTO_PAGES = ("http://localhost:9000", "http://127.0.0.1:9000")
 
 def create_solver_app(solver: Solver, access: Access) -> FastAPI:
     """The ASGI app that `factrail solver serve` runs."""
-    queue = WorkQueue(usable_cpus(), Settings(max_request_bytes=access.max_request_bytes))
+    queue = WorkQueue(getattr(solver, "concurrency", usable_cpus()), access.max_request_bytes)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
@@ -38,24 +39,29 @@ def create_solver_app(solver: Solver, access: Access) -> FastAPI:
 
     @app.post("/answer")
     async def answer(request: Request) -> JSONResponse:
-        question = _read_question(await request.body())
-        solution = await queue.run(request, lambda _: solver.solve(question))
-        return JSONResponse(write_reply(solver.name, question, solution))
+        question = _read_question(parse_json(await request.body(), access.max_request_bytes))
+        return await queue.run(request, lambda job: _answer(solver, question, job))
 
-    explain_errors(app)
+    explain_errors(app, routes="A solver has GET /solver-info and POST /answer.")
     app.add_middleware(Gate, access=access, origins=_ARISTO_PAGES)
     app.add_middleware(CORSMiddleware, allow_origins=_ARISTO_PAGES, allow_methods=["GET", "POST"], allow_headers=["*"])
     return app
 
 
-def _read_question(body: bytes) -> Question:
+def _read_question(given: object) -> Question:
     """The protocol takes any content type, and ignores further keys, such as an answer key."""
-    try:
-        given = from_json(body.removeprefix(b"\xef\xbb\xbf"), allow_inf_nan=False)
-    except ValueError as error:
-        raise ApiError(400, f"The body is not valid JSON in UTF-8: {error}.") from None
     if not isinstance(given, dict):
         raise ApiError(422, "The body must be an object with a stem and choices.")
     if missing := [key for key in ("stem", "choices") if key not in given]:
         raise ApiError(422, f"The question has no {' and no '.join(missing)}.")
     return Question(given["stem"], given["choices"])
+
+
+def _answer(solver: Solver, question: Question, job: Job) -> JSONResponse:
+    try:
+        with job.checking():
+            return JSONResponse(write_reply(solver.name, question, solver.solve(question)))
+    except ModelError as error:
+        # Unlike the checker's server, this one logs the cause: its reader is the solver's author, at work on it.
+        log.error("error: %s", error)
+        raise ApiError(500, str(error)) from None

@@ -13,7 +13,6 @@ from fastapi import Request
 from factrail.checking.checker import Checker, parts_of, with_model
 from factrail.server.bodies import JsonRoute
 from factrail.server.problems import ApiError
-from factrail.server.settings import Settings
 from factrail.server.turns import AbandonedError, FairEntailer, Lane, Turn, taking_turns
 
 Result = TypeVar("Result")
@@ -46,8 +45,8 @@ class Job:
 class WorkQueue:
     """Accepts a bounded number of requests, and gives each a thread that waits for its turns."""
 
-    def __init__(self, threads: int, settings: Settings) -> None:
-        self.capacity = settings.max_pending or max(_LEAST_PENDING, _PENDING_A_THREAD * threads)
+    def __init__(self, threads: int, max_request_bytes: int, max_pending: int | None = None) -> None:
+        self.capacity = max_pending or max(_LEAST_PENDING, _PENDING_A_THREAD * threads)
         self.pending = 0
         self.cores = Lane(threads)
         # Work that cannot give way has lanes of its own, so that it never holds a core: cutting long evidence into
@@ -55,7 +54,7 @@ class WorkQueue:
         self.long_inputs = Lane(1)
         self.kb_reads = Lane(_KNOWLEDGE_READERS)
         self.kb_writes = Lane(1)
-        self._bytes_left = 2 * settings.max_request_bytes
+        self._bytes_left = 2 * max_request_bytes
         self._workers = ThreadPoolExecutor(self.capacity, "factrail-request")
 
     def sharing(self, checker: Checker) -> Checker:

@@ -58,7 +58,7 @@ def test_a_text_is_cut_into_facts_which_are_listed_a_page_at_a_time(client):
 def test_a_path_is_never_read(client, tmp_path):
     file = tmp_path / "private.txt"
     file.write_text("The code is 1234.")
-    change = client.post("/v1/kb/add", json={"facts": [str(file)], "text": str(file), "source": str(file)}).json()
+    change = client.post("/v1/kb/add", json={"text": str(file), "source": str(file)}).json()
     assert "1234" not in " ".join(texts(change["added"]))
     assert client.post("/v1/kb/add", json={"path": str(file)}).status_code == 422
 
@@ -67,6 +67,8 @@ def test_what_cannot_be_done_is_refused_and_changes_nothing(client):
     client.post("/v1/kb/retract", json={"ids": [1]})
     for route, body, status, cause in [
         ("kb/add", {"source": "notes", "text": " "}, 422, "nothing to add"),
+        ("kb/add", {"source": "notes", "facts": []}, 422, "either sentences as facts, or a text"),
+        ("kb/add", {"facts": ["Oslo is big."], "text": "Oslo is old."}, 422, "either sentences"),
         ("kb/add", {"facts": ["Oslo is in Norway.", " "]}, 422, "needs text"),
         ("kb/add", {"facts": [["a", "b"]]}, 422, "facts[0]: Input should be a sentence, or [subject"),
         ("kb/retract", {"ids": [2, 10**30]}, 404, "There is no fact"),

@@ -23,13 +23,13 @@ def test_question_sets_follow_their_folder(client, questions):
 
 
 def test_the_solver_may_come_and_go(client, solver):
-    assert client.get("/v1/solver").json() == {"url": solver.url, "name": "Longest", "problem": None}
+    assert client.get("/internal/solver").json() == {"url": solver.url, "name": "Longest", "problem": None}
     solver.name = None
-    assert client.get("/v1/solver").json()["name"] is None
+    assert client.get("/internal/solver").json()["name"] is None
     assert client.start("exam", "bundled", "remote").status_code == 409
     assert client.get("/v1/runs").json()["total"] == 0
     solver.name = "Restarted"
-    assert client.get("/v1/solver").json()["name"] == "Restarted"
+    assert client.get("/internal/solver").json()["name"] == "Restarted"
 
 
 def test_a_public_data_set_is_usable_once_it_has_been_downloaded(client, tmp_path, monkeypatch):

@@ -156,5 +156,5 @@ def test_a_deleted_run_is_gone(client, cli):
 
 def test_runs_need_the_key_and_the_pages_do_not(serve, solver):
     client = serve(api_key="s3cret", solver_url=solver.url)
-    paths = ["/v1/runs", "/v1/benchmarks", "/v1/solver", "/", "/static/main.js", "/static/index.html"]
+    paths = ["/v1/runs", "/v1/benchmarks", "/internal/solver", "/", "/static/main.js", "/static/index.html"]
     assert [client.get(path).status_code for path in paths] == [401, 401, 401, 200, 200, 404]

@@ -45,7 +45,7 @@ def test_runs_are_paged_from_the_newest(client, run):
 
 
 def test_a_comparison_counts_the_changes_and_pages_them(client, run):
-    path = f"/v1/runs/{run()}/comparison/{run(lambda answer, evidence: 0.0)}"
+    path = f"/internal/runs/{run()}/comparison/{run(lambda answer, evidence: 0.0)}"
     comparison = client.get(path).json()
     assert (comparison["fixed"], comparison["broken"]) == (2, 1)
     assert comparison["breakdowns"]["set"]["o'clock"] == {"n": 2, "first": 0.5, "second": 1.0}
@@ -55,10 +55,14 @@ def test_a_comparison_counts_the_changes_and_pages_them(client, run):
 
 
 def test_runs_that_cannot_be_compared_are_a_conflict(client, run):
-    assert client.get(f"/v1/runs/{run()}/comparison/{evaluate('exam', solver='random').run.id}").status_code == 409
-    assert client.get("/v1/runs/latest/comparison/nothing").status_code == 404
+    assert (
+        client.get(f"/internal/runs/{run()}/comparison/{evaluate('exam', solver='random').run.id}").status_code == 409
+    )
+    assert client.get("/internal/runs/latest/comparison/nothing").status_code == 404
 
 
 def test_the_export_is_the_command_line_s(client, run, cli):
     run_id = run()
-    assert client.get(f"/v1/runs/{run_id}/export").text == cli("runs", "export", run_id, "--format", "html").stdout
+    assert (
+        client.get(f"/internal/runs/{run_id}/export").text == cli("runs", "export", run_id, "--format", "html").stdout
+    )

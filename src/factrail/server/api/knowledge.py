@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import count, groupby, islice
-from typing import Annotated, Any
+from itertools import count, islice
+from typing import Annotated, Any, Self
 
 from fastapi import APIRouter, Depends, Query, Request
 from fastapi.responses import JSONResponse
-from pydantic import Field
+from pydantic import Field, model_validator
 from typing_extensions import TypedDict
 
 from factrail.answering.multihop import asking
@@ -21,7 +21,6 @@ from factrail.server.bodies import Body, expecting
 from factrail.server.problems import ApiError, documented, refusing_with
 from factrail.server.state import TheBase, TheQueue
 from factrail.server.work import Job, QueuedRoute
-from factrail.text.pieces import cut_text
 
 router = APIRouter(prefix="/v1", tags=["knowledge"], route_class=QueuedRoute, responses=documented(429))
 
@@ -39,15 +38,22 @@ class Ask(Body):
 
 
 class Addition(Body):
-    """At least one of `facts` and `text`."""
+    """Either `facts` or a `text`."""
 
     facts: Annotated[list[Given], Field(fail_fast=True)] = Field(
         [], description="Sentences, or [subject, relation, value]."
     )
-    text: str = Field("", description="Plain text or Markdown, which is cut into sentences.")
+    text: str = Field("", description="Plain text or Markdown, which is read as a file is.")
     source: str | None = Field(
         None, min_length=1, max_length=1000, description="A name for citations. These facts replace its earlier ones."
     )
+
+    @model_validator(mode="after")
+    def _has_one_kind_of_content(self) -> Self:
+        # With a source, adding nothing would remove all of its facts.
+        if bool(self.facts) == bool(self.text):
+            raise ValueError("Give either sentences as facts, or a text")
+        return self
 
 
 class Edit(Body):
@@ -150,7 +156,13 @@ async def list_changes(
 @router.post("/kb/add", response_model=Change)
 async def add_facts(body: Addition, visit: Visit) -> JSONResponse:
     """Add facts, all or none."""
-    return await visit(lambda base: base.add_facts(_additions(body), source=body.source).to_dict(), writes=True)
+
+    def add(base: KnowledgeBase) -> dict[str, Any]:
+        if body.text:
+            return base.add_text(body.text, source=body.source).to_dict()
+        return base.add_facts(map(_given, body.facts), source=body.source).to_dict()
+
+    return await visit(add, writes=True)
 
 
 @router.post("/kb/edit", response_model=Change, responses=documented(404, 409))
@@ -184,15 +196,6 @@ async def undo_change(body: Undo, visit: Visit) -> JSONResponse:
             return base.undo(body.change).to_dict()
 
     return await visit(undo, writes=True)
-
-
-def _additions(body: Addition) -> list[statements.Given]:
-    blocks = groupby(cut_text(body.text), key=lambda piece: id(piece.block))
-    facts = [*map(_given, body.facts), *(" ".join(piece.text for piece in pieces) for _, pieces in blocks)]
-    # With a source, adding nothing would remove all of its facts.
-    if not facts:
-        raise InputError("There is nothing to add. Give sentences as facts, or a text.")
-    return facts
 
 
 def _given(fact: str | list[str]) -> statements.Given:

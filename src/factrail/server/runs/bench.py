@@ -9,7 +9,6 @@ from fastapi import Depends, Request
 
 from factrail.checking.checker import Checker
 from factrail.errors import InputError
-from factrail.evaluation.report import keep_figures
 from factrail.evaluation.runner import Evaluation
 from factrail.evaluation.store import Run, RunStore
 from factrail.server.problems import ApiError, as_api_error
@@ -104,7 +103,7 @@ class Bench:
 
     def _finish(self, evaluation: Evaluation, cancel: threading.Event) -> None:
         try:
-            keep_figures(self.store, evaluation.finish(cancel=cancel))
+            evaluation.finish(cancel=cancel)
         except Exception as error:
             self._failures[evaluation.run.id] = as_api_error(error).body["error"]
         finally:

@@ -6,10 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from fastapi import APIRouter, Query, Request
 
-from factrail.answering.solvers.remote import solver_info
-from factrail.errors import ModelError
 from factrail.files.writing import storage_errors
-from factrail.models.generators import public_url
 from factrail.server.problems import ApiError, documented
 from factrail.server.runs import shapes
 from factrail.server.runs.bench import TheBench
@@ -25,7 +22,6 @@ if TYPE_CHECKING:
 else:
     BenchmarkName = Literal[*BENCHMARKS]
 
-SECONDS_FOR_A_SOLVERS_NAME = 2.0
 _FILE = {"required": True, "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}}
 
 
@@ -71,16 +67,6 @@ def remove_data_set(benchmark: BenchmarkName, data_set: str) -> None:
         raise ApiError(404, "There is no such upload. GET /v1/benchmarks lists them.")
     with storage_errors(uploads[data_set]):
         shutil.rmtree(uploads[data_set].parent)
-
-
-@router.get("/solver", response_model=shapes.Solver)
-def show_solver(settings: TheSettings) -> AsciiJson:
-    """Which solver answers at the server's `--solver-url` just now."""
-    solver = {"url": public_url(settings.solver_url), "name": None, "problem": None}
-    try:
-        return AsciiJson(solver | {"name": solver_info(settings.solver_url, SECONDS_FOR_A_SOLVERS_NAME)})
-    except ModelError as error:
-        return AsciiJson(solver | {"problem": str(error)})
 
 
 def _described(data_set: DataSet) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from factrail.server.bodies import Body, JsonRoute
 from factrail.server.problems import ApiError, documented, refusing_with
 from factrail.server.runs import shapes
 from factrail.server.runs.bench import TheBench
-from factrail.server.runs.choices import SECONDS_FOR_A_SOLVERS_NAME, BenchmarkName
+from factrail.server.runs.choices import BenchmarkName
 from factrail.server.runs.shapes import AsciiJson
 from factrail.server.settings import Settings
 from factrail.server.state import TheSettings
@@ -78,7 +78,7 @@ def _require_solver(plan: Plan, settings: Settings) -> None:
     """Without this, a solver that is away would give a run of nothing but errors."""
     if plan.system.get("solver") == settings.solver_url:
         try:
-            solver_info(settings.solver_url, SECONDS_FOR_A_SOLVERS_NAME)
+            solver_info(settings.solver_url)
         except ModelError as error:
             raise ApiError(409, str(error)) from None
 

@@ -1,18 +1,14 @@
 """The routes that read stored runs. Items come a page at a time, so that no reply grows with the run."""
 
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import Annotated, Literal
+from typing import Annotated
 
-from fastapi import APIRouter, Depends, Query, Response
-from fastapi.responses import HTMLResponse
+from fastapi import APIRouter, Depends, Query
 
 from factrail.errors import InputError
-from factrail.evaluation.comparison import Comparison, compare
 from factrail.evaluation.report import load_figures
-from factrail.evaluation.store import Outcome, RunStore
-from factrail.server.pages.saving import saved_page
-from factrail.server.problems import documented, refusing_with
+from factrail.evaluation.store import Outcome
+from factrail.server.problems import documented
 from factrail.server.runs import shapes
 from factrail.server.runs.bench import TheBench
 from factrail.server.runs.shapes import AsciiJson
@@ -38,19 +34,7 @@ class _Selection:
         return self.by, self.group
 
 
-def _compared(run: str, other: str, bench: TheBench) -> Comparison:
-    first, second = bench.find(run), bench.find(other)
-    with refusing_with(409):
-        return _compare_once(bench.store, first.id, second.id, first.done, first.errors, second.done, second.errors)
-
-
-@lru_cache(maxsize=2)
-def _compare_once(store: RunStore, first: str, second: str, *progress: int) -> Comparison:
-    return compare(store, first, second)
-
-
 Selection = Annotated[_Selection, Depends()]
-Compared = Annotated[Comparison, Depends(_compared)]
 
 
 @router.get("", response_model=shapes.Runs)
@@ -80,28 +64,3 @@ def list_items(
         bench.find(run), chosen.offset, chosen.limit, outcome=outcome, group=chosen.only(), last_first=last_first
     )
     return AsciiJson({"total": total, "items": [result.to_dict() for result in results]})
-
-
-@router.get("/{run}/export", response_class=Response, responses={200: {"content": {"text/html": {}}}})
-def export_run(run: str, bench: TheBench) -> HTMLResponse:
-    """The run's page as one self-contained HTML file."""
-    found = bench.find(run)
-    page = saved_page(bench.store, found, bench.store.results(found))
-    return HTMLResponse(page, headers={"Content-Disposition": f'attachment; filename="{found.id}.html"'})
-
-
-@router.get("/{run}/comparison/{other}", response_model=shapes.Comparison, responses=documented(409))
-def compare_runs(comparison: Compared) -> AsciiJson:
-    """How `other` differs from `run`, on the items that they share."""
-    return AsciiJson(comparison.to_dict() | {"fixed": len(comparison.fixed), "broken": len(comparison.broken)})
-
-
-@router.get("/{run}/comparison/{other}/items", response_model=shapes.ChangedItems, responses=documented(409))
-def list_changed_items(comparison: Compared, change: Literal["fixed", "broken"], chosen: Selection) -> AsciiJson:
-    """A page of the items that `other` fixed, or broke."""
-    pairs = comparison.fixed if change == "fixed" else comparison.broken
-    if group := chosen.only():
-        pairs = [pair for pair in pairs if group in pair.first.item.groups.items()]
-    page = pairs[chosen.offset : chosen.offset + chosen.limit]
-    items = [{"first": first.to_dict(), "second": second.to_dict()} for first, second in page]
-    return AsciiJson({"total": len(pairs), "items": items})

@@ -7,7 +7,6 @@ from fastapi.responses import JSONResponse
 from pydantic import ConfigDict, with_config
 from typing_extensions import TypedDict
 
-from factrail.evaluation.comparison import Change, GroupChange
 from factrail.evaluation.intervals import Estimate
 from factrail.evaluation.report import Summary
 from factrail.evaluation.store import Status
@@ -48,14 +47,6 @@ class Benchmark(TypedDict):
 
 class Benchmarks(TypedDict):
     benchmarks: list[Benchmark]
-
-
-class Solver(TypedDict):
-    """The `name` that the solver gives itself, or else the `problem`."""
-
-    url: str
-    name: str | None
-    problem: str | None
 
 
 class Run(TypedDict):
@@ -109,28 +100,3 @@ class Item(TypedDict):
 class Items(TypedDict):
     total: int
     items: list[Item]
-
-
-class Comparison(TypedDict):
-    """What `factrail runs compare --json` prints, with the items `fixed` and `broken` counted and not listed."""
-
-    first: str
-    second: str
-    benchmark: str
-    n: int
-    unpaired: dict[str, int]
-    errors: dict[str, int]
-    metrics: dict[str, Change]
-    breakdowns: dict[str, dict[str, GroupChange]]
-    fixed: int
-    broken: int
-
-
-class ChangedItem(TypedDict):
-    first: Item
-    second: Item
-
-
-class ChangedItems(TypedDict):
-    total: int
-    items: list[ChangedItem]

@@ -2,7 +2,7 @@
 
 import { removeButton, uploadButton } from "../evaluate/upload.js";
 import { currentRun } from "../runs/current.js";
-import { api } from "../shared/api.js";
+import { api, internal } from "../shared/api.js";
 import { button, card, option, pageHeading } from "../shared/controls.js";
 import { fill, h } from "../shared/dom.js";
 import { badge } from "../shared/icons.js";
@@ -40,7 +40,7 @@ function solverForm(systems, signal) {
   form.addEventListener("change", () => (isTouched = true));
 
   async function look() {
-    const { name, problem } = await api.get("solver").catch((error) => ({ name: null, problem: error.message }));
+    const { name, problem } = await internal.get("solver").catch((error) => ({ name: null, problem: error.message }));
     if (name === shown) return;
     shown = name;
     const advice = ["Start one with ", h("code", {}, "factrail solver serve NAME"), "."];

@@ -2,7 +2,7 @@
 
 import { shiftChart } from "../charts/shifts.js";
 import { itemRow } from "../items/row.js";
-import { api } from "../shared/api.js";
+import { api, internal } from "../shared/api.js";
 import { card, pageHeading, row, select, tile } from "../shared/controls.js";
 import { fill, h, reveal } from "../shared/dom.js";
 import { count, moment, percent, plural, signedPoints, title } from "../shared/format.js";
@@ -14,7 +14,7 @@ import { dataOf } from "./view.js";
 
 export function comparePage(firstId, secondId) {
   const path = `runs/${firstId}/comparison/${secondId}`;
-  const get = () => Promise.all([api.get(path), api.get(`runs/${firstId}`), api.get(`runs/${secondId}`)]);
+  const get = () => Promise.all([internal.get(path), api.get(`runs/${firstId}`), api.get(`runs/${secondId}`)]);
   const swap = h("a", { class: "button", href: `#/runs/${secondId}/${firstId}` }, "Swap");
 
   function draw([comparison, first, second]) {
@@ -77,7 +77,7 @@ function changesCard(path, comparison) {
       group,
       select("Change", kinds, filter.change, (chosen) => draw(0, { change: chosen })),
     );
-    const get = () => api.get(`${path}/items`, { ...filter, offset, limit: PAGE_SIZE });
+    const get = () => internal.get(`${path}/items`, { ...filter, offset, limit: PAGE_SIZE });
     list.load("Loading the items", get, ({ total, items }) => {
       if (total === 0)
         return empty("No such items", `The second run ${filter.change === "fixed" ? "fixed" : "broke"} none.`);

@@ -1,6 +1,6 @@
 // A run on the server: where its data comes from, and what can be done to it.
 
-import { api, download } from "../shared/api.js";
+import { api, internal } from "../shared/api.js";
 import { button } from "../shared/controls.js";
 import { h } from "../shared/dom.js";
 import { action } from "../shared/states.js";
@@ -32,7 +32,7 @@ export function storedRun(id, onDelete) {
     const isOpen = run.status === "interrupted" || run.errors > 0;
     return [
       isOpen && control(run.n < run.total ? "Resume" : "Retry the errors", resume, { class: "primary", ...inTurn }),
-      control("Export", () => download(`${path}/export`, `${run.run}.html`)),
+      control("Export", () => internal.download(`${path}/export`, `${run.run}.html`)),
       control("Delete", remove),
     ];
   }

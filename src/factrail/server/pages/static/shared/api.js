@@ -2,25 +2,32 @@
 
 import { askForKey, storedKey } from "./key.js";
 
-export const api = {
-  get: async (path, query) => (await call(path + queryString(query))).json(),
-  post: async (path, body) => (await call(path, "POST", JSON.stringify(body), body && "application/json")).json(),
-  upload: async (path, file) =>
-    (await call(path + queryString({ name: file.name }), "POST", file, "application/octet-stream")).json(),
-  delete: (path) => call(path, "DELETE"),
-};
+export const api = routesUnder("v1/");
 
-/** Save a reply as a file. A plain link could not carry the key. */
-export async function download(path, name) {
-  const href = URL.createObjectURL(await (await call(path)).blob());
-  Object.assign(document.createElement("a"), { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+/** The routes that serve only these pages. */
+export const internal = routesUnder("internal/");
+
+function routesUnder(root) {
+  return {
+    get: async (path, query) => (await call(root + path + queryString(query))).json(),
+    post: async (path, body) =>
+      (await call(root + path, "POST", JSON.stringify(body), body && "application/json")).json(),
+    upload: async (path, file) =>
+      (await call(root + path + queryString({ name: file.name }), "POST", file, "application/octet-stream")).json(),
+    delete: (path) => call(root + path, "DELETE"),
+    // A plain link could not carry the key.
+    async download(path, name) {
+      const href = URL.createObjectURL(await (await call(root + path)).blob());
+      Object.assign(document.createElement("a"), { href, download: name }).click();
+      setTimeout(() => URL.revokeObjectURL(href), 60_000);
+    },
+  };
 }
 
 async function call(path, method = "GET", body = undefined, type = undefined) {
   const key = storedKey();
   const headers = { ...(type && { "Content-Type": type }), ...(key && { Authorization: `Bearer ${key}` }) };
-  const response = await fetch(`v1/${path}`, { method, body, headers }).catch(() => {
+  const response = await fetch(path, { method, body, headers }).catch(() => {
     throw new Error("The server does not answer. Is factrail serve still running?");
   });
   if (response.ok) return response;

@@ -1,0 +1,70 @@
+"""The routes that serve only our own pages. They are no promise, so the OpenAPI document leaves them out."""
+
+from functools import lru_cache
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Depends
+from fastapi.responses import HTMLResponse
+
+from factrail.answering.solvers.remote import solver_info
+from factrail.errors import ModelError
+from factrail.evaluation.comparison import Comparison, compare
+from factrail.evaluation.store import RunStore
+from factrail.models.generators import public_url
+from factrail.server.pages.saving import saved_page
+from factrail.server.problems import refusing_with
+from factrail.server.runs.bench import TheBench
+from factrail.server.runs.reading import Selection
+from factrail.server.runs.shapes import AsciiJson
+from factrail.server.state import TheSettings
+
+router = APIRouter(prefix="/internal", include_in_schema=False)
+
+
+def _compared(run: str, other: str, bench: TheBench) -> Comparison:
+    first, second = bench.find(run), bench.find(other)
+    with refusing_with(409):
+        return _compare_once(bench.store, first.id, second.id, first.done, first.errors, second.done, second.errors)
+
+
+@lru_cache(maxsize=2)
+def _compare_once(store: RunStore, first: str, second: str, *progress: int) -> Comparison:
+    return compare(store, first, second)
+
+
+Compared = Annotated[Comparison, Depends(_compared)]
+
+
+@router.get("/solver")
+def show_solver(settings: TheSettings) -> AsciiJson:
+    """The `name` of the solver that answers at `--solver-url` just now, or else the `problem`."""
+    solver = {"url": public_url(settings.solver_url), "name": None, "problem": None}
+    try:
+        return AsciiJson(solver | {"name": solver_info(settings.solver_url)})
+    except ModelError as error:
+        return AsciiJson(solver | {"problem": str(error)})
+
+
+@router.get("/runs/{run}/export")
+def export_run(run: str, bench: TheBench) -> HTMLResponse:
+    """The run's page as one self-contained HTML file."""
+    found = bench.find(run)
+    page = saved_page(bench.store, found, bench.store.results(found))
+    return HTMLResponse(page, headers={"Content-Disposition": f'attachment; filename="{found.id}.html"'})
+
+
+@router.get("/runs/{run}/comparison/{other}")
+def compare_runs(comparison: Compared) -> AsciiJson:
+    """What `factrail runs compare --json` prints, with the items `fixed` and `broken` counted and not listed."""
+    return AsciiJson(comparison.to_dict() | {"fixed": len(comparison.fixed), "broken": len(comparison.broken)})
+
+
+@router.get("/runs/{run}/comparison/{other}/items")
+def list_changed_items(comparison: Compared, change: Literal["fixed", "broken"], chosen: Selection) -> AsciiJson:
+    """A page of the items that `other` fixed, or broke."""
+    pairs = comparison.fixed if change == "fixed" else comparison.broken
+    if group := chosen.only():
+        pairs = [pair for pair in pairs if group in pair.first.item.groups.items()]
+    page = pairs[chosen.offset : chosen.offset + chosen.limit]
+    items = [{"first": first.to_dict(), "second": second.to_dict()} for first, second in page]
+    return AsciiJson({"total": len(pairs), "items": items})
