@@ -1,6 +1,7 @@
 """The errors that factrail raises on purpose. Each message says where, what, and what to do."""
 
 import importlib.util
+import sys
 
 
 class FactrailError(Exception):
@@ -30,6 +31,7 @@ class MissingExtraError(FactrailError):
 def require_extra(extra: str, feature: str, *modules: str) -> None:
     """Raise the one-line install hint unless all of `modules` can be imported."""
     if any(importlib.util.find_spec(module) is None for module in modules):
-        raise MissingExtraError(
-            f'{feature} needs the {extra} extra. In your clone of factrail, run: pip install ".[{extra}]"'
-        )
+        # This interpreter has factrail, from wherever it came, so pip keeps that and adds only the extra.
+        python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
+        command = f'{python} -m pip install "factrail[{extra}]"'
+        raise MissingExtraError(f"{feature} needs the {extra} extra. Install it with: {command}")

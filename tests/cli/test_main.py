@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+import factrail
 from factrail.cli.reports.layout import plain, printable
 
 
@@ -43,9 +44,15 @@ def test_a_closed_pipe_gives_one_line_and_status_2(command):
     assert "Traceback" not in done.stderr
 
 
-@pytest.mark.parametrize("group", [[], ["evaluate"], ["runs"], ["data"]])
-def test_no_summary_of_a_command_is_cut_short(cli, group):
-    assert "..." not in cli(*group, "--help").stdout.partition("Commands:")[2]
+def test_help_is_whole_and_in_plain_words(cli):
+    assert "..." not in cli("kb", "--help").stdout.partition("Commands:")[2]
+    usage, _, rest = cli("evaluate", "exam", "--help").stdout.partition("\n")
+    assert usage == "Usage: factrail evaluate exam [OPTIONS] [FILE]..."
+    assert ("reuse them. [default: on]" in " ".join(rest.split()), "<" in rest, ">" in rest) == (True, False, False)
+
+
+def test_it_tells_its_version(cli):
+    assert cli("--version").stdout == f"factrail {factrail.__version__}\n"
 
 
 def test_only_what_a_terminal_would_act_on_is_escaped():

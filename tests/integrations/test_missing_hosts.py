@@ -18,5 +18,5 @@ from factrail.errors import MissingExtraError
 def test_a_missing_host_gives_the_install_command(monkeypatch, name, host, extra):
     monkeypatch.setitem(sys.modules, host, None)
     monkeypatch.delitem(sys.modules, f"factrail.integrations.{name}", raising=False)
-    with pytest.raises(MissingExtraError, match=rf'pip install "\.\[{extra}\]"'):
+    with pytest.raises(MissingExtraError, match=rf'pip install "factrail\[{extra}\]"'):
         importlib.import_module(f"factrail.integrations.{name}")

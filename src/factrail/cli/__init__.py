@@ -8,11 +8,13 @@ import sys
 import traceback
 from contextlib import suppress
 from pathlib import Path
-from typing import NoReturn
+from typing import Annotated, Any, NoReturn
 
 import typer
 
+from factrail import __version__
 from factrail.cli import ask, batch, calibrate, check, data, evaluate, kb, models, negatives, runs, serve, solver, train
+from factrail.cli.plain_help import with_plain_help
 from factrail.errors import FactrailError
 
 app = typer.Typer(
@@ -20,11 +22,28 @@ app = typer.Typer(
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
 for command in (check, batch, calibrate, train, kb, ask, solver, negatives, evaluate, runs, data, serve, models):
     app.add_typer(command.app)
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"factrail {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    pass
+
+
+def root_command() -> Any:
+    """The tree of commands, as it is run."""
+    return with_plain_help(typer.main.get_command(app))
 
 
 def main() -> None:
@@ -43,7 +62,7 @@ def main() -> None:
 
 def _run() -> None:
     try:
-        app(prog_name="factrail")
+        root_command()(prog_name="factrail")
     except SystemExit as stop:
         # typer and rich catch these themselves, and exit without a word or with status 1.
         handled = stop.__context__

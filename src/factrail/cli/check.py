@@ -35,12 +35,18 @@ def check(
         Path | None, typer.Option("--kb", metavar="DIR", help="A knowledge base, in place of other evidence.")
     ] = None,
     question: Annotated[
-        str | None, typer.Option("--question", "-q", metavar="TEXT", help="The question, which short answers need.")
+        str | None,
+        typer.Option(
+            "--question", "-q", metavar="TEXT", help="The question, without which a short answer means nothing."
+        ),
     ] = None,
     checker: CheckerOptions,
     as_json: options.Json = False,
 ) -> None:
-    """Check one answer against its evidence. The status is 0 if it passes and 1 if it fails."""
+    """Check one answer against its evidence.
+
+    The exit status is 0 if it passes, 1 if it fails, and 2 if it could not be checked.
+    """
     from factrail.checking.inputs import as_passages
     from factrail.files.documents import read_document
     from factrail.knowledge.base import KnowledgeBase

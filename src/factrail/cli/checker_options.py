@@ -32,11 +32,14 @@ class CheckerOptions(ModelOptions):
     """The keywords of `Checker`."""
 
     profile: Annotated[
-        Path | None, typer.Option("--profile", metavar="FILE", help="Score and decide as `calibrate` fitted.")
+        Path | None,
+        typer.Option("--profile", metavar="FILE", help="The scoring and the threshold that `calibrate` wrote."),
     ] = None
     threshold: Annotated[
         float | None,
-        typer.Option("--threshold", metavar="SCORE", help="The score that a claim must reach. [default: 0.5]"),
+        typer.Option(
+            "--threshold", metavar="SCORE", help="The score that a claim must reach. [default: the profile's, else 0.5]"
+        ),
     ] = None
     require_claims: Annotated[
         bool, typer.Option("--require-claims", help="Fail an answer that claims nothing, such as a refusal.")
@@ -47,7 +50,9 @@ class CheckerOptions(ModelOptions):
     max_evidence_chars: Annotated[
         int, typer.Option("--max-evidence-chars", min=1, metavar="N", help="Refuse longer evidence.")
     ] = 2_000_000
-    max_depth: Annotated[int, typer.Option("--max-depth", min=1, metavar="N", help="Refuse a deeper record.")] = 64
+    max_depth: Annotated[
+        int, typer.Option("--max-depth", min=1, metavar="N", help="Refuse JSON evidence that is nested deeper.")
+    ] = 64
 
     def load(self) -> "Checker":
         """The checker that these options describe."""

@@ -13,7 +13,7 @@ app = typer.Typer(name="models", help="List models, and fetch and compile them a
 
 @app.command("list")
 def list_(as_json: options.Json = False) -> None:
-    """Show the presets and the compiled models, and which of them are ready to use offline."""
+    """List the presets, and the models that are ready offline."""
     from factrail.locations import cache_folder
     from factrail.models.inventory import list_models
 
@@ -41,7 +41,10 @@ def pull(
     allow_pickle: options.AllowPickle = False,
     threads: options.Threads = None,
 ) -> None:
-    """Fetch and compile models and the embedder, so that later runs start at once and need no network."""
+    """Fetch and compile models ahead of time.
+
+    The embedder comes too, so that later runs start at once and need no network.
+    """
     from factrail.models.inventory import pull_model
     from factrail.models.load import DEFAULT_MODEL
 

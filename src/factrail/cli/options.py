@@ -7,7 +7,10 @@ import typer
 from factrail.errors import InputError
 
 Model = Annotated[
-    str, typer.Option("--model", metavar="NAME", help="The checker's model: a preset, a hub name or a folder.")
+    str,
+    typer.Option(
+        "--model", metavar="NAME", help="The checker's model: a preset of `models list`, a hub name or a folder."
+    ),
 ]
 Labels = Annotated[
     str | None,
@@ -20,7 +23,7 @@ Labels = Annotated[
 TrustRemoteCode = Annotated[bool, typer.Option("--trust-remote-code", help="Run code from the model's repository.")]
 AllowPickle = Annotated[bool, typer.Option("--allow-pickle", help="Load pickled weights if there are no safetensors.")]
 Threads = Annotated[
-    int | None, typer.Option("--threads", min=1, metavar="N", help="CPU threads. [default: all that may be used]")
+    int | None, typer.Option("--threads", min=1, metavar="N", help="CPU threads. [default: every core that is allowed]")
 ]
 Columns = Annotated[
     list[str] | None,

@@ -1,42 +1,15 @@
 """`factrail serve`."""
 
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
+from factrail.cli.access_options import AccessOptions, Port
 from factrail.cli.checker_options import CheckerOptions
 from factrail.cli.option_groups import with_option_groups
 
 app = typer.Typer()
-
-Port = Annotated[int, typer.Option("--port", min=0, max=65535, metavar="N", help="0 takes any free port.")]
-
-
-@dataclass(frozen=True)
-class AccessOptions:
-    """Whom a server answers. Each field has the name of `Access`'s."""
-
-    host: Annotated[
-        str, typer.Option("--host", metavar="ADDRESS", help="Where to listen. Beyond this machine, it needs a key.")
-    ] = "127.0.0.1"
-    api_key: Annotated[
-        str | None,
-        typer.Option("--api-key", envvar="FACTRAIL_API_KEY", metavar="KEY", help="Demand this Bearer token."),
-    ] = None
-    no_api_key: Annotated[bool, typer.Option("--no-api-key", help="Let other machines in without a key.")] = False
-    allowed_hosts: Annotated[
-        list[str] | None,
-        typer.Option("--allow-host", metavar="NAME", help="A name that clients reach the server by. Repeatable."),
-    ] = None
-    max_request_bytes: Annotated[
-        int, typer.Option("--max-request-bytes", min=1, metavar="N", help="Refuse a larger body.")
-    ] = 16 * 2**20
-
-    def keywords(self) -> dict[str, Any]:
-        """The keywords of `Access`."""
-        return {**vars(self), "allowed_hosts": tuple(self.allowed_hosts or ())}
 
 
 @app.command()
@@ -57,12 +30,17 @@ def serve(
     ] = "http://localhost:8000",
     max_pending: Annotated[
         int | None,
-        typer.Option(min=1, metavar="N", help="Requests running or waiting. [default: 16 a thread, at least 32]"),
+        typer.Option(
+            min=1, metavar="N", help="Requests to hold before answering 429. [default: 16 a thread, at least 32]"
+        ),
     ] = None,
     max_batch_rows: Annotated[int, typer.Option(min=1, metavar="N", help="Refuse a longer batch.")] = 1000,
     checker: CheckerOptions,
 ) -> None:
-    """Serve the HTTP API, the AlignScore routes for NeMo Guardrails, and the web pages."""
+    """Serve the HTTP API and the web pages.
+
+    The API includes the AlignScore routes, which NeMo Guardrails calls.
+    """
     from factrail.server import listening
     from factrail.server.app import create_app, warm_up
     from factrail.server.settings import Settings, default_kb

@@ -6,25 +6,25 @@ from typing import Annotated
 import typer
 
 from factrail.cli import options
+from factrail.cli.access_options import AccessOptions, Port
 from factrail.cli.option_groups import with_option_groups
-from factrail.cli.serve import AccessOptions, Port
 from factrail.cli.solver_options import SOLVERS, SolverOptions
 from factrail.errors import require_extra
 
-app = typer.Typer(name="solver", help="Serve, start or train a multiple-choice solver.", no_args_is_help=True)
+app = typer.Typer(name="solver", help="Write, train or serve a multiple-choice solver.", no_args_is_help=True)
 
 
 @app.command()
 @with_option_groups
 def serve(
     *,
-    name: Annotated[str, typer.Argument(metavar="NAME", help=f"{SOLVERS}.")],
+    name: Annotated[str, typer.Argument(metavar="NAME", help=f"The solver: {SOLVERS}.")],
     port: Port = 8000,
     solver: SolverOptions,
     seed: options.Seed = 0,
     access: AccessOptions,
 ) -> None:
-    """Serve a solver by Aristo mini's protocol."""
+    """Serve a solver over HTTP, by Aristo mini's protocol."""
     from factrail.evaluation.benchmarks.exam import solver_of
     from factrail.server import listening
     from factrail.server.settings import Access
@@ -36,11 +36,11 @@ def serve(
 
 
 @app.command()
-def new(name: Annotated[str, typer.Argument(metavar="NAME", help="It is written to NAME.py.")]) -> None:
+def new(name: Annotated[str, typer.Argument(metavar="NAME", help="The solver's name. Its file is NAME.py.")]) -> None:
     """Write a small solver of your own, which runs as it is."""
     from shlex import quote
 
-    from factrail.answering.solvers.own import write_new_solver
+    from factrail.answering.solvers.new_solver import write_new_solver
 
     reference = write_new_solver(name)
     print(f"Wrote {reference.rpartition(':')[0]}. Try it: factrail evaluate exam --solver {quote(reference)}")
@@ -55,7 +55,7 @@ def train_vectors(
     seed: options.Seed = 0,
     threads: options.Threads = None,
 ) -> None:
-    """Train vectors for the word-vectors solver."""
+    """Train vectors for the word-vectors solver (extra vectors)."""
     require_extra("vectors", "Training word vectors", "gensim")
     from factrail.answering.solvers import vector_training
 

@@ -36,7 +36,7 @@ def _summary(verdict: Verdict) -> Text:
     passed = sum(claim.passed for claim in verdict.claims)
     count = f"{passed} of {len(verdict.claims)} supported" if verdict.claims else "nothing to check"
     outcome = f"{'PASSED' if verdict.passed else 'FAILED'}: {verdict.status.replace('_', ' ')}"
-    details = f" ({count}; score {verdict.score:.2f}, threshold {verdict.threshold:g})"
+    details = f" ({count}; score {verdict.score:.2f}, threshold {verdict.threshold:.3g})"
     return Text.assemble((outcome, f"bold {_STYLES[verdict.status]}"), details)
 
 

@@ -10,7 +10,7 @@ _CITATIONS_SHOWN = 2
 def explain(verdict: Verdict) -> str:
     """A summary, then each failed claim with its wrong words and its evidence, then the warnings."""
     failed = [claim for claim in verdict.claims if not claim.passed]
-    lines = [f"{_summary(verdict, len(failed))} (score {verdict.score:.2f}, threshold {verdict.threshold:g})."]
+    lines = [f"{_summary(verdict, len(failed))} (score {verdict.score:.2f}, threshold {verdict.threshold:.3g})."]
     for claim in failed:
         lines += ["", *_about(claim)]
     if verdict.warnings:

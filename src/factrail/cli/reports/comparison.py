@@ -1,6 +1,7 @@
 """Two runs side by side."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from rich.table import Table
 from rich.text import Text
@@ -9,6 +10,7 @@ from factrail.cli.reports.layout import new_console, new_table, plain, print_jso
 from factrail.evaluation.comparison import Change, Comparison, Paired
 
 _FLIPS_SHOWN = 10
+_LONGEST_GIST = 130
 
 
 def print_comparison(comparison: Comparison, as_json: bool) -> None:
@@ -50,9 +52,17 @@ def _flips(heading: str, flips: Sequence[Paired]) -> Table:
     shown = f" (first {_FLIPS_SHOWN}; --json lists all)" if len(flips) > _FLIPS_SHOWN else ""
     table = new_table(f"{heading}: {len(flips):,}", shown.strip(), left=2)
     for pair in flips[:_FLIPS_SHOWN]:
-        inputs = pair.first.item.inputs
-        table.add_row(plain(pair.first.item.id, 40), plain(inputs.get("answer", next(iter(inputs.values()), "")), 70))
+        table.add_row(plain(pair.first.item.id, 40), plain(_gist(pair.first.item.inputs), _LONGEST_GIST))
     return table
+
+
+def _gist(inputs: Mapping[str, Any]) -> str:
+    """An answer, after its evidence if that is as short as a premise of HANS. Else the first input."""
+    if "answer" not in inputs:
+        first = next(iter(inputs.values()), "")
+        return str(first[0] if isinstance(first, list) else first)
+    both = f"{inputs['evidence']} => {inputs['answer']}"
+    return both if len(both) <= _LONGEST_GIST else str(inputs["answer"])
 
 
 def _reading(change: Change) -> Text:

@@ -16,6 +16,8 @@ from factrail.evaluation.report import Report, Summary
 from factrail.models.generators import Usage
 
 _MOST_GROUPS_IN_A_TABLE = 40
+_FEW_GROUPS = 10
+_LEAST_ITEMS_A_GROUP = 3
 _CAUSES_SHOWN = 5
 _THRESHOLDS_SHOWN = (0.02, 0.1, 0.3, 0.5, 0.7, 0.9, 0.98)
 
@@ -42,7 +44,9 @@ def print_report(report: Report, as_json: bool) -> None:
 def _sections(report: Report, console: Console) -> Iterator[RenderableType]:
     decimals = 2 if report.n >= 5000 else 1
     for by, groups in reversed(list(report.breakdowns.items())):
-        if len(groups) > _MOST_GROUPS_IN_A_TABLE:
+        if len(groups) > _FEW_GROUPS and report.n < _LEAST_ITEMS_A_GROUP * len(groups):
+            yield Text(f"By {by}: {len(groups):,} groups, too small to tell much. --json has them.", "dim")
+        elif len(groups) > _MOST_GROUPS_IN_A_TABLE:
             yield _grid(by, groups, decimals)
         elif any(group.n < report.n for group in groups.values()):
             yield from _breakdown(by, groups, decimals, console)
@@ -155,7 +159,7 @@ def _notes(report: Report) -> Iterator[Text]:
         yield Text(
             f"Cases whose chain another case's edit changes, so that their gold answer is stale: {len(spoiled):,}."
         )
-    if unparsed := [result for result in report.results if "unparsed" in result.output]:
+    if unparsed := [result for result in report.results if result.output.get("unparsed")]:
         first = f"{unparsed[0].item.id}: {unparsed[0].output['unparsed']}"
         yield Text(plain(f"Replies that name no one choice, and count as wrong: {len(unparsed):,}. {first}", limit=400))
     yield from _errors(report)
