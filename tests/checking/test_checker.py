@@ -117,6 +117,18 @@ def test_a_short_answer_is_read_with_the_last_user_message(checker):
     assert checker.check("No.", FERRY, "Is the canteen open at night?").status == "unsupported"
 
 
+@pytest.mark.parametrize(
+    ("question", "evidence"),
+    [
+        ("How long do I have to return shoes?", "Shoes can be returned within 30 days."),
+        ("How long do I have to keep receipts?", "Receipts must be kept for 30 days."),
+    ],
+)
+def test_have_to_can_ask_for_the_time_allowed_or_the_time_needed(checker, question, evidence):
+    assert checker.check("30 days.", evidence, question).passed
+    assert not checker.check("60 days.", evidence, question).passed
+
+
 @pytest.mark.parametrize("evidence", ["", " \n", [], {}, [""]])
 def test_empty_evidence_supports_nothing(checker, evidence):
     verdict = checker.check("Water is wet.", evidence)

@@ -55,6 +55,7 @@ def test_no_respelling_changes_what_the_claim_says(claim, premise):
         ("Revenue was $3.2 billion.", "Revenue was $3.2 million.", "billion", "$3.2 million"),
         ("Take it three times a day.", "Take it twice daily.", "three", "twice"),
         ("It takes 1 h 30 min.", "It takes 2 hours.", "1 h 30 min", "2 hours"),
+        ("A berth costs €59.", "A seat costs €34 and a berth costs €95.", "59", "€95"),
         ("1988", "It came out in 1989.", "1988", "1989"),
         ("Inject 5 ml.", "Inject 5 mg.", "ml", "5 mg"),
         ("The fee is €40.", "The fee is $40.", "€", "$40"),

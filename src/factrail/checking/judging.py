@@ -1,42 +1,61 @@
-"""Judging claims: a narrow look at each, and a second look at those in doubt."""
+"""Judging claims, with as little reading as each needs: a glance, a narrow look, and a second look if in doubt."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from factrail.checking.claims import Claim
 from factrail.checking.findings import Finding
 from factrail.checking.looks import Look, take_look
 from factrail.checking.premises import NARROW, TIGHT, WIDE, PremiseSelector
-from factrail.models.protocols import Entailer
+from factrail.models.protocols import Entailer, Pair
 from factrail.text.words import content_terms
 
-# Not the caller's threshold: scores must not depend on it, or a verdict could not be decided again.
+# A claim gets a glance if its best units alone have this share of its words. The model judges it all the same.
+_GLANCE_COVERAGE = 0.85
+# Neither is the caller's threshold: scores must not depend on that, or a verdict could not be decided again.
+_GLANCE_SETTLES_FROM = 0.9
 _SECOND_LOOK_BELOW = 0.5
 
 
 def judge_claims(claims: Sequence[Claim], selector: PremiseSelector, model: Entailer) -> list[Finding]:
-    """The most favourable finding for each claim."""
-    firsts = _judge([(claim, take_look(claim.readings[0], selector, NARROW, model)) for claim in claims], model)
-    seconds = _judge([(first.claim, look) for first in firsts for look in _second_looks(first, selector, model)], model)
-    best = {first.claim.start: first for first in firsts}
-    for second in seconds:
-        best[second.claim.start] = max(best[second.claim.start], second, key=_favour)
-    return list(best.values())
+    """The most favourable finding for each claim. Their looks are judged in rounds, so that all the cores work."""
+    found: list[dict[Pair, Finding]] = [{} for _ in claims]
+    inquiries = [_inquire(claim, known, selector, model) for claim, known in zip(claims, found, strict=True)]
+    while wanted := [(place, look) for place, inquiry in enumerate(inquiries) for look in next(inquiry, [])]:
+        for (place, look), judgement in zip(wanted, model.judge([look.pair for _, look in wanted]), strict=True):
+            found[place][look.pair] = Finding(claims[place], look, judgement)
+    return [max(known.values(), key=_favour) for known in found]
 
 
-def _second_looks(first: Finding, selector: PremiseSelector, model: Entailer) -> list[Look]:
-    if first.support >= _SECOND_LOOK_BELOW and not first.has_wrong_quantity:
-        return []
-    looks = [take_look(reading, selector, NARROW, model) for reading in first.claim.readings[1:]]
-    # If one unit has every word, sentences like it can only confuse. Otherwise something may have been missed.
-    is_restated = content_terms(first.look.pair.claim) <= first.look.premise.cited[0].terms
-    looks.append(take_look(first.look.reading, selector, TIGHT if is_restated else WIDE, model))
-    return [look for look in looks if look.pair != first.look.pair]
+def _inquire(
+    claim: Claim, found: dict[Pair, Finding], selector: PremiseSelector, model: Entailer
+) -> Iterator[list[Look]]:
+    """The looks that `claim` needs, round by round. After each round, `found` has what they found."""
+    reading = claim.readings[0]
+    glance = take_look(reading, selector, TIGHT, model)
+    if glance.premise.coverage >= _GLANCE_COVERAGE:
+        yield [glance]
+        if _is_supported(found[glance.pair], _GLANCE_SETTLES_FROM):
+            return
+    narrow = take_look(reading, selector, NARROW, model)
+    if narrow.pair not in found:
+        yield [narrow]
+    if not _is_supported(found[narrow.pair], _SECOND_LOOK_BELOW):
+        yield [look for look in _second_looks(found[narrow.pair], selector, model) if look.pair not in found]
+
+
+def _second_looks(first: Finding, selector: PremiseSelector, model: Entailer) -> Iterator[Look]:
+    """The claim's other readings, and more evidence if that holds more of its words or may explain a quantity."""
+    yield from (take_look(reading, selector, NARROW, model) for reading in first.claim.readings[1:])
+    # If one unit has every word, sentences like it can only confuse.
+    if not content_terms(first.look.pair.claim) <= first.look.premise.cited[0].terms:
+        wide = take_look(first.look.reading, selector, WIDE, model)
+        if first.has_wrong_quantity or wide.premise.coverage > first.look.premise.coverage:
+            yield wide
+
+
+def _is_supported(finding: Finding, least: float) -> bool:
+    return finding.support >= least and not finding.has_wrong_quantity
 
 
 def _favour(finding: Finding) -> tuple[bool, float]:
-    return not finding.has_wrong_quantity and finding.support >= _SECOND_LOOK_BELOW, finding.support
-
-
-def _judge(looks: list[tuple[Claim, Look]], model: Entailer) -> list[Finding]:
-    judgements = model.judge([look.pair for _, look in looks])
-    return [Finding(claim, look, judgement) for (claim, look), judgement in zip(looks, judgements, strict=True)]
+    return _is_supported(finding, _SECOND_LOOK_BELOW), finding.support

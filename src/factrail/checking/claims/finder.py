@@ -101,28 +101,28 @@ class _Reader:
         if not self.claims and (reply := questions.split_yes_or_no(text)):
             word, denied, rest = reply
             if self._proposition:
-                self._add(word if rest else sentence, Excerpt.join([self._proposition]), denied)
+                self._add(word if rest else sentence, Excerpt.join([self._proposition]), denied=denied)
             elif not rest:
                 self._add(sentence, Excerpt.join([f"{self._question}? " if self._question else "", word]))
             if not (remainder := asserted_part(rest)):
                 return
             sentence, text = (remainder if self._proposition else sentence), remainder
-        self._add(sentence, self._in_context(text, block))
+        self._add(sentence, *self._in_context(text, block))
 
-    def _in_context(self, text: Excerpt, block: Block) -> Excerpt:
+    def _in_context(self, text: Excerpt, block: Block) -> list[Excerpt]:
         if self._lead_ins and lists.needs_lead_in(text.text, self._lead_ins[-1][1].text):
-            return lists.under_lead_in(text, self._lead_ins[-1][1])
+            return [lists.under_lead_in(text, self._lead_ins[-1][1])]
         if self._heading and (
             lists.is_fragment(text.text) or (block.kind == "item" and lists.lacks_subject(text.text))
         ):
-            return lists.under_lead_in(text, self._heading)
+            return [lists.under_lead_in(text, self._heading)]
         if (not self.claims or block.kind == "item") and (phrase := questions.short_answer(text, self._question)):
-            return questions.with_question(phrase, self._question)
-        return text
+            return questions.readings_with_question(phrase, self._question)
+        return [text]
 
-    def _add(self, sentence: Excerpt, statement: Excerpt, denied: bool = False) -> None:
+    def _add(self, sentence: Excerpt, statement: Excerpt, *others: Excerpt, denied: bool = False) -> None:
         if span := sentence.span():
-            readings = tuple(map(_as_sentence, self._referents.readings(statement)))
+            readings = tuple(map(_as_sentence, [*self._referents.readings(statement), *others]))
             self.claims.append(Claim(*span, readings, denied, cited_numbers(sentence.text)))
             self._referents = self._referents.after(statement.text)
 

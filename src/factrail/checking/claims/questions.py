@@ -13,6 +13,7 @@ _WH = re.compile(
     re.IGNORECASE,
 )
 _CONTRACTED_IS = re.compile(r"\b(who|what|when|where|how)['’]s\b", re.IGNORECASE)
+_TIME_ALLOWED = re.compile(r"how (?:long|much time|many \w+s) (?:do|does|did|will) (.+? have) (to .+)", re.IGNORECASE)
 _DO = {"do", "does", "did"}
 _BE = {"is", "are", "was", "were"}
 _LINKS = {"when": "in", "where": "in", "why": "because of", "how": "by"}
@@ -76,7 +77,14 @@ def _is_phrase(text: str, question: str) -> bool:
     return len(words) <= _MAX_SHORT_WORDS and (opens_phrase or ordinary <= 3 or not text.endswith("."))
 
 
-def with_question(answer: Excerpt, question: str) -> Excerpt:
+def readings_with_question(answer: Excerpt, question: str) -> list[Excerpt]:
+    """What a short answer may mean. "How long do I have to pay?" asks for the time allowed, or for the time needed."""
+    allowed = _TIME_ALLOWED.fullmatch(question)
+    as_allowed = [Excerpt.join([f"{allowed[1]} ", answer.rstrip(" .!"), f" {allowed[2]}."])] if allowed else []
+    return [_with_question(answer, question), *as_allowed]
+
+
+def _with_question(answer: Excerpt, question: str) -> Excerpt:
     """The question as a statement, with the answer in the place of what it asks for."""
     answer = answer.rstrip(" .!")
     if answer.text.partition(" ")[0].lower() in word_list("function") - {"i", "us", "it", "may", "will"}:
