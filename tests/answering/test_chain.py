@@ -32,6 +32,18 @@ def test_a_missing_hop_is_named_and_a_shorter_chain_is_no_answer(company):
     assert [(answer.answer, answer.missing) for answer in answers] == [(None, hop) for hop in expected.values()]
 
 
+def test_a_hop_that_parts_a_clause_from_its_head_still_reads_well(company):
+    expected = {
+        "In which country does Amara Okoye live?": "In which country is Oslo?",
+        "What is the country where Amara Okoye lives?": "In which country is Oslo?",
+        "What is the capital of the country where Amara Okoye lives?": "What is the capital of the country of Oslo?",
+        "Who coaches the team that Tomas Reyl plays for?": "What is the team that Tomas Reyl plays for?",
+        "Where does the person who founded Tessel Freight live?": "What is the person who founded Tessel Freight?",
+    }
+    assert {question: ask(question, company).missing for question in expected} == expected
+    assert ask(next(iter(expected)), company).hops[0].question == "In which place does Amara Okoye live?"
+
+
 def test_an_answer_follows_an_edit_and_its_undoing(company):
     question = "Where does the CEO of Tessel Freight live?"
     company.edit("The CEO of Tessel Freight is Jun Watanabe.")

@@ -4,6 +4,7 @@ import re
 from functools import partial
 
 from factrail.answering.multihop.answer import Answer, Hop
+from factrail.answering.multihop.phrasing import hop_question
 from factrail.answering.multihop.prompts import prompt
 from factrail.answering.multihop.question import read_question
 from factrail.answering.multihop.search import MOST_HOPS, Chain, Search
@@ -40,12 +41,12 @@ def walk(question: str, base: KnowledgeBase, llm: Generator | None) -> Answer:
     while True:
         chain, *rivals = search.best_vetted(start)
         for subject, step, _, edge in chain.moves:
-            hops.append(Hop.from_fact(reading.subquestion(step, subject), edge.link.value, base.fact(edge.fact)))
+            hops.append(Hop.from_fact(hop_question(reading, step, subject), edge.link.value, base.fact(edge.fact)))
         if search.is_complete(chain):
             return Answer(question, chain.name, tuple(hops), None, tuple(rival.name for rival in rivals))
         step = search.next_step(chain)
-        missing = reading.subquestion(step, chain.name)
-        recalled = _recall(llm, missing) if llm and len(hops) < MOST_HOPS else None
+        missing = hop_question(reading, step, chain.name)
+        recalled = _recall(llm, reading.subquestion(step, chain.name)) if llm and len(hops) < MOST_HOPS else None
         if not recalled:
             return Answer(question, None, tuple(hops), missing)
         start = Chain(_as_stored(recalled, links), int(reading.steps[step, 1]))

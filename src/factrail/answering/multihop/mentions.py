@@ -39,11 +39,12 @@ def _takes_object(reading: Reading, word: Word, opening: str) -> bool:
 def _after_name(reading: Reading) -> list[list[Word]]:
     """The roles, and then all the verbs as one: "specialises in", "was first introduced"."""
     roles = [phrase for phrase in reading.phrases[1] if phrase[0].is_role]
-    verbs = [phrase[0] for phrase in reading.phrases[1] if _is_verb_after(reading, phrase[0])]
+    verbs = [phrase[0] for phrase in reading.phrases[1] if is_verb_after(reading, phrase[0])]
     return [*roles, verbs]
 
 
-def _is_verb_after(reading: Reading, word: Word) -> bool:
+def is_verb_after(reading: Reading, word: Word) -> bool:
+    """Whether a word that follows the name is a verb."""
     opens_noun = _token(reading, word.place - 1) in word_list("determiners") | word_list("prepositions")
     return not (opens_noun or word.is_role or word.is_kind or word.text.endswith(("ly", "ing")))
 

@@ -39,7 +39,7 @@ def kinds_asked(reading: Reading) -> list[str | None]:
         elif new_right > right:
             phrase = after[new_right - 1]
             heads = phrase[-1:] if phrase[0].is_role or phrase[0].is_kind else []
-        asked.append(next(filter(None, (_kind_named(word.text) for word in heads)), None))
+        asked.append(next(filter(None, (kind_named(word.text) for word in heads)), None))
     return asked
 
 
@@ -104,10 +104,11 @@ def _described(link: Link) -> set[str]:
     if words[:2] not in (["is", "a"], ["is", "an"]):
         return set()
     description = list(takewhile(lambda word: word not in word_list("function"), words[2:]))
-    return set(filter(None, map(_kind_named, description[-1:])))
+    return set(filter(None, map(kind_named, description[-1:])))
 
 
-def _kind_named(noun: str) -> str | None:
+def kind_named(noun: str) -> str | None:
+    """The kind of place that a noun names, if any."""
     singular = noun.removesuffix("ies") + "y" if noun.endswith("ies") else noun.removesuffix("s")
     return next((name for name, kind in _kinds().items() if singular in kind.nouns), None)
 

@@ -156,15 +156,16 @@ class Reading:
         return everything[max(len(before) + start, 0) : len(before) + end]
 
     def subquestion(self, step: int, subject: str) -> str:
-        """The words that a step takes in, as a question about `subject`."""
+        """The words that a step takes in, as a question about `subject` for a model, whose scores rest on them."""
         start, end = self.steps[step]
-        inner, outer = self._span(start), self._span(end)
+        inner, outer = self.span(start), self.span(end)
         if end == len(self.states) - 1:
             return self.text[: inner[0]] + subject + self.text[inner[1] :]
         phrase = self.text[outer[0] : inner[0]] + subject + self.text[inner[1] : outer[1]]
         return f"What is {phrase}?" if start != end else f"What does {subject} lead to?"
 
-    def _span(self, state: int) -> Span:
+    def span(self, state: int) -> Span:
+        """The part of the text that a state has taken in."""
         (left, right), (before, after) = self.states[state], self.sides
         start, end = self.name
         if self.text[start - 1 : start] in ('"', "“") and self.text[end : end + 1] in ('"', "”"):
