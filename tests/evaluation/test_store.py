@@ -10,12 +10,12 @@ import pytest
 
 from factrail.evaluation.report import load_figures, load_report
 from factrail.evaluation.runner import evaluate
-from factrail.evaluation.store import SCHEMA_VERSION, RunStore
+from factrail.evaluation.store import RunStore
 
 
 def make_newer(path):
     with closing(sqlite3.connect(path)) as database:
-        database.execute(f"PRAGMA user_version = {SCHEMA_VERSION + 1}")
+        database.execute("PRAGMA user_version = 99")
 
 
 def make_read_only(path):

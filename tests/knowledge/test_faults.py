@@ -7,6 +7,7 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from unittest.mock import Mock
 
 import pytest
 
@@ -106,6 +107,34 @@ def test_damage_that_shows_only_in_use_is_mended_too(tmp_path, suffix, use):
         assert len(kb.search("bus", 1000, by_meaning=False)) == 300 - (use == "write")
 
 
+@pytest.mark.parametrize("then_write", [False, True])
+def test_links_and_vectors_are_rebuilt_when_only_their_pages_are_damaged(tmp_path, then_write):
+    def use(kb):
+        return links_of(kb).about("the bus")[0][1].value, kb.search("red coach", 1)[0].fact.text
+
+    with KnowledgeBase(tmp_path) as kb:
+        kb.add_facts(["The bus is red.", "Ana lives in Oslo."])
+        use(kb)
+    # The first page holds the schema, and the second holds the links' mark.
+    for pattern, sound in (("links*.sqlite", 2 * 4096), ("vectors*.sqlite", 4096)):
+        (file,) = (tmp_path / "index").glob(pattern)
+        file.write_bytes(file.read_bytes()[:sound].ljust(file.stat().st_size, b"\xff"))
+    with KnowledgeBase(tmp_path) as kb:
+        if then_write:
+            kb.retract(2)
+        assert use(kb) == ("red", "The bus is red.")
+
+
+def test_a_stored_change_is_no_error_though_its_index_cannot_follow(tmp_path, monkeypatch, caplog):
+    with KnowledgeBase(tmp_path) as kb:
+        kb.add_facts(["The bus is red."])
+        with monkeypatch.context() as full:
+            full.setattr("tantivy.Document", Mock(side_effect=OSError("No space left on device")))
+            assert kb.add_facts(["The tram is red."]).added_count == 1
+        assert "No space left" in caplog.text
+        assert found(kb, "red") == ["The bus is red.", "The tram is red."]
+
+
 def test_an_index_that_cannot_be_rebuilt_is_one_error(tmp_path, monkeypatch):
     def fail(*_):
         raise ValueError("No space left on device")
@@ -138,3 +167,11 @@ def test_a_newer_or_damaged_record_is_refused_and_left_alone(kb):
     with pytest.raises(FactrailError, match=r"facts\.sqlite: it is damaged"):
         KnowledgeBase(kb.folder)
     assert path.read_bytes() == b"rubbish" * 200
+
+
+def test_an_emptied_record_is_not_taken_for_a_new_one(tmp_path):
+    with KnowledgeBase(tmp_path) as kb:
+        kb.add_facts(["The bus is red."])
+    (tmp_path / "facts.sqlite").write_bytes(b"")
+    with pytest.raises(FactrailError, match=r"damaged \(empty\)"):
+        KnowledgeBase(tmp_path)

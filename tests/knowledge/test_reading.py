@@ -4,7 +4,7 @@ import json
 import openpyxl
 import pytest
 
-from factrail import KnowledgeBase
+from factrail import InputError, KnowledgeBase
 
 TWO = ["Acme owns Globex.", "Globex owns Initech."]
 
@@ -57,13 +57,13 @@ def test_a_record_keeps_the_name_of_each_field_s_owner(kb, tmp_path):
     assert (fact.text, fact.position) == ("ceo: Ana", "/1/ceo")
 
 
-def test_a_folder_is_read_without_hidden_files_or_the_base_itself(kb, tmp_path, capsys):
+def test_a_folder_is_read_without_hidden_files_or_the_base_itself(kb, tmp_path, caplog):
     (tmp_path / "docs").mkdir()
     for name, text in {"docs/a.md": TWO[0], "b.txt": TWO[1], ".secret.txt": "No.", "logo.png": "No."}.items():
         (tmp_path / name).write_text(text)
     kb.add(tmp_path)
     assert sorted(fact.text for fact in kb.facts()) == TWO
-    assert "logo.png" in capsys.readouterr().err
+    assert "logo.png" in caplog.text
 
 
 @pytest.mark.parametrize("name", ["facts.jsonl", "facts.csv"])
@@ -84,9 +84,9 @@ def test_no_column_of_a_table_is_lost(kb, tmp_path):
 
 
 @pytest.mark.parametrize("header", ["Company,CEO\n", "subject,relation,object\n\n", "text", "a;b\n;\n"])
-def test_a_header_with_no_rows_is_no_fact(kb, tmp_path, capsys, header):
+def test_a_header_with_no_rows_is_no_fact(kb, tmp_path, caplog, header):
     assert added(kb, tmp_path / "empty.csv", header) == []
-    assert "empty.csv holds no sentences" in capsys.readouterr().err
+    assert "empty.csv holds no sentences" in caplog.text
 
 
 def test_a_sheet_with_no_rows_adds_nothing_to_the_others(kb, tmp_path):
@@ -98,3 +98,30 @@ def test_a_sheet_with_no_rows_adds_nothing_to_the_others(kb, tmp_path):
     book.save(tmp_path / "book.xlsx")
     kb.add(tmp_path / "book.xlsx")
     assert [fact.text for fact in kb.facts()] == ["Staff", "The Boss of Al is Bo."]
+
+
+@pytest.mark.parametrize(
+    "content",
+    ["Paris,is the capital of,France\nRome,is the capital of,Italy\n", "The bus is red.\nThe tram is blue.\n"],
+)
+def test_a_sheet_with_no_header_is_refused_unless_its_format_is_given(kb, tmp_path, content):
+    (tmp_path / "facts.csv").write_text(content)
+    with pytest.raises(InputError, match=r"facts\.csv seems to have no header row"):
+        kb.add(tmp_path / "facts.csv")
+    assert kb.add(tmp_path / "facts.csv", format="documents").added_count
+
+
+def test_triples_that_a_spreadsheet_saved_as_text_are_triples(kb, tmp_path):
+    (tmp_path / "facts.txt").write_text("Subject\tRelation\tObject\r\nAcme\tCEO\tAna Ruiz\r\n", "utf-16")
+    assert [fact.text for fact in kb.add(tmp_path / "facts.txt").added] == ["The CEO of Acme is Ana Ruiz."]
+
+
+def test_a_text_is_read_as_its_file_would_be_and_replaces_its_source(kb):
+    added = kb.add_text("# Acme\n\nAna is its CEO. It is based in Oslo.", source="notes").added
+    assert [(fact.context, fact.place) for fact in added[1:]] == [("Acme", "notes, line 3")] * 2
+    change = kb.add_text("# Acme\n\nAna is its CEO.", source="notes")
+    assert ([fact.text for fact in change.ended], change.added) == (["It is based in Oslo."], ())
+    for empty_or_broken in ("# \n", "Half a \ud83d character.", None):
+        with pytest.raises(InputError):
+            kb.add_text(empty_or_broken, source="notes")
+    assert kb.count() == 2

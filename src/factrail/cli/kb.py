@@ -31,7 +31,7 @@ def add(
     as_json: Json = False,
 ) -> None:
     """Add facts, and make the base if it is new. A file that was added before replaces its old content."""
-    from factrail.knowledge.reading import find_files
+    from factrail.knowledge.source_files import find_files
 
     if bool(paths) == bool(text):
         raise InputError("Name the files and folders to add, or else give sentences with --text.")

@@ -1,4 +1,6 @@
 -- Version 1 of the run store. Columns marked JSON hold ASCII JSON, so that any text survives.
+-- Never edit a released version. Append a "-- Version N" section that migrates it: see files/database.py.
+-- A new key in `definition` is a new version too, since an older factrail would fail on it.
 
 CREATE TABLE runs (
     number     INTEGER PRIMARY KEY,

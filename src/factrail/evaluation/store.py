@@ -18,8 +18,6 @@ from factrail.evaluation.records import Item, Plan, Result
 from factrail.files.database import Database
 from factrail.locations import home_folder
 
-SCHEMA_VERSION = 1
-
 # Listing runs holds a run's lock for an instant, to learn whether the run is alive.
 _SECONDS_TO_WAIT_FOR_A_RUN = 0.5
 _OF_RUN = "run = (SELECT number FROM runs WHERE id = ?)"
@@ -80,7 +78,7 @@ class RunStore:
         self.path = self.folder / "runs.sqlite"
         schema = resources.files(__package__).joinpath("schema.sql").read_text(encoding="utf-8")
         remedy = "set FACTRAIL_HOME to another folder"
-        self._database = Database(self.path, "the run store", remedy, schema, SCHEMA_VERSION)
+        self._database = Database(self.path, "the run store", remedy, schema)
 
     def __enter__(self) -> Self:
         return self

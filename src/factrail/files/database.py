@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sqlite3
 import threading
 from collections.abc import Iterator
@@ -11,30 +12,34 @@ from pathlib import Path
 from filelock import FileLock
 
 from factrail.errors import StorageError
-from factrail.files.writing import storage_errors
 
 _SECONDS_TO_WAIT_FOR_WRITERS = 60
 _CANNOT_WRITE = ("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_FULL", "SQLITE_IOERR")
+_LATER_VERSION = re.compile(r"^(?=-- Version (?!1\b)\d+)", re.MULTILINE)
 
 
 class Database:
     """One connection. Messages call the file `what`, and offer `remedy` as a way to do without it.
 
+    `schema` is SQL. A change of format is a section appended to it, which opens with the line `-- Version N` and
+    migrates the version before. A new file runs every section, and an older one those that it lacks.
+
     A commit survives a killed process. If `durable`, it waits for the disk, and survives a power cut too.
     """
 
-    def __init__(self, path: Path, what: str, remedy: str, schema: str, version: int, *, durable: bool = False) -> None:
+    def __init__(self, path: Path, what: str, remedy: str, schema: str, *, durable: bool = False) -> None:
         self._path, self._what, self._remedy = path, what, remedy
+        self._steps = _LATER_VERSION.split(schema)
         self._mutex = threading.RLock()
         with self.explained():
             path.parent.mkdir(parents=True, exist_ok=True)
             try:
-                self._open(path.as_uri(), schema, version)
+                self._open(path.as_uri())
             except sqlite3.OperationalError:
                 # Even to read, SQLite makes a log beside the file. Where there is none, the file holds everything.
                 if os.access(path.parent, os.W_OK) or path.with_name(f"{path.name}-wal").exists():
                     raise
-                self._open(f"{path.as_uri()}?mode=ro&immutable=1", schema, version)
+                self._open(f"{path.as_uri()}?mode=ro&immutable=1")
             self._connection.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
 
     def close(self) -> None:
@@ -55,40 +60,48 @@ class Database:
         """Turn a fault of the file into one line."""
         try:
             yield
-        except (sqlite3.Error, OSError, json.JSONDecodeError) as error:
+        except (sqlite3.Error, OSError, json.JSONDecodeError, UnicodeDecodeError) as error:
             raise StorageError(f"Cannot use {self._what} {self._path}: {self._cause_and_remedy(error)}.") from error
 
     @contextmanager
     def _transaction(self, kind: str) -> Iterator[sqlite3.Connection]:
         with self._mutex, self.explained(), self._connection:
             self._connection.execute(f"BEGIN {kind}")
+            self._known_version()  # A newer factrail may have upgraded it since it was opened.
             yield self._connection
 
-    def _open(self, uri: str, schema: str, version: int) -> None:
+    def _open(self, uri: str) -> None:
         self._connection = sqlite3.connect(
             uri, uri=True, timeout=_SECONDS_TO_WAIT_FOR_WRITERS, isolation_level=None, check_same_thread=False
         )
         try:
-            self._prepare(schema, version)
+            self._upgrade()
         except BaseException:
             self.close()
             raise
 
-    def _prepare(self, schema: str, version: int) -> None:
-        if self._version() == 0:
-            # SQLite does not wait for other processes while it changes the journal mode.
-            with FileLock(self._path.parent / "locks" / "schema.lock"):
-                if self._version() == 0:
-                    self._connection.execute("PRAGMA journal_mode = WAL")
-                    self._connection.executescript(f"BEGIN; {schema}; PRAGMA user_version = {version}; COMMIT;")
-        if (found := self._version()) > version:
-            raise StorageError(
-                f"{self._path} was written by a newer factrail (format {found}; this one reads up to {version}). "
-                f"Upgrade factrail, or {self._remedy}."
-            )
+    def _upgrade(self) -> None:
+        """Take the steps that the file lacks, all or none."""
+        if self._known_version() == len(self._steps):
+            return
+        # SQLite does not wait for other processes while it changes the journal mode.
+        with FileLock(self._path.parent / "locks" / "schema.lock"):
+            version = self._known_version()
+            if not version and self._connection.execute("SELECT 1 FROM sqlite_master").fetchall():
+                raise StorageError(f"{self._path} is not a file of factrail's. Move it aside, or {self._remedy}.")
+            self._connection.execute("PRAGMA journal_mode = WAL")
+            steps = "\n;".join(self._steps[version:])
+            self._connection.executescript(f"BEGIN; {steps}\n; PRAGMA user_version = {len(self._steps)}; COMMIT;")
 
-    def _version(self) -> int:
-        return int(self._connection.execute("PRAGMA user_version").fetchone()[0])
+    def _known_version(self) -> int:
+        """The file's version, unless it is newer than the schema."""
+        version = int(self._connection.execute("PRAGMA user_version").fetchone()[0])
+        if version > len(self._steps):
+            raise StorageError(
+                f"{self._path} was written by a newer factrail (format {version}; this one reads up to "
+                f"{len(self._steps)}). Upgrade factrail, or {self._remedy}."
+            )
+        return version
 
     def _cause_and_remedy(self, error: Exception) -> str:
         code = getattr(error, "sqlite_errorname", "")
@@ -100,14 +113,3 @@ class Database:
         if isinstance(error, sqlite3.ProgrammingError) and "closed" in str(error):
             return "it has been closed. Open it again"
         return f"it is damaged ({error}). Move it aside, or {self._remedy}"
-
-
-def open_disposable(path: Path, schema: str) -> Database:
-    """A database that holds only what can be worked out again. If it cannot be opened, it is made anew."""
-    try:
-        return Database(path, "the index", "delete it, and it will be rebuilt", schema, 1)
-    except StorageError:
-        with storage_errors(path):
-            for damaged in path.parent.glob(f"{path.name}*"):
-                damaged.unlink()
-        return Database(path, "the index", "delete it, and it will be rebuilt", schema, 1)

@@ -11,14 +11,15 @@ from filelock import FileLock
 from factrail.errors import InputError
 from factrail.files.writing import storage_errors
 from factrail.knowledge import searching
-from factrail.knowledge.facts import Action, Change, Fact, Hit
+from factrail.knowledge.facts import Action, Change, Fact, Hit, Statement
 from factrail.knowledge.grammar import with_topics
 from factrail.knowledge.index_choice import read_choice
 from factrail.knowledge.indexes import Indexes
 from factrail.knowledge.link_index import LinkIndex
 from factrail.knowledge.record import FILE_NAME, Record, open_database
 from factrail.knowledge.revision import Revision
-from factrail.knowledge.statements import Given, as_statement, sentences_of
+from factrail.knowledge.source_files import find_files
+from factrail.knowledge.statements import Given, as_statement, require_text, sentences_of
 
 Format = Literal["auto", "documents", "sentences", "triples"]
 
@@ -54,7 +55,7 @@ class KnowledgeBase:
 
     def add(self, *paths: str | os.PathLike[str], format: Format = "auto") -> Change:
         """Add files and folders, all or none. A file that was added before replaces its old content."""
-        from factrail.knowledge.reading import find_files, read_statements
+        from factrail.knowledge.reading import read_statements
 
         files = find_files(paths, but_not=self.folder)
         with self._changing("add") as revision:
@@ -66,13 +67,17 @@ class KnowledgeBase:
         """Add sentences, or (subject, relation, value) tuples. With `source`, they replace its earlier facts."""
         is_triple = isinstance(facts, tuple) and len(facts) == 3 and isinstance(facts[1], str) and facts[1][-1:] != "."
         given = map(as_statement, [facts] if is_triple or isinstance(facts, str) else facts)
-        statements = with_topics(sentence for statement in given for sentence in sentences_of(statement))
-        with self._changing("add") as revision:
-            if source is None:
-                revision.insert(statements)
-            else:
-                revision.replace_source(source, source, statements)
-        return self._outcome(revision)
+        return self._add((sentence for statement in given for sentence in sentences_of(statement)), source)
+
+    def add_text(self, text: str, *, source: str | None = None) -> Change:
+        """Add plain text or Markdown, which is read as a file is. With `source`, it replaces its earlier facts."""
+        from factrail.knowledge.documents import statements_in
+
+        require_text(text)
+        # With a source, adding nothing would remove all of its facts.
+        if not (statements := list(statements_in(text))):
+            raise InputError("There is nothing to add: the text holds no sentence.")
+        return self._add(statements, source)
 
     def edit(self, fact: Given, *, replaces: int | Sequence[int] | None = None, dry_run: bool = False) -> Change:
         """Correct the base: add `fact`, and supersede the one that gives its subject and relation another value.
@@ -142,6 +147,14 @@ class KnowledgeBase:
         """
         with self._write_lock():
             self._indexes.words.choose(index)
+
+    def _add(self, statements: Iterable[Statement], source: str | None) -> Change:
+        with self._changing("add") as revision:
+            if source is None:
+                revision.insert(with_topics(statements))
+            else:
+                revision.replace_source(source, source, with_topics(statements))
+        return self._outcome(revision)
 
     def _current(self, numbers: Iterable[int]) -> list[Fact]:
         facts = [self._record.fact(number) for number in dict.fromkeys(numbers)]

@@ -8,11 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from filelock import FileLock
-
-from factrail.files.writing import storage_errors
 from factrail.knowledge.facts import Fact
-from factrail.knowledge.following import catch_up
 from factrail.knowledge.link_index import LinkIndex
 from factrail.knowledge.record import Mark, Record
 from factrail.knowledge.vectors import VectorCache
@@ -36,7 +32,6 @@ class Indexes:
         home = Path(self._scratch.name) if self._scratch else base_folder
         self._folder, self._locks = home / "index", home / "locks"
         self.words = WordSearch(base_folder, record, self._folder, self._locks)
-        self._links_mark: Mark | None = None
         self._small: tuple[Mark | None, Embedded | None] = None, None
         self._linking, self._embedding = threading.Lock(), threading.Lock()
 
@@ -50,9 +45,7 @@ class Indexes:
     def links(self) -> LinkIndex:
         """The index of links."""
         with self._linking:
-            if self._links_mark != self._record.latest():
-                with storage_errors(self._folder), FileLock(self._locks / "links.lock"):
-                    self._links_mark = catch_up(self._links, self._record, "Linking facts")
+            self._links.bring_level()
             return self._links
 
     def vectors(self, facts: Sequence[Fact]) -> Vectors:
@@ -73,4 +66,4 @@ class Indexes:
 
     @cached_property
     def _links(self) -> LinkIndex:
-        return LinkIndex(self._folder)
+        return LinkIndex(self._folder, self._record, self._locks / "links.lock")

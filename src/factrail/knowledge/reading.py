@@ -1,12 +1,9 @@
 """Reading users' files as statements: documents, lists of sentences, and triples."""
 
 import json
-import os
+import logging
 import re
-import sys
-from bisect import bisect
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import islice, pairwise
 from pathlib import Path
 
@@ -17,17 +14,16 @@ from factrail.files.fields import Field, parse_name
 from factrail.files.limits import MAX_DEPTH
 from factrail.files.opening import kind_of, lines_of, open_text, suffix_of
 from factrail.files.rows import read_rows
+from factrail.knowledge.documents import ID_HEADERS, first_cells, statements_in
 from factrail.knowledge.facts import Statement
 from factrail.knowledge.grammar import with_topics
-from factrail.knowledge.record import FILE_NAME
-from factrail.knowledge.statements import LONGEST_PLAIN_LINE, as_statement, sentences_of
+from factrail.knowledge.source_files import ROW_SUFFIXES, TEXT_SUFFIXES
+from factrail.knowledge.statements import as_statement, sentences_of
 from factrail.progress import in_steps
-from factrail.text.markdown import plain
-from factrail.text.pieces import Piece, cut_record, cut_text
+from factrail.text.pieces import cut_record
 
-_TEXT_SUFFIXES = {".txt", ".text", ".md", ".markdown", ".rst"}
-_ROW_SUFFIXES = {".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".ndjson", ".parquet"}
-_SUFFIXES = {*_TEXT_SUFFIXES, *_ROW_SUFFIXES, ".html", ".htm", ".xhtml", ".pdf"}
+_log = logging.getLogger(__name__)
+
 _TRIPLE = (
     Field("subject", ("head", "entity"), parse=parse_name),
     Field("relation", ("predicate", "prompt", "property", "attribute"), parse=parse_name),
@@ -37,46 +33,12 @@ _SENTENCE = (
     Field("text", ("sentence", "fact")),
     *(Field(name, required=False, parse=parse_name) for name in ("context", "topic", "state", "subject", "value")),
 )
-_OWN_NAMES = (FILE_NAME, "index", "locks")
 _LINES_TO_JUDGE_BY = 300
 _STATEMENTS_A_STEP = 1000
 _ENDS_SENTENCE = re.compile(r"[.!?][\"'”’)\]]*$")
-_ID_HEADERS = {"id", "#", "no", "no.", "key", "uid", "uuid", "index", ""}
 # A sheet's name, a header and its rule, with no row under them.
 _EMPTY_TABLE = re.compile(r"^(?:## .*\n\n)?\|.*\n\|(?: --- \|)+(?=\n\n|\Z)", re.MULTILINE)
 _MARKUP = re.compile(r"#{1,6} |[-*+] |\||[=-]{3}|\d+[.)] ")
-
-
-def find_files(paths: Iterable[str | os.PathLike[str]], but_not: Path, warn: bool = True) -> list[Path]:
-    """The files that `paths` name. In a folder, hidden files and knowledge bases are passed over."""
-    files: dict[Path, Path] = {}
-    for path in map(Path, paths):
-        if not os.path.exists(path):  # noqa: PTH110 - Path.exists fails on a sentence too long to be a name.
-            advice = " To add a sentence, use --text (add_facts in Python)." * (" " in str(path))
-            raise InputError(f"{path} does not exist.{advice}")
-        inside = list(_walk(path, but_not.resolve())) if path.is_dir() else []
-        found = [file for file in inside if suffix_of(file) in _SUFFIXES] if path.is_dir() else [path]
-        if warn and (others := [file for file in inside if suffix_of(file) not in _SUFFIXES]):
-            print(
-                f"warning: {len(others):,} files of other kinds were passed over, such as {others[0]}.", file=sys.stderr
-            )
-        if not found:
-            raise InputError(f"{path} holds no file that can be added ({', '.join(sorted(_SUFFIXES))}).")
-        files |= {file.resolve(): file for file in found}
-    if not files:
-        raise InputError("There is nothing to add. Name a file or a folder.")
-    return list(files.values())
-
-
-def _walk(folder: Path, own: Path) -> Iterator[Path]:
-    for path in sorted(folder.iterdir()):
-        if path.name.startswith((".", "~$")) or (folder.resolve() == own and path.name.startswith(_OWN_NAMES)):
-            continue
-        if path.is_dir():
-            if not path.is_symlink() and not (path / FILE_NAME).exists():
-                yield from _walk(path, own)
-        else:
-            yield path
 
 
 def read_statements(path: Path, format: str) -> Iterator[Statement]:
@@ -87,29 +49,48 @@ def read_statements(path: Path, format: str) -> Iterator[Statement]:
     for step in in_steps(with_topics(_read(path, format)), f"Reading {path.name}", _STATEMENTS_A_STEP):
         yield from step
     if not step:
-        print(f"warning: {path} holds no sentences.", file=sys.stderr)
+        _log.warning("warning: %s holds no sentences.", path)
 
 
 def _read(path: Path, format: str) -> Iterator[Statement]:
-    has_rows = suffix_of(path) in _ROW_SUFFIXES
-    if format == "auto" and has_rows:
+    has_rows, is_guessed = suffix_of(path) in ROW_SUFFIXES, format == "auto"
+    if is_guessed and has_rows:
         format = _format_of_rows(path)
-    elif format == "auto":
+    elif is_guessed:
         is_plain = kind_of(path) == "text" and suffix_of(path) in (".txt", ".text", "")
-        format = "lines" if is_plain and _is_list(path) else "documents"
+        format = _format_of_plain_text(path) if is_plain else "documents"
     if format == "triples":
         return _triples(path)
     if format == "documents":
-        return _document(path)
+        return _document(path, is_guessed)
     return _sentence_rows(path) if has_rows else _lines(path, split=format == "lines")
 
 
 def _format_of_rows(path: Path) -> str:
     """Rows are sentences only if they have no other column, which would be lost, or are an export."""
     columns = _columns(path, _SENTENCE)
-    if "is_edit" in columns or len(columns - _ID_HEADERS - {"source"}) == 1:
+    if "is_edit" in columns or len(columns - ID_HEADERS - {"source"}) == 1:
         return "sentences"
     return "triples" if _columns(path, _TRIPLE) else "documents"
+
+
+def _require_header(path: Path, table: str) -> None:
+    """A column's name is no sentence, and does not stand in the column again. A first row of data may do either."""
+    for name, cell in first_cells(table):
+        if name == cell or (name.endswith(".") and name.count(" ") > 1):
+            raise InputError(
+                f"{path} seems to have no header row: {name!r} would be a column's name. Add one, such as "
+                "subject,relation,object or text. If it has one, pass --format documents."
+            )
+
+
+def _format_of_plain_text(path: Path) -> str:
+    with open_text(path) as text:
+        lines = [line for line in map(str.strip, islice(lines_of(text, path), _LINES_TO_JUDGE_BY)) if line]
+    # A spreadsheet saves "Unicode Text" with tabs.
+    if lines and "\t" in lines[0] and _columns(path, _TRIPLE):
+        return "triples"
+    return "lines" if _is_list(lines) else "documents"
 
 
 def _columns(path: Path, fields: tuple[Field, ...]) -> set[str]:
@@ -129,7 +110,7 @@ def _triples(path: Path) -> Iterator[Statement]:
             finder.match(list(row.original), row.place).values() if len(row.original) > len(_TRIPLE) else row.original
         )
         rest = {name: value for name, value in row.original.items() if name not in used and value not in ("", None)}
-        context = ", ".join(f"{name} {value}" for name, value in rest.items() if name.lower() not in _ID_HEADERS)
+        context = ", ".join(f"{name} {value}" for name, value in rest.items() if name.lower() not in ID_HEADERS)
         yield statement._replace(context=context)
 
 
@@ -145,10 +126,8 @@ def _sentence_rows(path: Path) -> Iterator[Statement]:
                 yield from sentences_of(whole)
 
 
-def _is_list(path: Path) -> bool:
+def _is_list(lines: list[str]) -> bool:
     """Whether each line stands alone: nearly all end a sentence, or the file has no sentence ends at all."""
-    with open_text(path) as text:
-        lines = [line for line in map(str.strip, islice(lines_of(text, path), _LINES_TO_JUDGE_BY)) if line]
     if (
         not lines
         or lines[0].startswith(("<", "{", "["))
@@ -175,7 +154,7 @@ def _placed(given: object, path: Path, place: str) -> Statement:
         raise type(error)(f"{place}: {error}") from None
 
 
-def _document(path: Path) -> Iterator[Statement]:
+def _document(path: Path, is_guessed: bool) -> Iterator[Statement]:
     content = read_document(path)
     if not isinstance(content, str):
         for piece in cut_record(json.dumps(content, ensure_ascii=False), MAX_DEPTH):
@@ -183,42 +162,9 @@ def _document(path: Path) -> Iterator[Statement]:
             if piece.text:
                 yield _placed(piece.text, path, f"{path}, {piece.pointer}")._replace(context=context)
         return
-    if suffix_of(path) in _ROW_SUFFIXES:
+    if suffix_of(path) in ROW_SUFFIXES:
         content = _EMPTY_TABLE.sub("", content)
-    pieces = [piece for piece in cut_text(content) if any(map(str.isalnum, piece.text))]
-    line_starts = [match.end() for match in re.finditer("\n", content)]
-    keyed = _keyed_tables(pieces)
+        if is_guessed:
+            _require_header(path, content)
     # Other formats come as text that has lines of its own, which would mislead.
-    has_lines = suffix_of(path) in (*_TEXT_SUFFIXES, "")
-    blocks = 0
-    for piece, previous in zip(pieces, [None, *pieces], strict=False):
-        continues = previous is not None and previous.block is piece.block
-        blocks += not continues
-        position = f"line {bisect(line_starts, piece.start) + 1}" if has_lines else f"paragraph {blocks}"
-        cells = _cells(piece)
-        if _table(piece) not in keyed or max(len(cell) for _, cell in cells) > LONGEST_PLAIN_LINE:
-            yield Statement(piece.text, position, piece.context, continues)
-        elif not continues:
-            # A fact for each cell, so that one can be corrected alone.
-            (_, subject), *others = cells
-            triples = ((subject, f"The {header} of {{}} is", cell) for header, cell in others if cell)
-            yield from (as_statement(triple, position, piece.context) for triple in triples)
-
-
-def _cells(piece: Piece) -> list[tuple[str, str]]:
-    """A row's headers and cells, with a leading column of ids moved to the end."""
-    cells = [(plain(header).text, plain(cell).text) for header, cell in piece.block.cells] if piece.block else []
-    has_id = len(cells) > 2 and cells[0][0].lower() in _ID_HEADERS and cells[0][1].isdecimal()
-    return [*cells[1:], (cells[0][0] or "id", cells[0][1])] if has_id else cells
-
-
-def _table(piece: Piece) -> tuple[str, ...]:
-    return piece.context, *(header for header, _ in _cells(piece))
-
-
-def _keyed_tables(pieces: list[Piece]) -> set[tuple[str, ...]]:
-    """The tables whose first column names each row: no two rows share it, and it is no mere number."""
-    rows = {id(piece.block): piece for piece in pieces if piece.block and len(piece.block.cells) > 1}.values()
-    keys = Counter((_table(row), _cells(row)[0][1]) for row in rows)
-    spoiled = {table for (table, key), count in keys.items() if count > 1 or not any(map(str.isalpha, key))}
-    return {table for table, _ in keys if all(table[1:])} - spoiled
+    yield from statements_in(content, has_lines=suffix_of(path) in (*TEXT_SUFFIXES, ""))

@@ -6,12 +6,11 @@ from importlib import resources
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from factrail.errors import InputError
+from factrail.errors import InputError, StorageError
 from factrail.files.database import Database
 from factrail.knowledge.facts import MOST_FACTS_LISTED, Change, Fact
 
 FILE_NAME = "facts.sqlite"
-SCHEMA_VERSION = 1
 
 _PAGE = 5000
 _LARGEST_ID = 2**63 - 1
@@ -30,9 +29,13 @@ class Mark(NamedTuple):
 
 def open_database(folder: Path) -> Database:
     """A connection to the record in `folder`, which is made if it is missing."""
+    path = folder / FILE_NAME
+    # SQLite takes an empty file for a new one. An index shows that this one had content.
+    if (folder / "index").exists() and path.exists() and not path.stat().st_size:
+        raise StorageError(f"Cannot use the knowledge base {path}: it is damaged (empty). Use a copy of it.")
     schema = resources.files(__package__).joinpath("schema.sql").read_text(encoding="utf-8")
     remedy = "use a copy of it"
-    return Database(folder / FILE_NAME, "the knowledge base", remedy, schema, SCHEMA_VERSION, durable=True)
+    return Database(path, "the knowledge base", remedy, schema, durable=True)
 
 
 class Record:

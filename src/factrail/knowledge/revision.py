@@ -14,7 +14,7 @@ _INSERT = """INSERT INTO facts
 # A corrected sentence stays corrected even under a heading that has been renamed.
 _TAKE_EARLIER = """DELETE FROM earlier WHERE rowid = coalesce(
                        (SELECT min(rowid) FROM earlier WHERE text = ?1 AND context = ?2 AND topic = ?3),
-                       (SELECT min(rowid) FROM earlier WHERE text = ?1 AND is_corrected AND topic IN (?3, context))
+                       (SELECT min(rowid) FROM earlier WHERE text = ?1 AND is_corrected = 1 AND topic IN (?3, context))
                    ) RETURNING id"""
 _KEEP = "UPDATE facts SET ordinal = ?, position = ?, context = ?, continues = ?, topic = ? WHERE id = ?"
 
@@ -84,6 +84,7 @@ class Revision:
             (source,),
         )
         database.execute("CREATE INDEX temp.earlier_by_text ON earlier (text, context)")
+        database.execute("CREATE INDEX temp.corrected_by_text ON earlier (text, is_corrected)")
         for ordinal, statement in enumerate(statements):
             text, position, context, continues, topic, *_ = statement
             if kept := database.execute(_TAKE_EARLIER, (text, context, topic)).fetchall():

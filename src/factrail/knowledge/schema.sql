@@ -1,4 +1,5 @@
 -- Version 1 of a knowledge base's record. No row is ever deleted.
+-- Never edit a released version. Append a "-- Version N" section that migrates it: see files/database.py.
 
 CREATE TABLE changes (
     id        INTEGER PRIMARY KEY,
@@ -40,4 +41,4 @@ CREATE TABLE transitions (
     PRIMARY KEY (change, fact)
 ) WITHOUT ROWID;
 
-CREATE INDEX transitions_by_fact ON transitions (fact)
+CREATE INDEX transitions_by_fact ON transitions (fact);

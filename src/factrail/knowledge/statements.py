@@ -47,6 +47,12 @@ def as_statement(given: object, position: str = "", context: str = "") -> Statem
     )
 
 
+def require_text(text: object) -> None:
+    """Refuse what is not a document that can be stored."""
+    if not isinstance(text, str) or _SURROGATE.search(text):
+        raise InputError(f"The text to add must be a string of whole characters, not {reprlib.repr(text)}.")
+
+
 def _lead_up(subject: str, relation: str, is_number: bool) -> str:
     """The sentence up to its value. A relation is a prompt ("The capital of {} is"), a verb phrase or a noun."""
     if "{}" in relation:

@@ -1,12 +1,14 @@
 """The embeddings of facts, worked out when a search first needs them and then kept."""
 
 import json
+import threading
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
-from factrail.files.database import open_disposable
+from factrail.errors import StorageError
+from factrail.knowledge.disposable import Disposable
 from factrail.knowledge.facts import Fact
 from factrail.models.protocols import Vectors
 from factrail.models.shared import shared_embedder
@@ -22,7 +24,8 @@ class VectorCache:
     """Vectors by their texts, so that no change to the record can make one stale."""
 
     def __init__(self, folder: Path) -> None:
-        self._database = open_disposable(folder / f"vectors-{_VERSION}.sqlite", _SCHEMA)
+        self._database = Disposable(folder / f"vectors-{_VERSION}.sqlite", _SCHEMA)
+        self._mutex = threading.Lock()
 
     def close(self) -> None:
         self._database.close()
@@ -30,6 +33,14 @@ class VectorCache:
     def vectors(self, facts: Sequence[Fact]) -> Vectors:
         """A vector for each fact."""
         texts = [f"{fact.setting}: {fact.text}" if fact.setting else fact.text for fact in facts]
+        with self._mutex:
+            try:
+                return self._of_texts(texts)
+            except StorageError:
+                self._database.renew()
+                return self._of_texts(texts)
+
+    def _of_texts(self, texts: list[str]) -> Vectors:
         query = "SELECT text, vector FROM vectors WHERE text IN (SELECT value FROM json_each(?))"
         with self._database.reading() as database:
             known = dict(database.execute(query, (json.dumps(texts),)).fetchall())

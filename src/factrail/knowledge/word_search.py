@@ -72,7 +72,7 @@ class WordSearch:
 
     @contextmanager
     def following(self) -> Iterator[None]:
-        """Around a write, which leaves the index level. A server that fails cannot stop it, and catches up later."""
+        """Around a write, which leaves the index level. An index that fails afterwards catches up later."""
         choice = read_choice(self._base_folder)
         if choice == EMBEDDED:
             self._bring_level(choice)
@@ -80,9 +80,9 @@ class WordSearch:
         try:
             self._bring_level(choice)
         except FactrailError as error:
-            if choice == EMBEDDED:
-                raise
-            _log.warning("warning: %s The base is up to date, and the server will catch up when next used.", error)
+            # The change is stored, so an error would invite the caller to make it twice.
+            behind = "index" if choice == EMBEDDED else "server"
+            _log.warning("warning: %s The base is up to date, and the %s will catch up when next used.", error, behind)
 
     def choose(self, choice: str) -> None:
         """Fill the chosen index, and only then give up the old one. The caller holds the write lock."""
