@@ -30,10 +30,11 @@ def load_callable(reference: str) -> tuple[Callable[..., Any], str | None]:
 
 
 def fingerprint_of(function: Callable[..., Any]) -> str | None:
-    """A hash of a function's source, if that can be found."""
+    """A hash of the source of a function, a class or an object's class, if that can be found."""
+    is_code = inspect.isroutine(function) or inspect.isclass(function)
     try:
-        source = inspect.getsource(function if inspect.isroutine(function) else type(function))
+        source = inspect.getsource(function if is_code else type(function))
     except (OSError, TypeError):
         return None
-    owner = getattr(function, "__self__", function)
+    owner = None if inspect.isclass(function) else getattr(function, "__self__", function)
     return hashlib.sha256(f"{source}{getattr(owner, 'settings', '')}".encode()).hexdigest()

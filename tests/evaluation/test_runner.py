@@ -4,12 +4,15 @@ import subprocess
 import sys
 import threading
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 
 import factrail
+from factrail.checking.checker import parts_of
 from factrail.errors import InputError
 from factrail.evaluation.records import Plan
+from factrail.evaluation.report import load_figures
 from factrail.evaluation.runner import Evaluation, evaluate
 from factrail.evaluation.store import RunStore
 
@@ -189,3 +192,28 @@ def test_a_senseless_gate_is_refused_before_the_run(labelled, cli, floor):
 def test_the_same_data_is_not_counted_twice(labelled):
     with pytest.raises(InputError, match="only once"):
         evaluate("grounding", labelled, labelled, system="overlap")
+
+
+def test_a_run_of_a_loaded_model_profile_and_base_resumes_from_the_command_line(labelled, checker, cli, tmp_path):
+    model, profile = parts_of(checker)
+    with RunStore() as store, factrail.KnowledgeBase(tmp_path / "kb") as kb:
+        kb.add_facts(["Plants need light."])
+        checking = {"model": model, "profile": replace(profile, weights={"support": 2.0}), "threads": 1}
+        solving = {"solver": "entailment", "model": model, "kb": kb, "threads": 1}
+        plans = [Plan("grounding", [labelled], checking, num_samples=1), Plan("exam", [], solving, num_samples=1)]
+        runs = [Evaluation.start(store, plan).run for plan in plans]
+    for run in runs:
+        resumed = cli("runs", "resume", run.id, "--json")
+        assert (resumed.returncode, json.loads(resumed.stdout or "{}").get("n")) == (0, 1), resumed.stderr
+
+
+def test_a_run_keeps_its_figures_for_its_page(labelled, monkeypatch):
+    report = evaluate("grounding", labelled, system="overlap")
+    monkeypatch.setattr("factrail.evaluation.report.build_report", None)
+    with RunStore() as store:
+        assert load_figures(store, report.run)["metrics"] == report.to_dict()["metrics"]
+
+
+def test_resume_takes_a_cluster(labelled, cli):
+    evaluate("grounding", labelled, system="overlap")
+    assert "Ray Data cannot use a ray:// address" in cli("runs", "resume", "latest", "--ray", "ray://head").stderr

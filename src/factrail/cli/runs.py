@@ -11,9 +11,10 @@ import typer
 from factrail.cli.evaluate.options import FailUnder, read_floors
 from factrail.cli.evaluate.running import conclude, finish
 from factrail.cli.options import Json
+from factrail.cli.ray_option import Ray, RayCommand
 from factrail.errors import InputError
 
-app = typer.Typer(name="runs", help="List, show, compare, export and resume stored evaluations.", no_args_is_help=True)
+app = typer.Typer(name="runs", help="Show, compare, export, resume and delete stored runs.", no_args_is_help=True)
 
 RunId = Annotated[str, typer.Argument(metavar="RUN", help="A run's id, or `latest`.")]
 
@@ -74,7 +75,9 @@ def export(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="Where to write. [default: standard output]")
     ] = None,
-    kind: Annotated[Format | None, typer.Option("--format", help="[default: by FILE's extension, else jsonl]")] = None,
+    kind: Annotated[
+        Format | None, typer.Option("--format", help="What to write. [default: by FILE's extension, else jsonl]")
+    ] = None,
 ) -> None:
     """Write a run's results, one row an item, or its web page as one HTML file."""
     from factrail.evaluation.export import export_csv, export_jsonl
@@ -105,21 +108,24 @@ def export(
         print(f"Wrote {len(results):,} of the run's {run.total:,} items.", file=sys.stderr)
 
 
-@app.command()
-def resume(run_id: RunId, fail_under: FailUnder = None, as_json: Json = False) -> None:
+@app.command(cls=RayCommand)
+def resume(run_id: RunId, fail_under: FailUnder = None, as_json: Json = False, ray: Ray = None) -> None:
     """Finish a stopped run, and ask its items in error again."""
     from factrail.evaluation.report import check_gates
     from factrail.evaluation.runner import Evaluation
     from factrail.evaluation.store import RunStore
+    from factrail.execution.cluster import require_cluster
 
     floors = read_floors(fail_under)
+    if ray is not None:
+        require_cluster(ray)
     with RunStore() as store, redirect_stdout(sys.stderr):
         run = store.run(run_id)
         check_gates(run.definition.plan.benchmark, floors)
         # The plan may name a model's folder or a function by a relative path.
         folder = Path(run.definition.working_folder)
         with chdir(folder) if folder.is_dir() else nullcontext():
-            report = finish(Evaluation.resume(store, run.id))
+            report = finish(Evaluation.resume(store, run.id), ray)
     conclude(report, floors, as_json)
 
 

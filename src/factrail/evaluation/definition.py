@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
@@ -35,7 +35,11 @@ class Definition:
 
     def require_same_data(self, plan: Plan, data_hashes: Sequence[str]) -> None:
         """Refuse a plan that would give other items, or a version of factrail that might score them otherwise."""
-        self._require_same({"factrail version": self.version}, {"factrail version": factrail.__version__})
+        if self.version != factrail.__version__:
+            raise InputError(
+                f"Cannot resume: the run started with factrail version {self.version}, and this is "
+                f"{factrail.__version__}. Start a new run. The old one can still be shown, compared and exported."
+            )
         self._require_same(_item_settings(self.plan), _item_settings(storable(plan)))
         if list(data_hashes) != list(self.data_hashes):
             raise InputError(
@@ -81,7 +85,20 @@ def _storable(value: Any) -> Any:
         return public_url(value) if "://" in value and has_private_parts(value) else value
     if isinstance(value, PathLike):
         return fspath(value)
-    return value if isinstance(value, int | float) else PYTHON_OBJECT
+    return value if isinstance(value, int | float) else _way_to_open(value)
+
+
+def _way_to_open(loaded: Any) -> Any:
+    """What opens one of our own objects again. Resuming then checks that it would give the same replies."""
+    from factrail.checking.profile import Profile  # Slow to import, and listing runs needs none of it.
+
+    if isinstance(loaded, Profile):
+        return _storable(asdict(loaded))
+    if type(loaded).__module__.partition(".")[0] != factrail.__name__:
+        return PYTHON_OBJECT
+    if hasattr(loaded, "judge"):
+        return loaded.name
+    return fspath(loaded.folder) if hasattr(loaded, "add_facts") else PYTHON_OBJECT
 
 
 def _item_settings(plan: Plan) -> dict[str, Any]:

@@ -16,7 +16,7 @@ from factrail.evaluation.benchmark import Benchmark, find_benchmark
 from factrail.evaluation.catalogue import resolve_data
 from factrail.evaluation.definition import PYTHON_OBJECT, Definition, named_files, storable
 from factrail.evaluation.records import Item, Plan, Result, System
-from factrail.evaluation.report import Report, build_report
+from factrail.evaluation.report import Report, build_report, keep_figures
 from factrail.evaluation.sampling import stratified_sample
 from factrail.evaluation.store import Run, RunStore
 from factrail.execution.cluster import require_cluster
@@ -128,10 +128,13 @@ class Evaluation:
                 self._follow(self._ask_here(pending) if ray is None else self._ask_on_ray(pending, ray), cancel)
         run = self._store.run(self.run.id)
         if len(self._results) < run.total:
-            return build_report(run, self._store.results(run))
-        results = [self._results[position] for position in range(run.total)]
-        self._write_outputs(results)
-        return build_report(run, results)
+            results = self._store.results(run)
+        else:
+            results = [self._results[position] for position in range(run.total)]
+            self._write_outputs(results)
+        report = build_report(run, results)
+        keep_figures(self._store, report)
+        return report
 
     def _ask_here(self, positions: Sequence[int]) -> Generator[list[Result], None, None]:
         # Each worker stores its own result, so that none waits in memory behind a slower item.

@@ -22,7 +22,7 @@ _BREAKDOWNS = ("heuristic", "subcase", "template", "genre")
 
 
 def _parse_label(value: Any) -> str:
-    label = str(value).strip().lower().replace("_", "-").replace("not-", "non-")
+    label = str(value).strip().lower().replace("_", "-").replace(" ", "-").replace("not-", "non-")
     if label not in _LABELS:
         raise ValueError(f"must be {', '.join(_LABELS[:-1])} or {_LABELS[-1]}, not {value!r}")
     return label

@@ -12,16 +12,16 @@ from factrail.evaluation.systems.outputs import from_score, passages, usable_thr
 from factrail.models.generators import public_url
 
 
-def open_endpoint(system: str, threshold: float | None = None, endpoint_timeout: float = 120.0) -> System:
+def open_endpoint(system: str, threshold: float | None = None, system_timeout: float = 120.0) -> System:
     """POST `{"evidence", "claim"}` to the URL `system`, and read `{"alignscore"}`."""
     try:
         shown = public_url(system)
     except InputError:
         raise InputError("--system must be an HTTP address, such as http://localhost:5000/alignscore_base.") from None
-    if not 0 < endpoint_timeout < math.inf:
-        raise InputError(f"--endpoint-timeout must be a number above 0, not {endpoint_timeout:g}.")
+    if not 0 < system_timeout < math.inf:
+        raise InputError(f"--system-timeout must be a number above 0, not {system_timeout:g}.")
     floor = usable_threshold(threshold)
-    client = httpx.Client(timeout=endpoint_timeout, headers={"Content-Type": "application/json"})
+    client = httpx.Client(timeout=system_timeout, headers={"Content-Type": "application/json"})
 
     def ask(item: Item) -> Output:
         evidence = item.inputs["evidence"]
@@ -31,7 +31,7 @@ def open_endpoint(system: str, threshold: float | None = None, endpoint_timeout:
         try:
             response = client.post(system, content=json.dumps(body))
         except httpx.TimeoutException:
-            raise ModelError(f"{shown} took over {endpoint_timeout:g} s. Raise --endpoint-timeout.") from None
+            raise ModelError(f"{shown} took over {system_timeout:g} s. Raise --system-timeout.") from None
         except httpx.HTTPError as error:
             raise ModelError(f"{shown} gave no reply ({type(error).__name__}). Is the server running?") from None
         if response.status_code != httpx.codes.OK:

@@ -1,6 +1,6 @@
 """Checkers that run in this process: ours, its bare entailment model, and a word-overlap baseline."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from factrail.evaluation.records import Item, Output, System
@@ -13,7 +13,10 @@ from factrail.text.words import content_terms
 def open_checker(**options: Any) -> System:
     """The whole checker. `options` go to `Checker` as they are."""
     from factrail.checking.checker import Checker
+    from factrail.checking.profile import Profile
 
+    if isinstance(options.get("profile"), Mapping):  # As a run stores one that had no file.
+        options["profile"] = Profile(**options["profile"])
     checker = Checker(**options)
 
     def ask(item: Item) -> Output:
