@@ -60,6 +60,12 @@ def test_a_preset_uses_its_bundled_adapter(tiny_deberta, tiny_adapter, monkeypat
     assert load_entailer("base", threads=1).judge([PAIR]) == load_entailer(adapter, threads=1).judge([PAIR])
 
 
+def test_a_preset_whose_adapter_is_missing_does_not_fall_back_on_the_plain_model(tmp_path, monkeypatch):
+    monkeypatch.setitem(PRESETS, "base", replace(PRESETS["base"], adapter=tmp_path / "gone"))
+    with pytest.raises(ModelError, match="is not an adapter"):
+        load_entailer("base")
+
+
 def test_an_adapter_is_not_merged_into_a_base_that_has_changed(tiny_deberta, tiny_adapter):
     adapter = tiny_adapter(tiny_deberta())
     tiny_deberta(seed=1)

@@ -1,57 +1,87 @@
-"""The hub client's download progress, shown as factrail's own: in a log as in a terminal, and never when idle."""
+"""Downloads from the Hugging Face hub. Its client is slow to import, so that waits until a file is wanted."""
 
+import errno
+import hashlib
+import os
+import re
 import sys
-import threading
+import warnings
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
-from factrail.progress import Advance, progress
+from factrail.errors import ModelError, StorageError
+from factrail.models.download_progress import download_progress
+from factrail.models.messages import one_line
 
-_MEGABYTE = 10**6
+_DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES, errno.ENOTDIR)
+# The client's Rust downloader gives the system's error only as text.
+_RUST_ERRNO = re.compile(r"\(os error (\d+)\)")
 
 
-class _Display(ExitStack):
-    """One bar of megabytes. The client learns the total file by file, so the bar starts afresh when it grows."""
+def download_config(hub_name: str, revision: str) -> Path:
+    """The client keeps the file in a folder named for its commit, and falls back on that cache when offline."""
+    with _client(hub_name) as client:
+        return Path(client.hf_hub_download(hub_name, "config.json", revision=revision)).parent
 
-    def __init__(self, name: str) -> None:
-        super().__init__()
-        self._name = name
-        self._lock = threading.Lock()
-        self._advance: Advance | None = None
-        self._bytes = self._total = 0
 
-    def add(self, size: int, total_size: int) -> None:
-        with self._lock:
-            done, total = self._bytes // _MEGABYTE, total_size // _MEGABYTE
-            self._bytes += size
-            if total > self._total:
-                self.close()
-                if not self._advance:
-                    print(f"Downloading {self._name} from the Hugging Face hub.", file=sys.stderr, flush=True)
-                self._advance, self._total = self.enter_context(progress("Megabytes", total, done)), total
-            if self._advance:
-                self._advance(self._bytes // _MEGABYTE - done)
+def download(hub_name: str, commit: str, patterns: list[str], *, again: bool = False) -> Path:
+    """The folder in the client's cache that has the files that match `patterns`."""
+    with _client(hub_name) as client, download_progress(hub_name) as bar:
+        folder = client.snapshot_download(
+            hub_name,
+            revision=commit,
+            allow_patterns=patterns,
+            ignore_patterns="*/*",
+            force_download=again,
+            tqdm_class=bar,
+        )
+    return Path(folder)
+
+
+def mend(hub_name: str, commit: str, files: list[Path]) -> None:
+    """Download again whichever of `files` has changed in the client's cache, which the client never checks."""
+    if damaged := [path for path in files if _is_damaged(path)]:
+        print(f"warning: {damaged[0]} is damaged, so it is being downloaded again.", file=sys.stderr)
+        download(hub_name, commit, [path.name for path in damaged], again=True)
+
+
+def _is_damaged(path: Path) -> bool:
+    """A cached file links to one that is named for its SHA-256, or for its id in git. A copy cannot be checked."""
+    checksum = path.readlink().name if path.is_symlink() else ""
+    if len(checksum) == 64:
+        digest = hashlib.sha256()
+    elif len(checksum) == 40:
+        digest = hashlib.sha1(b"blob %d\0" % path.stat().st_size, usedforsecurity=False)
+    else:
+        return False
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, lambda: digest).hexdigest() != checksum
 
 
 @contextmanager
-def download_progress(name: str) -> Iterator[type]:
-    """A `tqdm_class` for the client's downloads."""
-    from huggingface_hub.utils.tqdm import tqdm
+def _client(hub_name: str) -> Iterator[Any]:
+    """The hub's client, with its failures put in one line."""
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    warnings.filterwarnings("ignore", "Not enough free disk space", module="huggingface_hub")
+    import huggingface_hub
 
-    byte_bars: list[Any] = []
-    display = _Display(name)
+    try:
+        yield huggingface_hub
+    except Exception as error:  # Its own errors, its HTTP library's and its downloader's share no base.
+        if fault := _disk_fault(error):
+            raise StorageError(
+                f"Cannot download {hub_name} to {huggingface_hub.constants.HF_HUB_CACHE} ({fault}). "
+                "Make room there, or set HF_HOME to another folder."
+            ) from error
+        raise ModelError(
+            f"{hub_name} could not be fetched from the Hugging Face hub ({one_line(error)}). Check the name, the "
+            "network and, for a private model, HF_TOKEN. To work offline, run `factrail models pull` beforehand."
+        ) from error
 
-    class Bar(tqdm):
-        def __init__(self, *args: Any, **settings: Any) -> None:
-            super().__init__(*args, **settings | {"disable": True})  # type: ignore[no-untyped-call]
-            if settings.get("unit") == "B":
-                byte_bars.append(self)
 
-        def update(self, n: float | None = 1) -> None:
-            # Some versions count bytes twice: as received, and then as written.
-            if byte_bars and self is byte_bars[-1]:
-                display.add(int(n or 0), int(self.total or 0))
-
-    with display:
-        yield Bar
+def _disk_fault(error: Exception) -> str | None:
+    quoted = _RUST_ERRNO.search(str(error))
+    number = int(quoted[1]) if quoted else getattr(error, "errno", 0)
+    return os.strerror(number) if number in _DISK_FAULTS else None

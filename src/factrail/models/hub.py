@@ -7,15 +7,15 @@ import hashlib
 import json
 import os
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from factrail.errors import ModelError
 from factrail.locations import cache_folder
-from factrail.models.downloads import download_progress
+from factrail.models.downloads import download, download_config, mend
+from factrail.models.messages import one_line
 from factrail.models.presets import EMBEDDER, PRESETS
 
 _COMMIT = re.compile(r"[0-9a-f]{40}")
@@ -66,7 +66,8 @@ def resolve(model: str | os.PathLike[str]) -> Source:
     hub_name, _, revision = name.partition("@")
     revision = revision or _PINS.get(hub_name, "main")
     if not _COMMIT.fullmatch(revision):
-        revision = _remembered(f"{hub_name}@{revision}", lambda: _download_config(hub_name, revision).name)
+        key = f"{hub_name}@{revision}"
+        revision = _recall(key) or _remember(key, download_config(hub_name, revision).name)
     return Source(hub_name, revision)
 
 
@@ -91,18 +92,20 @@ def as_folder(name: str | os.PathLike[str]) -> Path | None:
 
 def fetch_config(source: Source) -> Path:
     """The model's folder, holding at least its config.json."""
-    return Path(source.name) if source.is_folder else _download_config(source.name, source.revision)
+    if source.is_folder:
+        return Path(source.name)
+    return _checked(source, download_config(source.name, source.revision), ["config.json"])
 
 
 def fetch(source: Source, *, allow_pickle: bool = False, with_code: bool = False) -> Path:
-    """The folder of the model's settings, tokenizer and weights. What the hub's cache lacks is downloaded."""
+    """The folder of the model's settings, tokenizer and weights. What is missing or damaged is downloaded."""
     if source.is_folder:
         folder = Path(source.name)
     else:
         files = [*_SETTINGS, *_VOCABULARIES, *(["*.py"] if with_code else [])]
-        folder = _download(source, [*files, *SAFETENSORS])
+        folder = _fetch_from_hub(source, [*files, *SAFETENSORS])
         if allow_pickle and not has_files(folder, SAFETENSORS):
-            folder = _download(source, _PICKLES)
+            folder = _fetch_from_hub(source, _PICKLES)
     if not has_files(folder, SAFETENSORS + _PICKLES if allow_pickle else SAFETENSORS):
         advice = (
             "" if allow_pickle else " If it has pickled weights, which can run code, trust them with --allow-pickle."
@@ -128,18 +131,33 @@ def read_config(folder: Path) -> dict[str, Any]:
     return config
 
 
-def one_line(error: BaseException) -> str:
-    """The start of another library's message, to quote inside one of ours."""
-    return str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
+def _fetch_from_hub(source: Source, patterns: list[str]) -> Path:
+    return _checked(source, download(source.name, source.revision, patterns), patterns)
+
+
+def _checked(source: Source, folder: Path, patterns: list[str]) -> Path:
+    """`folder`, with its files mended. They are read again only when they have been touched."""
+    files = _files(folder, patterns)
+    if not _recall(_stamps(files)):
+        mend(source.name, source.revision, files)
+        _remember(_stamps(files), source.revision)
+    return folder
 
 
 def _folder_source(folder: Path) -> Source:
     if not (folder / "config.json").is_file():
         raise ModelError(f"{folder} has no config.json. Name the folder of a saved model or of an adapter.")
-    patterns = [*_SETTINGS, *_VOCABULARIES, *SAFETENSORS, *_PICKLES, "*.py"]
-    files = sorted({path for pattern in patterns for path in folder.glob(pattern) if path.is_file()})
-    stamps = [(path, path.stat().st_size, path.stat().st_mtime_ns, path.stat().st_ctime_ns) for path in files]
-    return Source(str(folder), _remembered(repr(stamps), lambda: _digest(files)), is_folder=True)
+    files = _files(folder, [*_SETTINGS, *_VOCABULARIES, *SAFETENSORS, *_PICKLES, "*.py"])
+    stamps = _stamps(files)
+    return Source(str(folder), _recall(stamps) or _remember(stamps, _digest(files)), is_folder=True)
+
+
+def _files(folder: Path, patterns: list[str]) -> list[Path]:
+    return sorted({path for pattern in patterns for path in folder.glob(pattern) if path.is_file()})
+
+
+def _stamps(files: list[Path]) -> str:
+    return repr([(path, path.stat().st_size, path.stat().st_mtime_ns, path.stat().st_ctime_ns) for path in files])
 
 
 def _digest(files: list[Path]) -> str:
@@ -150,43 +168,20 @@ def _digest(files: list[Path]) -> str:
     return digest.hexdigest()[:40]
 
 
-def _remembered(key: str, find: Callable[[], str]) -> str:
-    """The revision stored under `key`, found and stored first if it is absent or torn."""
-    path = cache_folder() / "revisions" / hashlib.sha256(os.fsencode(key)).hexdigest()[:32]
+def _recall(key: str) -> str | None:
+    """The revision stored under `key`, unless it is absent or torn."""
     with suppress(OSError, ValueError):
-        if _COMMIT.fullmatch(revision := path.read_text(encoding="ascii")):
+        if _COMMIT.fullmatch(revision := _note(key).read_text(encoding="ascii")):
             return revision
-    revision = find()
+    return None
+
+
+def _remember(key: str, revision: str) -> str:
     with suppress(OSError):  # With a read-only cache, the only loss is the time to find it again.
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(revision, encoding="ascii")
+        _note(key).parent.mkdir(parents=True, exist_ok=True)
+        _note(key).write_text(revision, encoding="ascii")
     return revision
 
 
-def _download_config(hub_name: str, revision: str) -> Path:
-    """The client keeps the file in a folder named for its commit, and falls back on that cache when offline."""
-    with _hub(hub_name) as hub:
-        return Path(hub.hf_hub_download(hub_name, "config.json", revision=revision)).parent
-
-
-def _download(source: Source, patterns: list[str]) -> Path:
-    with _hub(source.name) as hub, download_progress(source.name) as bar:
-        folder = hub.snapshot_download(
-            source.name, revision=source.revision, allow_patterns=patterns, ignore_patterns="*/*", tqdm_class=bar
-        )
-    return Path(folder)
-
-
-@contextmanager
-def _hub(name: str) -> Iterator[Any]:
-    """The hub's client, with its failures put in one line."""
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    import huggingface_hub
-
-    try:
-        yield huggingface_hub
-    except Exception as error:  # Its own errors, its HTTP library's and its downloader's share no base.
-        raise ModelError(
-            f"{name} could not be fetched from the Hugging Face hub ({one_line(error)}). Check the name, the network "
-            "and, for a private model, HF_TOKEN. To work offline, run `factrail models pull` beforehand."
-        ) from error
+def _note(key: str) -> Path:
+    return cache_folder() / "revisions" / hashlib.sha256(os.fsencode(key)).hexdigest()[:32]

@@ -109,7 +109,9 @@ def find_recipe(model: str | os.PathLike[str], precision: Precision = "int8") ->
 
 def adapter_folder(model: str | os.PathLike[str]) -> Path | None:
     """The folder of the adapter that `model` names, if it names one."""
-    folder = PRESETS[model].adapter if isinstance(model, str) and model in PRESETS else hub.as_folder(model)
+    if isinstance(model, str) and model in PRESETS:
+        return PRESETS[model].adapter
+    folder = hub.as_folder(model)
     return folder if folder and is_adapter(folder) else None
 
 

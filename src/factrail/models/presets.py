@@ -14,17 +14,12 @@ class Preset:
     adapter: Path | None = None
 
 
-def _bundled(name: str) -> Path | None:
-    folder = Path(__file__).with_name(name)
-    return folder if folder.is_dir() else None
-
-
 PRESETS = {
     "base": Preset(
         "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
         "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
         "the default checker",
-        _bundled("grounding"),
+        Path(__file__).with_name("grounding"),
     ),
     "large": Preset(
         "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli",

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from tokenizers import Encoding, Tokenizer
 
 from factrail.errors import LimitError, ModelError
-from factrail.models.hub import one_line
+from factrail.models.messages import one_line
 from factrail.models.protocols import Pair
 
 MAX_TOKENS = 512

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from factrail.errors import ModelError, require_extra
-from factrail.models.hub import one_line
 from factrail.models.labels import label_meanings, label_names, to_judgement
+from factrail.models.messages import one_line
 from factrail.models.protocols import Judgement, Pair
 from factrail.models.tokens import MAX_TOKENS, encodable, plain_tokenizer, require_fit
 

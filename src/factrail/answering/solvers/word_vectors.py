@@ -14,7 +14,7 @@ from factrail.answering.solvers.question import Question, Solution
 from factrail.errors import InputError, ModelError
 from factrail.files.opening import open_bytes
 from factrail.files.writing import file_sha256
-from factrail.models.hub import one_line
+from factrail.models.messages import one_line
 
 _PICKLE_MARK = b"\x80"
 _HEAD = 1 << 16

@@ -11,7 +11,8 @@ import transformers
 
 from factrail.errors import InputError, ModelError
 from factrail.models.generators.backend import Options, Output, Request, Weights
-from factrail.models.hub import Source, fetch, one_line, read_config, resolve
+from factrail.models.hub import Source, fetch, read_config, resolve
+from factrail.models.messages import one_line
 
 
 class TransformersBackend:

@@ -13,7 +13,7 @@ from tokenizers import Tokenizer
 
 from factrail.errors import ModelError
 from factrail.execution.local import map_in_order
-from factrail.models.hub import one_line
+from factrail.models.messages import one_line
 from factrail.models.onnx import layout
 
 Input = tuple[Sequence[int], Mapping[str, NDArray[Any]]]

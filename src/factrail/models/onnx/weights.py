@@ -11,7 +11,8 @@ from safetensors import SafetensorError, safe_open
 
 from factrail.errors import ModelError
 from factrail.models.adapter import DELTA, UP, Adapter
-from factrail.models.hub import SAFETENSORS, one_line
+from factrail.models.hub import SAFETENSORS
+from factrail.models.messages import one_line
 
 Floats = NDArray[np.float32]
 
