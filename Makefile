@@ -4,7 +4,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 # pip compiles what it installs, except an editable project. Without this, each start may pay for it.
 COMPILE := $(BIN)/python -m compileall -q src
 
-.PHONY: demo test test-slow test-hosts lint
+.PHONY: demo test test-slow test-hosts test-wheel lint
 
 demo: .venv/installed
 	@$(BIN)/factrail check - --evidence-file examples/refund-policy.md < examples/refund-answer.md; \
@@ -18,6 +18,9 @@ test-slow: .venv/installed-slow
 
 test-hosts:
 	"$$(bash .ci/hosts.sh)" -m pytest -m hosts tests/integrations
+
+test-wheel:
+	bash .ci/wheel.sh
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
