@@ -44,6 +44,7 @@ def test_a_key_guards_every_route_but_health_and_the_pages(serve):
     for method, path, each in operations:
         reply = client.request(method, path)
         assert ("API key" in reply.text) == bool(each.get("security")), path
+    assert client.head("/healthz").status_code == client.head("/readyz").status_code == 200
     for wrong in ("Bearer s3cre", "Bearer", "s3cret", "Token s3cret", "Basic s3cret", "Bearer sé".encode("latin-1")):
         reply = client.post("/v1/check", json=HELLO, headers={"authorization": wrong})
         assert (reply.status_code, reply.headers["www-authenticate"]) == (401, "Bearer")

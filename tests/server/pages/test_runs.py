@@ -71,7 +71,8 @@ def test_a_run_s_page_works_the_same_from_a_file(site, page, expect, labelled, m
 
 def test_two_runs_are_compared_and_one_is_deleted(site, page, expect, labelled, fits_a_phone):
     first = evaluate("grounding", labelled, system="overlap").run.id
-    second = evaluate("grounding", labelled, system=lambda answer, evidence: 0.0).run.id
+    scores = iter([0.0] * 59)  # The last item, which a block would have got wrong too, ends in an error.
+    second = evaluate("grounding", labelled, system=lambda answer, evidence: next(scores)).run.id
     page.goto(f"{site.url}/#/runs")
     page.get_by_label(f"Compare {first}").check()
     page.get_by_role("button", name="Compare two").click()
@@ -81,6 +82,7 @@ def test_two_runs_are_compared_and_one_is_deleted(site, page, expect, labelled, 
     page.get_by_role("button", name="Compare two").click()
 
     expect(page.get_by_role("heading", name="20 fixed, 40 broken")).to_be_visible()
+    expect(page.get_by_text("count as wrong: 0 of the first run and 1 of the second")).to_be_visible()
     expect(page.locator(".tile", has_text="False-block rate")).to_contain_text("Worse")
     expect(page.locator(".tile", has_text="Recall")).to_contain_text("Better")
     page.locator(".line", has_text="rest").click()

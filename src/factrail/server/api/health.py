@@ -19,12 +19,15 @@ class Health(TypedDict):
     status: Literal["ok"]
 
 
+# Some load balancers, and `wget --spider`, probe with HEAD.
+@router.head("/healthz", include_in_schema=False)
 @router.get("/healthz")
 async def liveness() -> Health:
     """The process answers."""
     return {"status": "ok"}
 
 
+@router.head("/readyz", include_in_schema=False)
 @router.get("/readyz", responses=documented(503))
 async def readiness(queue: TheQueue) -> Health:
     """The model is loaded, and the queue has room."""

@@ -12,8 +12,8 @@ from pathlib import Path, PurePath
 from string import Template
 from typing import Any
 
+from factrail.evaluation.figures import load_figures
 from factrail.evaluation.records import Result
-from factrail.evaluation.report import load_figures
 from factrail.evaluation.store import Run, RunStore
 
 STATIC = Path(__file__).with_name("static")

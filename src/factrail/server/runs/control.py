@@ -1,7 +1,5 @@
 """The routes that start, stop, resume and delete runs."""
 
-from pathlib import Path
-
 from fastapi import APIRouter
 from pydantic import Field
 
@@ -14,6 +12,7 @@ from factrail.server.problems import ApiError, documented, refusing_with
 from factrail.server.runs import shapes
 from factrail.server.runs.bench import TheBench
 from factrail.server.runs.choices import BenchmarkName
+from factrail.server.runs.data_sets import for_a_client
 from factrail.server.runs.shapes import AsciiJson
 from factrail.server.settings import Settings
 from factrail.server.state import TheSettings
@@ -39,7 +38,7 @@ def start_run(body: NewRun, bench: TheBench, settings: TheSettings) -> AsciiJson
     try:
         return AsciiJson(bench.begin(lambda: Evaluation.start(bench.store, plan)), 202)
     except InputError as error:
-        raise type(error)(_without_folders(str(error), plan)) from None
+        raise type(error)(for_a_client(str(error), plan.files)) from None
 
 
 @router.post("/{run}/resume", status_code=202, response_model=shapes.Run)
@@ -81,10 +80,3 @@ def _require_solver(plan: Plan, settings: Settings) -> None:
             solver_info(settings.solver_url)
         except ModelError as error:
             raise ApiError(409, str(error)) from None
-
-
-def _without_folders(message: str, plan: Plan) -> str:
-    """A client knows its files by their names alone."""
-    for file in plan.files:
-        message = message.replace(file, Path(file).name)
-    return message

@@ -3,7 +3,7 @@
 import hashlib
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -24,6 +24,7 @@ Origin = Literal["bundled", "public", "questions", "uploaded"]
 
 _ROWS = re.compile(r"[^.].*\.(?:jsonl?|ndjson|csv|tsv|txt|xlsx|parquet)(?:\.gz)?", re.IGNORECASE)
 _NOT_IN_A_NAME = re.compile(r'[\x00-\x1f/\\:*?"<>|]')
+_COLUMN_ADVICE = re.compile(r"(?:Name one|Choose) with --column (\w+)=.*")
 _LONGEST_NAME_BYTES = 150
 _PROBES = 600
 
@@ -73,6 +74,13 @@ def store_upload(benchmark: str, name: str, content: bytes) -> DataSet:
     return _uploaded(path)
 
 
+def for_a_client(message: str, files: Iterable[str]) -> str:
+    """What is wrong with `files`, for someone who knows them by their names alone, and has no command line."""
+    for file in files:
+        message = message.replace(file, Path(file).name)
+    return _COLUMN_ADVICE.sub(r'Head one column "\1".', message)
+
+
 def _bundled(benchmark: str) -> Iterator[DataSet]:
     if words := BENCHMARKS[benchmark].bundled:
         path = _probes() if benchmark == "hans" else find_benchmark(benchmark).bundled_file
@@ -99,7 +107,7 @@ def _with_size(exam: DataSet) -> DataSet:
         status = exam.path.stat()
         size = _count_questions(exam.path, status.st_mtime_ns, status.st_size)
         if isinstance(size, str):
-            return replace(exam, problem=size.replace(str(exam.path), exam.name))
+            return replace(exam, problem=for_a_client(size, [str(exam.path)]))
         counted = f"{size:,} question{'s' * (size != 1)}"
         return replace(exam, description=" · ".join(filter(None, [counted, exam.description])))
     return replace(exam, problem="It has just been removed.")

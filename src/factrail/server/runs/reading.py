@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Query
 
 from factrail.errors import InputError
-from factrail.evaluation.report import load_figures
+from factrail.evaluation.figures import load_figures
 from factrail.evaluation.store import Outcome
 from factrail.server.problems import documented
 from factrail.server.runs import shapes

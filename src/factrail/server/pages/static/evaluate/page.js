@@ -41,7 +41,8 @@ function planForm(benchmarks, start) {
       return option({ ...input, checked: dataSet.id === chosen?.id }, dataSet.name, about);
     };
     const upload = row(uploadButton(benchmark.name, messages, refresh));
-    fill(data, options("Data", benchmark.data_sets.map(choice)), upload, h("small", {}, benchmark.data_format));
+    const none = benchmark.data_sets.length === 0 && h("p", { class: "quiet" }, "None yet. Upload your own.");
+    fill(data, options("Data", benchmark.data_sets.map(choice), none), upload, h("small", {}, benchmark.data_format));
   }
 
   function choose(name) {

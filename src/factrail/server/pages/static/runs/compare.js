@@ -18,13 +18,14 @@ export function comparePage(firstId, secondId) {
   const swap = h("a", { class: "button", href: `#/runs/${secondId}/${firstId}` }, "Swap");
 
   function draw([comparison, first, second]) {
-    const { n, unpaired, metrics, breakdowns } = comparison;
+    const { n, unpaired, errors, metrics, breakdowns } = comparison;
     const changes = changesCard(path, comparison);
     const charts = Object.entries(breakdowns).filter(([, groups]) => Object.keys(groups).length > 1);
-    const apart = `${count(unpaired.first)} of the first run and ${count(unpaired.second)} of the second`;
+    const ofEach = (each) => `${count(each.first)} of the first run and ${count(each.second)} of the second`;
     return [
       h("div", { class: "pair" }, runCard("First", first), runCard("Second", second)),
-      unpaired.first + unpaired.second > 0 && caution(`Items without a partner are left out: ${apart}.`),
+      unpaired.first + unpaired.second > 0 && caution(`Items without a partner are left out: ${ofEach(unpaired)}.`),
+      errors.first + errors.second > 0 && caution(`Items in error count as wrong: ${ofEach(errors)}.`),
       h("div", { class: "tiles" }, Object.entries(metrics).map(changeTile)),
       h("p", { class: "quiet" }, `Changes are in points, over ${plural(n, "shared item")}. Ranges are 95% intervals.`),
       h(

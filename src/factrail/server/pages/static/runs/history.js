@@ -4,7 +4,7 @@ import { bar } from "../charts/bars.js";
 import { api } from "../shared/api.js";
 import { button, card, pageHeading, pager } from "../shared/controls.js";
 import { fill, h } from "../shared/dom.js";
-import { count, moment, percent, title } from "../shared/format.js";
+import { count, moment, percent, plural, title } from "../shared/format.js";
 import { badge } from "../shared/icons.js";
 import { caution, empty, poll, region } from "../shared/states.js";
 import { dataOf } from "./view.js";
@@ -62,13 +62,13 @@ function line(run, picked) {
     onchange: (event) => (event.target.checked ? picked.set(run.run, run) : picked.delete(run.run)),
   };
   const link = h("a", { href: `#/runs/${run.run}`, "data-key": run.run }, run.system);
-  const items = run.n < run.total ? `${count(run.n)} of ${count(run.total)}` : count(run.total);
+  const part = run.n < run.total ? `${count(run.n)} of ` : "";
   return h(
     "li",
     {},
     h("input", pick),
     h("div", { class: "what" }, link, h("small", {}, `${title(run.benchmark)} · ${dataOf(run)}`)),
-    h("div", {}, h("span", {}, `${items} items`), h("small", {}, moment(run.started))),
+    h("div", {}, h("span", {}, part, plural(run.total, "item")), h("small", {}, moment(run.started))),
     h("div", { class: "row" }, badge(run.status), run.errors > 0 && badge("error", `${count(run.errors)} in error`)),
     h(
       "div",
