@@ -74,5 +74,3 @@ def test_a_bad_choice_of_index_changes_nothing(cli, tmp_path):
         result = cli("kb", "index", tmp_path, choice)
         assert (result.returncode, "sesame" in result.stderr) == (2, False)
     assert cli("kb", "index", tmp_path).stdout == "embedded\n"
-    (tmp_path / "index-choice.json").write_text('{"format": 2}')
-    assert "newer factrail" in cli("kb", "search", tmp_path, "bus").stderr

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from factrail.evaluation import benchmarks
+from factrail.evaluation.figures import load_figures
 from factrail.evaluation.records import Result
-from factrail.evaluation.report import load_figures
 from factrail.evaluation.runner import evaluate
 from factrail.evaluation.store import RunStore
 

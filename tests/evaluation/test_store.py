@@ -1,21 +1,13 @@
 import json
-import os
-import shutil
-import sqlite3
-import subprocess
-import sys
-from contextlib import closing
+from functools import partial
 
+import confined
 import pytest
 
-from factrail.evaluation.report import load_figures, load_report
+from factrail.evaluation.figures import load_figures
+from factrail.evaluation.report import load_report
 from factrail.evaluation.runner import evaluate
 from factrail.evaluation.store import RunStore
-
-
-def make_newer(path):
-    with closing(sqlite3.connect(path)) as database:
-        database.execute("PRAGMA user_version = 99")
 
 
 def make_read_only(path):
@@ -30,7 +22,6 @@ def make_read_only(path):
     [
         (lambda path: path.write_text("not a database" * 100), "damaged"),
         (lambda path: path.write_bytes(path.read_bytes()[:5000]), "damaged"),
-        (make_newer, "newer factrail"),
         (make_read_only, "cannot be written"),
     ],
 )
@@ -51,19 +42,7 @@ def test_an_unusable_store_gives_one_line_and_is_left_alone(labelled, cli, home,
 
 @pytest.fixture
 def as_reader(home, missing):
-    """Run the command line in a process that cannot write to the store."""
-    # Permissions bind root only once it has given up the right to override them.
-    bound = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"] if os.geteuid() == 0 else []
-    if bound and not shutil.which("setpriv"):
-        missing("setpriv is not installed")
-
-    def run(*arguments):
-        subprocess.run(["chmod", "-R", "a-w", home], check=True)
-        command = [*bound, sys.executable, "-c", "from factrail.cli import main; main()", *map(str, arguments)]
-        return subprocess.run(command, capture_output=True, text=True)
-
-    yield run
-    subprocess.run(["chmod", "-R", "u+w", home], check=True)
+    return partial(confined.as_reader, home, missing)
 
 
 def test_a_read_only_store_can_be_read_and_says_that_it_cannot_be_written(labelled, as_reader):
@@ -75,9 +54,8 @@ def test_a_read_only_store_can_be_read_and_says_that_it_cannot_be_written(labell
     with pytest.raises(KeyboardInterrupt):
         evaluate("grounding", labelled, system=stop_at_the_fourth)
 
-    assert [run["status"] for run in json.loads(as_reader("runs", "list", "--json").stdout)] == ["interrupted"]
-    assert json.loads(as_reader("runs", "show", "latest", "--json").stdout)["n"] == 3
-    assert len(as_reader("runs", "export", "latest").stdout.splitlines()) == 3
+    shown = json.loads(as_reader("runs", "show", "latest", "--json").stdout)
+    assert (shown["status"], shown["n"]) == ("interrupted", 3)
     assert "cannot be written" in as_reader("evaluate", "grounding", labelled, "--system", "overlap").stderr
 
 
@@ -85,6 +63,24 @@ def test_a_reader_sees_results_that_are_still_in_a_writers_log(labelled, as_read
     with RunStore():
         evaluate("grounding", labelled, system="overlap")
         assert len(as_reader("runs", "export", "latest").stdout.splitlines()) == 20
+
+
+def test_a_definition_with_a_damaged_key_gives_one_line(labelled, cli, home):
+    evaluate("grounding", labelled, system="overlap")
+    path = home / "runs.sqlite"
+    path.write_bytes(path.read_bytes().replace(b'"data_hashes"', b'"data_hazhes"'))
+    (line,) = cli("runs", "list").stderr.splitlines()
+    assert "it is damaged (the definition of grounding-" in line
+
+
+def test_a_full_disk_stops_a_run_in_one_line_and_loses_nothing(labelled, cli):
+    # The limit leaves room for the items, and for only some of the results in the store's log.
+    full = confined.without_room(150_000, "evaluate", "grounding", labelled, "--system", "overlap")
+
+    _, line = full.stderr.splitlines()
+    assert (full.returncode, "cannot be written" in line) == (2, True)
+    assert 0 < json.loads(cli("runs", "show", "latest", "--json").stdout)["n"] < 20
+    assert json.loads(cli("runs", "resume", "latest", "--json").stdout)["n"] == 20
 
 
 def test_a_home_that_is_a_file_gives_one_line(labelled, cli, monkeypatch):

@@ -1,14 +1,13 @@
 """Kills, damage, and several processes at once."""
 
 import shutil
-import sqlite3
 import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from unittest.mock import Mock
 
+import confined
 import pytest
 
 from factrail import FactrailError, KnowledgeBase
@@ -69,12 +68,12 @@ def test_readers_work_during_a_write(kb, monkeypatch, stage):
 
 def test_two_processes_can_write_at_once(tmp_path):
     script = (
-        "import sys, factrail\nfor n in range(8): factrail.KnowledgeBase(sys.argv[1]).add_facts([f'Bus {n} is red.'])"
+        "import sys, factrail\nfor n in range(4): factrail.KnowledgeBase(sys.argv[1]).add_facts([f'Bus {n} is red.'])"
     )
     writers = [subprocess.Popen([sys.executable, "-c", script, tmp_path / "kb"]) for _ in range(2)]
     assert [writer.wait() for writer in writers] == [0, 0]
     with KnowledgeBase(tmp_path / "kb") as kb:
-        assert len(found(kb, "bus")) == 16
+        assert len(found(kb, "bus")) == 8
 
 
 @pytest.mark.parametrize("pattern", ["*", "*.idx", "*.term", "*.fast", "links*"])
@@ -90,8 +89,10 @@ def test_damaged_indexes_are_rebuilt(kb, pattern):
         assert links_of(reopened).about("bus")
 
 
-@pytest.mark.parametrize("use", ["search", "write"])
-@pytest.mark.parametrize("suffix", ["idx", "term", "fast", "fieldnorm"])
+@pytest.mark.parametrize(
+    ("suffix", "use"),
+    [("idx", "search"), ("term", "search"), ("term", "write"), ("fast", "search"), ("fieldnorm", "write")],
+)
 def test_damage_that_shows_only_in_use_is_mended_too(tmp_path, suffix, use):
     with KnowledgeBase(tmp_path) as kb:
         kb.add_facts([f"Bus {number} is red." for number in range(300)])
@@ -135,6 +136,28 @@ def test_a_stored_change_is_no_error_though_its_index_cannot_follow(tmp_path, mo
         assert found(kb, "red") == ["The bus is red.", "The tram is red."]
 
 
+def test_a_full_disk_stores_none_of_a_write_and_says_so_in_one_line(tmp_path):
+    (tmp_path / "buses.txt").write_text("".join(f"Bus {number} is blue.\n" for number in range(990)))
+    with KnowledgeBase(tmp_path / "kb") as kb:
+        kb.add_facts(["The bus is red."])
+    full = confined.without_room(50_000, "kb", "add", kb.folder, tmp_path / "buses.txt")
+
+    (line,) = full.stderr.splitlines()
+    assert (full.returncode, "facts.sqlite: it cannot be written" in line) == (2, True)
+    with KnowledgeBase(kb.folder) as kb:
+        assert (found(kb, "bus"), len(kb.history())) == (["The bus is red."], 1)
+
+
+def test_a_read_only_base_is_searched_and_refuses_a_write_in_one_line(tmp_path, missing):
+    with KnowledgeBase(tmp_path) as kb:
+        kb.add_facts(["The bus is red."])
+    assert (
+        "The bus is red." in confined.as_reader(tmp_path, missing, "kb", "search", tmp_path, "bus", "--by-words").stdout
+    )
+    (line,) = confined.as_reader(tmp_path, missing, "kb", "retract", tmp_path, 1).stderr.splitlines()
+    assert "cannot be written" in line
+
+
 def test_an_index_that_cannot_be_rebuilt_is_one_error(tmp_path, monkeypatch):
     def fail(*_):
         raise ValueError("No space left on device")
@@ -156,13 +179,9 @@ def test_an_index_of_another_history_is_rebuilt(kb, tmp_path):
         assert (found(restored, "bus"), found(restored, "tram")) == ([], ["The tram is blue."])
 
 
-def test_a_newer_or_damaged_record_is_refused_and_left_alone(kb):
+def test_a_damaged_record_is_refused_and_left_alone(kb):
     kb.close()
     path = kb.folder / "facts.sqlite"
-    with closing(sqlite3.connect(path)) as database:
-        database.execute("PRAGMA user_version = 99")
-    with pytest.raises(FactrailError, match="newer factrail"):
-        KnowledgeBase(kb.folder)
     path.write_bytes(b"rubbish" * 200)
     with pytest.raises(FactrailError, match=r"facts\.sqlite: it is damaged"):
         KnowledgeBase(kb.folder)

@@ -1,20 +1,16 @@
 """A run's metrics and breakdowns, and the gates that a CI job sets on them."""
 
-import json
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import numpy as np
 
-import factrail
-from factrail.errors import InputError, StorageError
+from factrail.errors import InputError
 from factrail.evaluation.benchmark import Benchmark, find_benchmark
 from factrail.evaluation.intervals import Estimate, Resampler
 from factrail.evaluation.records import Result, group_results
 from factrail.evaluation.store import Run, RunStore
-from factrail.files.writing import atomic_write
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,29 +86,6 @@ def load_report(store: RunStore, run_id: str) -> Report:
     """The report of a stored run, on the items that it has finished so far."""
     run = store.run(run_id)
     return build_report(run, store.results(run))
-
-
-def load_figures(store: RunStore, run: Run) -> dict[str, Any]:
-    """A run's report as JSON, without its items in error. Resampling is slow, so it is done once for each state."""
-    with suppress(OSError, ValueError, KeyError, TypeError):
-        kept = json.loads(store.figures_path(run).read_bytes())
-        if kept["state"] == _state(run):
-            return {**kept["figures"], "status": run.status}
-    return keep_figures(store, build_report(run, store.results(run)))
-
-
-def keep_figures(store: RunStore, report: Report) -> dict[str, Any]:
-    """Spare `load_figures` its work, if the store can be written, and return what it would."""
-    figures = report.to_dict()
-    del figures["error_items"]
-    with suppress(StorageError), atomic_write(store.figures_path(report.run)) as stream:
-        json.dump({"state": _state(report.run), "figures": figures}, stream)
-    return figures
-
-
-def _state(run: Run) -> list[Any]:
-    """A result is only ever added, or put in place of an error."""
-    return [factrail.__version__, run.done, run.errors, run.accuracy]
 
 
 def build_report(run: Run, results: Sequence[Result]) -> Report:

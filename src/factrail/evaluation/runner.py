@@ -15,8 +15,9 @@ from factrail.errors import FactrailError, InputError
 from factrail.evaluation.benchmark import Benchmark, find_benchmark
 from factrail.evaluation.catalogue import resolve_data
 from factrail.evaluation.definition import PYTHON_OBJECT, Definition, named_files, storable
+from factrail.evaluation.figures import keep_figures
 from factrail.evaluation.records import Item, Plan, Result, System
-from factrail.evaluation.report import Report, build_report, keep_figures
+from factrail.evaluation.report import Report, build_report
 from factrail.evaluation.sampling import stratified_sample
 from factrail.evaluation.store import Run, RunStore
 from factrail.execution.cluster import require_cluster

@@ -2,6 +2,7 @@
 
 import json
 import secrets
+import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
@@ -195,8 +196,7 @@ class RunStore:
                 done, errors, credit = database.execute(
                     "SELECT count(*), count(error), avg(credit) FROM results WHERE run = ?", (number,)
                 ).fetchone()
-                fields = json.loads(stored)
-                definition = Definition(**fields | {"plan": Plan(**fields["plan"])})
+                definition = _decode_definition(run_id, stored)
                 status = self._status(run_id, complete=done == total)
                 runs.append(Run(run_id, started, definition, status, total, done, errors, credit, json.loads(usage)))
         return runs
@@ -214,6 +214,14 @@ class RunStore:
 
     def _lock_path(self, name: str) -> Path:
         return self.folder / "locks" / f"{name}.lock"
+
+
+def _decode_definition(run_id: str, stored: str) -> Definition:
+    fields = json.loads(stored)
+    try:
+        return Definition(**fields | {"plan": Plan(**fields["plan"])})
+    except (TypeError, KeyError) as error:
+        raise sqlite3.DataError(f"the definition of {run_id} cannot be read") from error
 
 
 def _decode_results(found: Iterable[Any]) -> list[Result]:

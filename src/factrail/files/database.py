@@ -4,6 +4,7 @@ import json
 import os
 import re
 import sqlite3
+import textwrap
 import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -14,6 +15,7 @@ from filelock import FileLock
 from factrail.errors import StorageError
 
 _SECONDS_TO_WAIT_FOR_WRITERS = 60
+_LONGEST_CAUSE = 120
 _CANNOT_WRITE = ("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_FULL", "SQLITE_IOERR")
 _LATER_VERSION = re.compile(r"^(?=-- Version (?!1\b)\d+)", re.MULTILINE)
 
@@ -86,12 +88,13 @@ class Database:
             return
         # SQLite does not wait for other processes while it changes the journal mode.
         with FileLock(self._path.parent / "locks" / "schema.lock"):
-            version = self._known_version()
+            if (version := self._known_version()) == len(self._steps):
+                return
             if not version and self._connection.execute("SELECT 1 FROM sqlite_master").fetchall():
                 raise StorageError(f"{self._path} is not a file of factrail's. Move it aside, or {self._remedy}.")
             self._connection.execute("PRAGMA journal_mode = WAL")
-            steps = "\n;".join(self._steps[version:])
-            self._connection.executescript(f"BEGIN; {steps}\n; PRAGMA user_version = {len(self._steps)}; COMMIT;")
+            steps = ["BEGIN IMMEDIATE", *self._steps[version:], f"PRAGMA user_version = {len(self._steps)}", "COMMIT"]
+            self._connection.executescript("\n;".join(steps))
 
     def _known_version(self) -> int:
         """The file's version, unless it is newer than the schema."""
@@ -112,4 +115,6 @@ class Database:
             return f"it cannot be written ({cause}). Make its folder writable, with room to spare, or {self._remedy}"
         if isinstance(error, sqlite3.ProgrammingError) and "closed" in str(error):
             return "it has been closed. Open it again"
-        return f"it is damaged ({error}). Move it aside, or {self._remedy}"
+        # SQLite may quote the damaged bytes.
+        cause = textwrap.shorten(ascii(str(error))[1:-1], _LONGEST_CAUSE)
+        return f"it is damaged ({cause}). Move it aside, or {self._remedy}"

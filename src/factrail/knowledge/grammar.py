@@ -4,13 +4,12 @@ import re
 from collections.abc import Iterable, Iterator
 
 from factrail.knowledge.facts import Fact, Statement
-from factrail.knowledge.links import ARTICLES, SUBJECT, VALUE, Link, name_key
+from factrail.knowledge.links import ARTICLES, RELATIVES, SUBJECT, VALUE, Link, name_key
 from factrail.text.lexicon import phrase_pattern, word_list
 from factrail.text.words import is_verb
 
 _MOST_WORDS = 45
 _COPULAS = frozenset({"is", "was", "are", "were"})
-_RELATIVES = frozenset({"that", "which", "who", "where", "whose", "whom"})
 _POSSESSIVE = re.compile(r"(.+?)(?:['’]s|(?<=s)['’]) ((?:[a-z][\w-]*|[A-Z]{2,})(?: [a-z][\w-]*)*)")
 _ASIDE = re.compile(r"(?<=\w), (?:an?|the|which|who|[a-z]+ed) [^,]*,| \([^()\d]*\)(?= [a-z])")
 _OPENING = re.compile(r"(In|On|Since|As of|From|Until|Today|Currently|Now)\b([^,]{0,30}), ")
@@ -114,10 +113,10 @@ def _main_verb(words: list[str]) -> int | None:
     if not verbs:
         return None
     copulas = [place for place in verbs if words[place] in _COPULAS]
-    if _RELATIVES.intersection(words[1 : verbs[0]]):
+    if RELATIVES.intersection(words[1 : verbs[0]]):
         return next((place for place in copulas if place > verbs[0]), verbs[1] if len(verbs) > 1 else None)
     # "The headquarters of X is", "The reported owner is": a noun or a participle can look like a verb.
-    if copulas and not _RELATIVES.union(("and", "but", "because", "when")).intersection(words[verbs[0] : copulas[0]]):
+    if copulas and not RELATIVES.union(("and", "but", "because", "when")).intersection(words[verbs[0] : copulas[0]]):
         return copulas[0]
     return next((place for place in verbs if is_verb(words[place])), verbs[0])
 
@@ -151,13 +150,13 @@ def _split_subject(words: list[str], is_described: bool) -> tuple[str, str]:
         # "The Head of Sales at Acme" is a post, and "The Bank of England" a name.
         post, _, name = whole.rpartition(" at ")
         return (f"{post} at {SUBJECT}", name) if post else (SUBJECT, whole)
-    joints = word_list("prepositions") | _RELATIVES
+    joints = word_list("prepositions") | RELATIVES
     common = next((place for place in range(2, len(words)) if not words[place].islower()), None)
     start = max((place + 1 for place in range(2, common or len(words) - 1) if words[place] in joints), default=None)
     if start is None:
         return SUBJECT, whole
     end = len(words)
-    if words[start - 1] in _RELATIVES:
+    if words[start - 1] in RELATIVES:
         # "The firm that made X is", or "The school where X was taught is".
         while start < end - 1 and words[start].islower() and _looks_finite([*words, ""], start):
             start += 1
@@ -220,7 +219,7 @@ def _split_modifiers(words: list[str]) -> list[str]:
         is_phrase = word in word_list("prepositions") and word != "of" and place > 0 and bool(rest)
         # "Alice in Wonderland" is one name. A number on either side, or no capital after, marks a phrase of its own.
         is_apart = any(map(str.isdigit, " ".join([words[0][:2], *rest[:3]]))) or " ".join(rest).islower()
-        if (is_aside and word != "and") or word in _RELATIVES or (is_phrase and is_apart):
+        if (is_aside and word != "and") or word in RELATIVES or (is_phrase and is_apart):
             parts.append([])
         parts[-1].append(word)
     return [" ".join(part).rstrip(",;") for part in parts]

@@ -10,6 +10,7 @@ from factrail.text.words import content_words
 
 SUBJECT, VALUE = "⟨subject⟩", "⟨value⟩"
 ARTICLES = frozenset({"the", "a", "an"})
+RELATIVES = frozenset({"that", "which", "who", "whom", "whose", "where"})
 
 _NOT_IN_KEY = re.compile(r"['’]|[\u0300-\u036f]|(?<=\b\w)\.(?=\w\b)")
 _OWN = re.compile(r"\b(?:(its|his|her|their|our|your|my|s) )?own\b")

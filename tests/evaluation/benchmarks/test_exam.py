@@ -140,3 +140,7 @@ def test_a_run_waits_out_a_restart(exam):
     report = evaluate("exam", exam, solver=first.url)
     with second[0]:
         assert (report.errors, [question["stem"] for question in second[0].asked]) == (0, ["Q1?", "Q2?", "Q3?"])
+
+
+def test_a_solver_whose_replies_need_no_parsing_has_no_unparsed_rate():
+    assert list(evaluate("exam", solver="random").metrics) == ["accuracy", "tie_rate"]

@@ -1,8 +1,8 @@
 """The parts of a question that each name a relation, by their grammar: who [runs] the [parent company] of Acme?"""
 
 from factrail.answering.multihop.question import Reading
-from factrail.answering.multihop.wording import BE, RELATIVES, Word, listed_terms
-from factrail.knowledge.links import ARTICLES
+from factrail.answering.multihop.wording import BE, Word, listed_terms
+from factrail.knowledge.links import ARTICLES, RELATIVES
 from factrail.text.lexicon import word_list
 
 _JOINTS = frozenset({"and", "or"})

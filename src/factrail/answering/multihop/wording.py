@@ -7,12 +7,11 @@ from functools import cache
 from importlib import resources
 from typing import NamedTuple
 
-from factrail.knowledge.links import relation_terms
+from factrail.knowledge.links import RELATIVES, relation_terms
 from factrail.text.lexicon import word_list
 from factrail.text.words import is_verb, term_weight
 
 TOKEN = re.compile(r"['’]s\b|(?<=s)['’](?= \w)|\w+(?:[&.-]\w+)*[+#]*")
-RELATIVES = frozenset({"that", "which", "who", "whom", "whose", "where"})
 POSSESSIVES = frozenset({"'s", "’s", "'", "’"})
 BE = frozenset({"is", "was", "are", "were", "be", "been"})
 

@@ -3,15 +3,13 @@
 import re
 from collections.abc import Callable, Sequence
 from statistics import fmean
-from typing import Any
 
 import numpy as np
 
+from factrail.evaluation.editing.probing import Reply
 from factrail.evaluation.intervals import Statistic
 from factrail.evaluation.metrics import Metric, accuracy, rate, ratio
 from factrail.evaluation.records import Item, Output, Result
-
-Reply = dict[str, Any]
 
 
 def score_case(item: Item, output: Output) -> float:
