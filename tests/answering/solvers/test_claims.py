@@ -1,3 +1,5 @@
+import random
+
 import pytest
 
 from factrail.answering.solvers.claims import claim_of
@@ -61,3 +63,13 @@ def test_a_negation_in_the_situation_turns_nothing(stem):
 
 def test_the_sentence_that_asks_need_not_be_the_last():
     assert read_stem("Which is a metal? Choose one.")[:2] == (("Choose one.",), "Which is a metal?")
+
+
+def test_any_jumble_of_the_words_that_matter_gives_a_claim():
+    words = ["which", "what", "why", "how many", "where", "is", "does", "not", "NOT", "except", "all of these", "____"]
+    words += ["...", "?", ".", ",", ":", "because", "true", "least likely", "if", "can't", "\n", "\u200b", "It is red."]
+    chance = random.Random(0)
+    for _ in range(2000):
+        stem, choice = (" ".join(chance.choices(words, k=chance.randint(1, most))) for most in (6, 2))
+        if stem.strip() and choice.strip():
+            assert claim_of(read_stem(stem).asked, choice).endswith((".", "?")), (stem, choice)

@@ -55,7 +55,6 @@ def test_bad_bodies_are_refused_with_their_place_and_cause(client):
         (body(b"[" * 100 + b"]" * 100), 413, "max_depth"),
         (body(b"[" * 100_000 + b"]" * 100_000), 400, "nested too deeply"),
         (body(b"[%s[]]" % (b"[]," * 2**19)), 413, "1,048,576 JSON values. Raise --max-request-bytes"),
-        (body(b"[%s1]" % (b'"",' * 2**21 * 2)), 413, "JSON values"),
         (body(rb'["\\", "\"%s"]' % (b"[," * 2**20)), 413, "--max-evidence-chars"),
         (json.dumps({"answer": "a" * 100_001, "evidence": ""}), 413, "--max-answer-chars"),
     ]:

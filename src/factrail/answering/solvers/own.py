@@ -26,9 +26,9 @@ class OwnSolver:
     concurrency = 1
 
     def __init__(self, given: Any, settings: Mapping[str, Any], kb: KnowledgeBase | None = None) -> None:
-        called = name_of(given)
+        called, keywords = name_of(given), {"kb": kb} if kb else {}
         with _blaming(called, InputError):
-            solver = (given(kb=kb) if kb else given()) if inspect.isclass(given) else given
+            solver = given(**keywords) if inspect.isclass(given) else given
             self.name = str(solver.solver_info() if hasattr(solver, "solver_info") else getattr(solver, "name", called))
         method = getattr(solver, "solve", None) or getattr(solver, "answer_question", solver)
         if not callable(method):

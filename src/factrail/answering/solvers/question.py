@@ -99,7 +99,7 @@ def sound_confidences(question: Question, given: Iterable[tuple[object, object]]
         if label not in question.labels or label in confidences:
             fault = "a second confidence for" if label in confidences else "a confidence for the unknown label"
             raise ModelError(f"The solver gave {fault} {reprlib.repr(given_label)} ({', '.join(question.labels)}).")
-        if not isinstance(confidence, Real) or not abs(confidence) <= 1e308:
+        if not isinstance(confidence, Real) or not _is_finite(confidence):
             raise ModelError(f"The solver's confidence in {label} is {reprlib.repr(confidence)}, not a finite number.")
         confidences[label] = float(confidence)
     if not confidences:
@@ -111,6 +111,11 @@ def from_logits(question: Question, logits: Sequence[float]) -> dict[str, float]
     """Confidences that sum to 1."""
     odds = [math.exp(logit - max(logits)) for logit in logits]
     return {label: each / sum(odds) for label, each in zip(question.labels, odds, strict=True)}
+
+
+def _is_finite(number: Any) -> bool:
+    """`math.isfinite` would overflow on a huge whole number."""
+    return bool(abs(number) <= 1e308)
 
 
 def _read_choice(choice: object, place: int) -> Choice:

@@ -41,7 +41,7 @@ class WordVectorsSolver:
         if not first or not second:
             return 0.0
         one, other = (np.mean(self._vectors[sorted(keys)], axis=0, dtype=np.float64) for keys in (first, second))
-        return float(one @ other / (np.linalg.norm(one) * np.linalg.norm(other) or 1))
+        return float(np.dot(one, other) / (np.linalg.norm(one) * np.linalg.norm(other) or 1))
 
 
 def telling_words(text: str) -> list[str]:

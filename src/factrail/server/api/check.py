@@ -35,10 +35,14 @@ class Check(Body):
     )
 
     answer: str
-    evidence: Evidence | None = Field(None, description="A text, a record, `{text, source}`, or a list of those.")
-    kb: bool = Field(False, description="Take the evidence from the server's knowledge base.")
-    question: Question | None = Field(None, description="The question, or the chat so far as `{role, content}`.")
-    threshold: Threshold | None = Field(None, description="The default is the server's.")
+    evidence: Evidence | None = Field(
+        default=None, description="A text, a record, `{text, source}`, or a list of those."
+    )
+    kb: bool = Field(default=False, description="Take the evidence from the server's knowledge base.")
+    question: Question | None = Field(
+        default=None, description="The question, or the chat so far as `{role, content}`."
+    )
+    threshold: Threshold | None = Field(default=None, description="The default is the server's.")
 
     @model_validator(mode="after")
     def _has_one_kind_of_evidence(self) -> Self:
@@ -50,14 +54,16 @@ class Check(Body):
 class Row(Check):
     """A check in a batch."""
 
-    id: RowId | None = Field(None, description="Comes back with the result. The default is the row's number, from 1.")
+    id: RowId | None = Field(
+        default=None, description="Comes back with the result. The default is the row's number, from 1."
+    )
 
 
 class Batch(Body):
     """Checks that are independent of each other. Anything in `rows` that is no sound row gets an error of its own."""
 
     rows: list[Annotated[Row | Any, SkipValidation]]
-    threshold: Threshold | None = Field(None, description="For the rows that give none.")
+    threshold: Threshold | None = Field(default=None, description="For the rows that give none.")
 
 
 class RowVerdict(Verdict):
