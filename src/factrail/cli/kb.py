@@ -74,7 +74,9 @@ def retract(
 @app.command()
 def undo(
     folder: Folder,
-    change: Annotated[int | None, typer.Argument(metavar="CHANGE", help="[default: the last in force]")] = None,
+    change: Annotated[
+        int | None, typer.Argument(metavar="CHANGE", help="Its number in the history. [default: the last in force]")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Reverse an edit, a retraction, an addition or an undo."""
