@@ -34,7 +34,7 @@ class Options:
 
 
 @dataclass(frozen=True, slots=True)
-class Weights:
+class Likelihoods:
     log_probabilities: list[float] | None
     prompt_tokens: int = 0
     completion_tokens: int = 0
@@ -47,5 +47,5 @@ class Backend(Protocol):
 
     def generate(self, request: Request) -> Output: ...
 
-    def weigh(self, options: Options) -> Weights | None:
+    def weigh(self, options: Options) -> Likelihoods | None:
         """None if the model is known to be unable to, so that nothing was asked of it."""

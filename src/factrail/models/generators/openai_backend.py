@@ -10,7 +10,7 @@ import openai
 
 from factrail.errors import ModelError
 from factrail.models.generators.address import Address
-from factrail.models.generators.backend import Options, Output, Request, Weights
+from factrail.models.generators.backend import Likelihoods, Options, Output, Request
 from factrail.models.generators.openai_replies import error_message, first_token_odds, read_output, share_out
 
 RETRIES = 4
@@ -54,7 +54,7 @@ class OpenAIBackend:
         with self._explained():
             return self._on_either_endpoint(request)
 
-    def weigh(self, options: Options) -> Weights | None:
+    def weigh(self, options: Options) -> Likelihoods | None:
         if not options.chat or {_CHAT, "logprobs"} & self._refused:
             return None
         parameters = {"max_tokens": 1, "logprobs": True, "top_logprobs": _LIKELIEST_TOKENS}
@@ -71,7 +71,7 @@ class OpenAIBackend:
         if not odds or output.reasoned:
             self._refused.add("logprobs")
         shares = None if output.reasoned else share_out(odds, options.texts)
-        return Weights(shares, output.prompt_tokens, output.completion_tokens)
+        return Likelihoods(shares, output.prompt_tokens, output.completion_tokens)
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

@@ -10,7 +10,7 @@ import torch
 import transformers
 
 from factrail.errors import InputError, ModelError
-from factrail.models.generators.backend import Options, Output, Request, Weights
+from factrail.models.generators.backend import Likelihoods, Options, Output, Request
 from factrail.models.hub import Source, fetch, read_config, resolve
 from factrail.models.messages import one_line
 
@@ -41,7 +41,7 @@ class TransformersBackend:
         with self._explained():
             return self._generate(request)
 
-    def weigh(self, options: Options) -> Weights | None:
+    def weigh(self, options: Options) -> Likelihoods | None:
         causal = not self._model.config.is_encoder_decoder
         with self._explained():
             prompt, is_reasoning = self._encode(options)
@@ -58,7 +58,7 @@ class TransformersBackend:
             sums = [
                 float(row[range(len(ending)), ending].sum()) for row, ending in zip(predicted, endings, strict=True)
             ]
-        return Weights(sums, len(prompt), sum(map(len, endings)))
+        return Likelihoods(sums, len(prompt), sum(map(len, endings)))
 
     def _predict(self, prompt: list[int], endings: list[list[int]]) -> Any:
         """The log-probabilities of the vocabulary at each place of each ending. The endings are of one length."""
