@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from markdown_it import MarkdownIt
@@ -27,6 +28,7 @@ class Block:
         return [(line, "") for line in self.code.replace("\\\n", " ").splitlines() if line.strip()]
 
 
+@cache
 def tokens(page):
     return MarkdownIt("commonmark").enable("table").parse((ROOT / page).read_text(encoding="utf-8"))
 

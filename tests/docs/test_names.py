@@ -70,6 +70,12 @@ def test_python_blocks_use_only_public_names(page):
 
 
 @pytest.mark.parametrize("page", PAGES)
+def test_prose_names_no_private_module(page):
+    names = {found[1] for span in spans(page, "code_inline") if (found := re.match(r"factrail\.(\w+)\.", span.content))}
+    assert names <= {*factrail.__all__, "integrations"}
+
+
+@pytest.mark.parametrize("page", PAGES)
 def test_no_command_escapes_in_a_block_of_no_language(page):
     unnamed = [block for block in blocks(page) if not block.language]
     assert [block.place for block in unnamed if re.search(r"^(\$ )?factrail ", block.code, re.MULTILINE)] == []
