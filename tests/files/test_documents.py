@@ -1,4 +1,5 @@
 import gzip
+from pathlib import Path
 
 import openpyxl
 import pypdf
@@ -7,6 +8,7 @@ from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
 from factrail.errors import InputError, LimitError
 from factrail.files.documents import read_document
+from factrail.files.formats.html import html_to_markdown
 
 
 @pytest.fixture
@@ -59,6 +61,7 @@ def test_other_code_pages_are_refused_and_not_misread(read, text, encoding):
 
 def test_json_comes_as_its_value(read):
     assert read("a.json", '{"pulse": 104, "notes": [NaN,],}') == {"pulse": 104, "notes": [None]}
+    assert read("a.json", '{"versions": [1.10, 1.1]}') == {"versions": ["1.10", 1.1]}
     assert read("a.jsonl.gz", gzip.compress(b'{"a": 1}\n{"a": 2}\n')) == [{"a": 1}, {"a": 2}]
     with pytest.raises(InputError, match=r"a\.json: it is not valid JSON"):
         read("a.json", '{"pulse": }')
@@ -93,6 +96,32 @@ def test_html_is_known_by_its_content_and_read_in_the_encoding_that_it_declares(
 def test_a_table_comes_as_markdown_under_its_title(read):
     expected = "Fees, 2024\n\n|  | Fee | Code |\n| --- | --- | --- |\n| Basic | 1,50 | 007 |\n| Pro plus | 3 | NA |"
     assert read("a.csv", 'Fees, 2024\n\n;Fee;Code\nBasic;1,50;007\n"Pro\nplus";3;NA\n') == expected
+
+
+@pytest.mark.parametrize(
+    ("content", "header", "row"),
+    [
+        ("Plan;Fee, net\nBasic;1,50\nPro;2,50\n", "| Plan | Fee, net |", "| Pro | 2,50 |"),
+        ("Plan,Fee,\nBasic,5,new\nPro,6,old\n", "| Plan | Fee |  |", "| Pro | 6 | old |"),
+        ("Sales, by year\nRegion,2023,2024\nNorth,5,6\n", "| Region | 2023 | 2024 |", "| North | 5 | 6 |"),
+    ],
+)
+def test_the_header_and_the_delimiter_of_a_table_are_found(read, content, header, row):
+    lines = read("a.csv", content).splitlines()
+    assert (next(line for line in lines if line.startswith("|")), lines[-1]) == (header, row)
+
+
+def test_a_formula_with_no_result_is_no_evidence(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Total", "=1+1"])
+    book.save(tmp_path / "a.xlsx")
+    with pytest.raises(InputError, match="row 1: a cell is a formula with no saved result"):
+        read_document(tmp_path / "a.xlsx")
+
+
+def test_an_endless_paragraph_is_refused_before_it_ends():
+    with pytest.raises(LimitError):
+        list(html_to_markdown(["<p>", "word " * 100, None], Path("a.html"), 100))
 
 
 def test_a_row_that_would_shift_its_columns_is_refused(read):

@@ -79,6 +79,8 @@ SAVED = {
     "trailing-commas.csv": table([[*row, ""] for row in GRID]),
     "joined.csv": "\ufeff" + table(GRID[:2]) + "\ufeff" + table([GRID[0], *GRID[2:]]),
     "aliases.csv": table([[" ID", "User Input", "retrieved_contexts ", "Response", "LABEL"], *GRID[1:]]),
+    "joined-unlike.csv": table([*GRID[:2], [name.upper() for name in GRID[0][::-1]], *(row[::-1] for row in GRID[2:])]),
+    "kept-as-text.csv": table([GRID[0], ['="007"', *GRID[1][1:]], *GRID[2:]]),
     "packed.csv.gz": gzip.compress(table().encode()),
     "lines.jsonl": LINES,
     "lines.json": "\n" + LINES.replace("\n", ",\n\n"),
@@ -88,6 +90,8 @@ SAVED = {
     "pretty.jsonl": "\n".join(PRETTY),
     "no-list.json": ",\n".join(PRETTY).replace("\n}", ",\n}"),
     "trailing-commas.json": "[" + ",".join(PRETTY).replace("\n}", ",\n}") + ",]",
+    "bare-number.jsonl": LINES.replace('"answer": "1.10"', '"answer": 1.10'),
+    "split.json": json.dumps({"columns": GRID[0], "index": [0, 1, 2], "data": [[*row.values()] for row in ROWS]}),
     "wrapped.json": json.dumps({"version": 1, "data": ROWS}),
     "keyed.json": json.dumps({row["id"]: {k: v for k, v in row.items() if k != "id"} for row in ROWS}),
     "column-lists.json": json.dumps(COLUMNS),
@@ -124,6 +128,8 @@ def test_every_way_of_saving_gives_the_same_rows(read, name):
         ("a.csv", bytes(range(256)) * 4, "is not text"),
         ("a.csv", "evidence,answer\nМосква большой город,Это столица России\n".encode("cp1251"), "line 2 is neither"),
         ("a.csv", "evidence,answer\né,b\n".encode() + b"\xe9,b\n", "line 3 is not UTF-8, though other parts are"),
+        ("a.csv", b"evidence,answer\n" + b"a,b\n" * 2000 + "c,d\r\n".encode("utf-16-le"), "UTF-16 at line 2002"),
+        ("a.csv", r"{\rtf1\ansi evidence,answer}", "rich text"),
         ("a.json", "[" * 100_000, "nested"),
     ],
     ids=lambda value: value[:30] if isinstance(value, str) else "",
@@ -147,6 +153,9 @@ def test_a_missing_column_is_reported_by_the_call_itself(tmp_path):
         ("a.csv", '"never closed,b,1', "a quote is not closed"),
         ("a.csv", "a,b,maybe", "label must be 1 or 0, yes or no, or true or false, not 'maybe'"),
         ("a.csv", "a,#NAME?,1", "answer is the spreadsheet error #NAME?"),
+        ("a.csv", "a" * 32_767 + ",b,1", "evidence has exactly 32,767 characters, where Excel cuts"),
+        ("a.csv", "['a' 'b' 'c' ... 'x' 'y' 'z'],b,1", "evidence is a list that NumPy cut short"),
+        ("a.csv", "a" + "," * 20_000, "it has more than 16,384 cells"),
         ("a.jsonl", '{"evidence": "a", "answ', "it is not valid JSON"),
         ("a.jsonl", "[1]", "it is not a JSON object"),
         ("a.jsonl", '{"evidence": "a"}', "answer is missing"),
@@ -177,6 +186,11 @@ def test_columns_can_be_named_and_the_rest_are_kept(read):
         read("a.csv", content, columns={"proof": "docs"})
 
 
+def test_numbers_in_json_stay_as_typed(read):
+    (row,) = read("a.jsonl", '{"id": 1.10, "evidence": {"version": 1.10, "fee": 1.5}, "answer": "a", "label": 1.00}')
+    assert (row.id, row["evidence"], row["label"]) == ("1.10", {"version": "1.10", "fee": 1.5}, True)
+
+
 def test_spaces_after_commas_do_not_break_quotes(read):
     assert read("a.csv", 'evidence, answer\na, "b, c"\n')[0]["answer"] == "b, c"
 
@@ -200,6 +214,15 @@ def test_quotes_are_plain_text_in_tab_separated_corpora(read, sentences):
         ("['one' \"it's\"\n 'three']", ["one", "it's", "three"]),
         ("[{'text': 'a\\nb', 'id': None, 'ok': True}]", [{"text": "a\nb", "id": None, "ok": True}]),
         ('{"pulse": 104}', {"pulse": 104}),
+        (
+            "{'text': array(['a', 'b'],\n dtype=object), 'at': array([1, 2], dtype='<i8')}",
+            {"text": ["a", "b"], "at": [1, 2]},
+        ),
+        ("[np.str_('a (b)'), nan]", ["a (b)", None]),
+        (r"['C:\data', 'a\\d']", ["C:\\data", "a\\d"]),
+        ("('a', 'b')", ["a", "b"]),
+        ("[(0, 5), (7, 9)]", [[0, 5], [7, 9]]),
+        ('("so to speak")', None),
         ("[1] Smith says so. [2]", None),
         ("[12]", None),
         ('["Quoted" words] and [more]', None),
@@ -236,6 +259,9 @@ def test_any_text_survives_a_delimited_file(tmp_path_factory, texts, delimiter):
         (1200, '"$"#,##0.00', "$1,200.00"),
         (-5, "0.0\\ [$€-407];[Red]0", "-5.0 €"),
         (5, '0 "mg"', "5 mg"),
+        (5, 'General" kg"', "5 kg"),
+        (21340001, "00000\\-0000", "02134-0001"),
+        (datetime.datetime(2024, 3, 1), "mmm\\-yy", "March 2024"),
         (datetime.datetime(2024, 3, 1), "dd/mm/yyyy", "2024-03-01"),
     ],
 )
@@ -277,6 +303,7 @@ def test_files_made_to_fill_memory_are_refused_without_filling_it(read, monkeypa
     with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/sharedStrings.xml", b" " * 20_000_000)
     bombs = {"a.jsonl.gz": gzip.compress(b"\n" * 1_000_000) * 50, "a.xlsx": stream.getvalue()}
+    bombs["a.parquet.gz"] = gzip.compress(b"PAR1") + bombs["a.jsonl.gz"]
     tracemalloc.start()
     for name, content in bombs.items():
         with pytest.raises(LimitError, match="unpacks to over"):
@@ -284,6 +311,13 @@ def test_files_made_to_fill_memory_are_refused_without_filling_it(read, monkeypa
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 10_000_000
+
+
+@pytest.mark.parametrize("evidence", ["x" * 2_000_000, [None] * 200_000], ids=["text", "list"])
+def test_a_parquet_row_that_unpacks_past_the_limit_is_refused(read, monkeypatch, evidence):
+    monkeypatch.setenv("FACTRAIL_MAX_ROW_MB", "1")
+    with pytest.raises(LimitError, match=r"A row of a\.parquet"):
+        read("a.parquet", parquet({"evidence": [evidence] * 2, "answer": ["a", "b"]}))
 
 
 def test_a_document_past_the_limit_names_the_setting(read, monkeypatch):

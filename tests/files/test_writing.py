@@ -4,6 +4,8 @@ import io
 import json
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from factrail.errors import InputError, StorageError
 from factrail.files.fields import ANSWER, EVIDENCE
@@ -55,6 +57,19 @@ def test_written_rows_read_back_the_same(tmp_path, name):
     rows = [{"evidence": ["é", "b\nc"], "answer": "007"}, {"evidence": "d", "answer": "e"}]
     assert write_rows(tmp_path / name, iter(rows)) == 2
     assert [row.values for row in read_rows(tmp_path / name, [EVIDENCE, ANSWER])] == rows
+
+
+@settings(derandomize=True, max_examples=60, deadline=None, database=None)
+@given(st.lists(st.from_regex(r"'{0,2}[-=+@ a][a5 ,;\"\n]{0,5}b", fullmatch=True), min_size=1, max_size=4))
+def test_text_that_was_guarded_from_a_spreadsheet_reads_back_as_it_was(tmp_path_factory, answers):
+    path = tmp_path_factory.getbasetemp() / "guarded.csv"
+    write_rows(path, ({"evidence": "a", "answer": answer} for answer in answers))
+    assert [row["answer"] for row in read_rows(path, [ANSWER])] == answers
+
+
+def test_a_quoted_sign_keeps_its_quote(tmp_path):
+    (tmp_path / "a.csv").write_text("id,answer\n1,'-ing' is a suffix\n")
+    assert next(read_rows(tmp_path / "a.csv", [ANSWER]))["answer"] == "'-ing' is a suffix"
 
 
 def test_an_output_may_not_be_the_input_under_another_name(tmp_path):

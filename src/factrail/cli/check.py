@@ -56,7 +56,7 @@ def check(
         raise InputError(f"{cause}. Give either --evidence TEXT and --evidence-file PATH, or --kb DIR.")
     passages = as_passages(evidence or [])
     for path in evidence_file or []:
-        passages += as_passages(read_document(path, checker.max_evidence_chars), source=str(path))
+        passages += as_passages(read_document(path, max_chars=checker.max_evidence_chars), source=str(path))
     if answer == "-":
         answer = sys.stdin.read(checker.max_answer_chars + 1)
     with KnowledgeBase(kb, create=False) if kb else nullcontext(passages) as everything:

@@ -9,22 +9,16 @@ from typing import Any
 
 from factrail.errors import InputError
 from factrail.evaluation.catalogue import resolve_data
-from factrail.files.fields import ID, Field
+from factrail.files.fields import ID, Field, parse_any
 from factrail.files.rows import Row, read_rows
 from factrail.files.writing import require_distinct, write_rows
 
 _NO_ANSWER = "no answer present"
-
-
-def _as_given(value: Any) -> Any:
-    return value
-
-
 _FIELDS = [
     Field("id", ("query_id",), required=False, parse=ID.parse),
     Field("question", ("query",), required=False),
     Field("context", required=False),
-    *(Field(name, required=False, parse=_as_given, nested=True) for name in ("answers", "passages", "paragraphs")),
+    *(Field(name, required=False, parse=parse_any, nested=True) for name in ("answers", "passages", "paragraphs")),
 ]
 
 

@@ -1,30 +1,27 @@
 """Reading an exam: Aristo's and ARC's JSON Lines, their Hugging Face layout, or a table with a column a choice."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
 from pathlib import Path
 from string import ascii_uppercase
 from typing import Any, NamedTuple
 
 from factrail.answering.solvers.question import Question
 from factrail.errors import InputError
-from factrail.files.fields import ID, Field, parse_name, parse_text
+from factrail.files.cells import parse_literal
+from factrail.files.fields import ID, Field, parse_any, parse_name, parse_text
 from factrail.files.rows import Row, read_rows
 
 _CHOICE_COLUMN = re.compile(r"(?:choice|option|answer|opt|op)?[\W_]*([a-z]|\d{1,2})\W*", re.IGNORECASE)
+_NUMBERS = [str(number) for number in range(100)]
 _INLINE_LABEL = re.compile(r"(?:^|\s)\(([A-Z]|\d)\)\s")
 _KEY_AS_LABEL = re.compile(r"(?:(?:choice|option)[\W_]*)?\(?(\w+?)(?:\.0)?[.)]?", re.IGNORECASE)
-
-
-def _as_it_is(value: Any) -> Any:
-    return value
-
-
 _FIELDS = (
     Field("id", (*ID.aliases, "question_id"), required=False, parse=ID.parse),
-    Field("question", ("stem", "question_stem", "question_text"), parse=_as_it_is, nested=True),
-    Field("choices", ("options", "question_choices", "choices_text"), required=False, parse=_as_it_is, nested=True),
-    Field("choices_label", required=False, parse=_as_it_is, nested=True),
+    Field("question", ("stem", "question_stem", "question_text"), parse=parse_any, nested=True),
+    Field("choices", ("options", "question_choices", "choices_text"), required=False, parse=parse_any, nested=True),
+    Field("choices_label", required=False, parse=parse_any, nested=True),
     Field("answer_key", ("answer", "key", "correct", "correct_answer", "label"), parse=parse_name),
 )
 
@@ -39,8 +36,9 @@ class ExamQuestion(NamedTuple):
 
 def read_exam(path: str | Path, columns: Mapping[str, str] | None = None) -> list[ExamQuestion]:
     """Every question of the file. One that cannot be read is an error that names its row."""
-    labelled = _choice_columns(next(read_rows(path, _FIELDS, columns)), columns or {})
-    fields = [Field(column, required=False, parse=parse_text) for column in labelled]
+    names = dict.fromkeys(name for row in read_rows(path, _FIELDS, columns) for name in row.original)
+    labelled = _choice_columns((name for name in names if name not in (columns or {}).values()), path)
+    fields = [Field(column, required=False) for column in labelled]
     rows = list(read_rows(path, [*_FIELDS, *fields], columns))
     counts_from_zero = any(row["answer_key"] == "0" for row in rows)
     questions = []
@@ -53,17 +51,18 @@ def read_exam(path: str | Path, columns: Mapping[str, str] | None = None) -> lis
     return questions
 
 
-def _choice_columns(row: Row, taken: Mapping[str, str]) -> dict[str, str]:
+def _choice_columns(columns: Iterable[str], path: str | Path) -> dict[str, str]:
     """The label of each column in a run such as A, B, C or Option 1, Option 2. A column X is then no choice."""
-    found = [(name, _CHOICE_COLUMN.fullmatch(name)) for name in row.original if name not in taken.values()]
-    labels = {name: match[1].upper() for name, match in found if match}
-    for series in (ascii_uppercase, map(str, range(100)), map(str, range(1, 100))):
+    labels = {name: match[1].upper() for name in columns if (match := _CHOICE_COLUMN.fullmatch(name))}
+    for series in (ascii_uppercase, _NUMBERS, _NUMBERS[1:]):
         run = {}
-        for label in series:
+        for label, following in pairwise(series):
             names = [name for name in labels if labels[name] == label]
             if len(names) > 1:
-                raise InputError(f"{row.place}: both {names[0]} and {names[1]} could be choice {label}. Rename one.")
+                raise InputError(f"{path}: both {names[0]} and {names[1]} could be choice {label}. Rename one.")
             if not names:
+                if len(run) > 1 and following in labels.values():
+                    raise InputError(f"{path} has a column for choice {following}, but none for {label}. Rename it.")
                 break
             run[names[0]] = label
         if len(run) > 1:
@@ -107,9 +106,11 @@ def _listed(choices: Any) -> Any:
                 raise InputError(f"Its choices have {len(labels)} labels and {len(texts)} texts.")
             return list(zip(labels, texts, strict=True))
         case dict():
-            return list(choices.items())
+            return list(zip(choices, _listed(list(choices.values())), strict=True))
         case list():
-            return [str(choice) if type(choice) in (int, float) else choice for choice in choices]
+            return [parse_text(choice) if isinstance(choice, int | float) else choice for choice in choices]
+        case str() if isinstance(numbers := parse_literal(choices), list):
+            return _listed(numbers)
     return choices
 
 
@@ -117,6 +118,8 @@ def _key(given: str, question: Question, counts_from_zero: bool) -> str:
     """The label that the key names: by itself, by its choice's place counted from 0, or by its choice's text."""
     labels, plain = question.labels, _KEY_AS_LABEL.fullmatch(given)
     if given in labels:
+        if counts_from_zero and labels[0] == "1":
+            raise InputError(f"Its answer key {given} could count from 1, as its choices do, or from 0, as a key does.")
         return given
     if plain and (same := _only([label for label in labels if label.casefold() == plain[1].casefold()])):
         return same

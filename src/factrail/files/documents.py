@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from factrail.errors import InputError, LimitError
+from factrail.errors import InputError
 from factrail.files.columns import ColumnFinder
 from factrail.files.formats.delimited import read_delimited
 from factrail.files.formats.html import html_to_markdown
@@ -15,7 +15,8 @@ from factrail.files.formats.json_rows import LINE_SUFFIXES
 from factrail.files.formats.pdf import join_lines, read_pages
 from factrail.files.formats.pipe_tables import table_to_markdown
 from factrail.files.formats.workbook import read_sheets
-from factrail.files.json_text import read_json
+from factrail.files.json_text import as_typed, read_json
+from factrail.files.limits import require_short_evidence
 from factrail.files.opening import kind_of, open_text, require_size, suffix_of
 
 _CHUNK = 1 << 20
@@ -28,7 +29,9 @@ def _print_warning(message: str) -> None:
     print(f"warning: {message}", file=sys.stderr)
 
 
-def read_document(path: str | Path, max_chars: int | None = None, warn: Callable[[str], None] = _print_warning) -> Any:
+def read_document(
+    path: str | Path, *, max_chars: int | None = None, warn: Callable[[str], None] = _print_warning
+) -> Any:
     """The evidence in a file: the parsed value of JSON or JSON Lines, and text for every other kind.
 
     Text and Markdown come as they are, HTML and tables as Markdown, and a PDF as paragraphs.
@@ -51,9 +54,9 @@ def read_document(path: str | Path, max_chars: int | None = None, warn: Callable
     if suffix in (".json", *LINE_SUFFIXES):
         for _ in limited(_chunks(path), allowance=_JSON_OVERHEAD):
             pass
-        return read_json(path)
+        return as_typed(read_json(path))
     if suffix in (".html", ".htm", ".xhtml") or _HTML_OPENING.match(next(_chunks(path), "")):
-        return "".join(limited(html_to_markdown(_chunks(path), path))).strip()
+        return "".join(limited(html_to_markdown(_chunks(path), path, max_chars))).strip()
     return "".join(limited(_chunks(path)))
 
 
@@ -61,11 +64,7 @@ def _limited(parts: Iterable[str], path: Path, max_chars: int | None, allowance:
     size = 0
     for part in parts:
         size += len(part)
-        if max_chars is not None and size > max_chars * allowance:
-            raise LimitError(
-                f"{path} holds more than the limit of {max_chars:,} characters of evidence. "
-                "Raise it with --max-evidence-chars (max_evidence_chars in Python)."
-            )
+        require_short_evidence(path, size // allowance, max_chars)
         yield part
 
 

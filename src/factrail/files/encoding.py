@@ -15,6 +15,7 @@ from factrail.errors import InputError
 _HEAD = 4096
 _RUNS_TO_JUDGE = 2000
 _HIGH_BYTES = re.compile(rb"[\x80-\xff]+")
+_WIDE_TEXT = re.compile(rb"\0(?:[\t-~]\0){4}")
 _PUNCTUATION = "“”„‘’«»–—…¿¡´·\xa0\xad"
 _HTML_CHARSET = re.compile(rb"""<meta[^>]+charset=["']?([\w-]+)""", re.IGNORECASE)
 # UTF-32 comes first, because its little-endian mark begins with UTF-16's.
@@ -31,8 +32,19 @@ def encoding_of(chunks: Callable[[], Iterator[bytes]], path: Path) -> str:
     head = next(chunks(), b"")[:_HEAD]
     wide = next((name for mark, name in _MARKS.items() if head.startswith(mark)), None) or _unmarked_utf16(head, path)
     # Run for wide encodings too, because this pass is what refuses a gzip file that grows without end.
-    is_utf8 = _is_utf8(chunks())
+    is_utf8 = _is_utf8(chunks() if wide else _narrow(chunks(), path))
     return wide or ("utf-8-sig" if is_utf8 else _declared_encoding(head) or _legacy_encoding(chunks(), path))
+
+
+def _narrow(chunks: Iterable[bytes], path: Path) -> Iterator[bytes]:
+    """PowerShell's >> appends UTF-16 to a file of any encoding, and that can pass for UTF-8."""
+    line = 1
+    for chunk in chunks:
+        if wide := _WIDE_TEXT.search(chunk):
+            line += chunk.count(b"\n", 0, wide.start())
+            raise InputError(f"{path} turns into UTF-16 at line {line}. Save all of the file as UTF-8.")
+        line += chunk.count(b"\n")
+        yield chunk
 
 
 def _is_utf8(chunks: Iterable[bytes]) -> bool:
@@ -60,7 +72,7 @@ def _unmarked_utf16(head: bytes, path: Path) -> str | None:
     even, odd = head[::2].count(0), head[1::2].count(0)
     if max(even, odd) > len(head) / 4 and min(even, odd) < len(head) / 16:
         return "utf-16-be" if even > odd else "utf-16-le"
-    if sum(byte < 9 or 13 < byte < 27 for byte in head) > max(len(head) / 50, 3):
+    if not _WIDE_TEXT.search(head) and sum(byte < 9 or 13 < byte < 27 for byte in head) > max(len(head) / 50, 3):
         raise InputError(f"{path} is not text, nor any other kind of file that factrail reads.")
     return None
 

@@ -3,14 +3,17 @@
 Declare your own with `Field("premise", ("sentence1",))`, or vary one with `QUESTION.as_required()`.
 """
 
+import re
 import reprlib
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
+from factrail.files.json_text import as_typed
+
 _LABELS = {
-    **dict.fromkeys(["1", "1.0", "1,0", "yes", "y", "true", "supported", "pass"], True),
-    **dict.fromkeys(["0", "0.0", "0,0", "no", "n", "false", "unsupported", "contradicted", "fail"], False),
+    **dict.fromkeys(["1", "yes", "y", "true", "supported", "pass"], True),
+    **dict.fromkeys(["0", "no", "n", "false", "unsupported", "not supported", "contradicted", "fail"], False),
 }
 
 
@@ -30,10 +33,15 @@ def parse_name(value: Any) -> str:
 
 def parse_label(value: Any) -> bool:
     """Whether a label says that the answer is supported."""
-    label = _LABELS.get(str(value).strip().rstrip(".").lower())
+    label = _LABELS.get(re.sub(r"[.,]0*$", "", str(value).strip().lower().replace("_", " ")))
     if label is None:
         raise ValueError(f"must be 1 or 0, yes or no, or true or false, not {reprlib.repr(value)}")
     return label
+
+
+def parse_any(value: Any) -> Any:
+    """The value as it is, for a caller that looks into it."""
+    return value
 
 
 def _parse_id(value: Any) -> str | int:
@@ -49,7 +57,7 @@ def _parse_question(value: Any) -> str | list[dict[str, Any]] | None:
 
 
 def _parse_evidence(value: Any) -> Any:
-    return value if isinstance(value, dict | list) else parse_text(value)
+    return as_typed(value) if isinstance(value, dict | list) else parse_text(value)
 
 
 def _parse_spans(value: Any) -> list[list[int]]:

@@ -8,7 +8,7 @@ import hashlib
 import json
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import IO, Any
 
@@ -28,16 +28,21 @@ def open_journal(path: str | Path, job: Mapping[str, Any], overwrite: bool = Fal
     path = Path(path)
     if path.suffix.lower() in _OTHER_FORMATS or (path.exists() and not path.is_file()):
         raise InputError(f"{path} cannot be the output, which is a file of JSON Lines. Name a .jsonl file.")
-    with ExitStack() as held:
-        with storage_errors(path):
-            path.resolve().parent.mkdir(parents=True, exist_ok=True)
-            try:
-                held.enter_context(FileLock(_beside(path, "lock"), timeout=0))
-            except Timeout:
-                raise StorageError(f"Another process is writing {path}. Wait for it, or name another output.") from None
-        journal = Journal(path, job, overwrite)
-        held.callback(journal.close)
+    with sole_writer(path, _beside(path, "lock")), closing(Journal(path, job, overwrite)) as journal:
         yield journal
+
+
+@contextmanager
+def sole_writer(output: Path, lock: Path) -> Iterator[None]:
+    """Hold `output` against other processes, or refuse at once if one holds it."""
+    with ExitStack() as held:
+        with storage_errors(output):
+            lock.parent.mkdir(parents=True, exist_ok=True)
+            try:
+                held.enter_context(FileLock(lock, timeout=0))
+            except Timeout:
+                raise StorageError(f"Another process is writing {output}. Wait, or name another output.") from None
+        yield
 
 
 class Journal:

@@ -15,6 +15,15 @@ _GAP = re.compile(r"[\s,\ufeff]*+")
 _TOO_DEEP = f"it is nested more than {MAX_DEPTH} levels deep, and evidence is limited to 64 (max_depth)"
 
 
+class _SpelledNumber(float):
+    """A number that prints as it was typed, where Python would spell it otherwise: 1.10 can be a version or an id."""
+
+    spelling: str
+
+    def __repr__(self) -> str:
+        return self.spelling
+
+
 def read_json(path: str | Path) -> Any:
     """The value in a JSON file. Several values in a row, as in JSON Lines, come as a list."""
     text = read_text(path)
@@ -50,6 +59,15 @@ def parse_values(text: str, *, open_lists: bool = False) -> Iterator[Any]:
         yield value
     if in_list:
         raise InputError("the list is never closed, so the file may have been cut short")
+
+
+def as_typed(value: Any) -> Any:
+    """`value` with each decimal such as 1.10 as text, because `json.dumps` would respell it."""
+    if isinstance(value, dict):
+        return {key: as_typed(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [as_typed(item) for item in value]
+    return str(value) if isinstance(value, _SpelledNumber) and "e" not in str(value).lower() else value
 
 
 def require_shallow(value: Any) -> None:
@@ -91,9 +109,17 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return value
 
 
+def _decimal(spelling: str) -> float:
+    if repr(number := float(spelling)) == spelling:
+        return number
+    spelled = _SpelledNumber(number)
+    spelled.spelling = spelling
+    return spelled
+
+
 def _constant(name: str) -> str | None:
     return None if name == "NaN" else name
 
 
 # Not strict: a line break or a tab that was pasted into a string is kept.
-_DECODER = json.JSONDecoder(object_pairs_hook=_object, parse_constant=_constant, strict=False)
+_DECODER = json.JSONDecoder(object_pairs_hook=_object, parse_float=_decimal, parse_constant=_constant, strict=False)

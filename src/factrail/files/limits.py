@@ -9,6 +9,9 @@ from factrail.errors import InputError, LimitError
 MAX_DEPTH = 128
 """What is safe to walk recursively. The checker has a lower limit of its own, which users can raise up to this."""
 
+MAX_COLUMNS = 16_384
+"""As in Excel."""
+
 # Real text packs about five to one, and a file made to fill memory a thousand to one.
 _MAX_PACKING = 200
 
@@ -38,6 +41,15 @@ ROW = SizeLimit("FACTRAIL_MAX_ROW_MB", 16)
 
 WHOLE_FILE = SizeLimit("FACTRAIL_MAX_FILE_MB", 512)
 """A file that cannot be streamed, once it is unpacked."""
+
+
+def require_short_evidence(path: Path, size: int, max_chars: int | None) -> None:
+    """Refuse a file of which `size` characters of evidence have been read, if that is too many."""
+    if max_chars is not None and size > max_chars:
+        raise LimitError(
+            f"{path} holds more than the limit of {max_chars:,} characters of evidence. "
+            "Raise it with --max-evidence-chars (max_evidence_chars in Python)."
+        )
 
 
 def require_usual_packing(path: Path, packed: int, unpacked: int) -> None:

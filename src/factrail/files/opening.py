@@ -41,6 +41,8 @@ def kind_of(path: Path) -> Kind:
         head = stream.read(8)
     if head.startswith(_OLD_OFFICE):
         raise InputError(f"{path} is an old Office file, or has a password. Save it as plain .xlsx, CSV or PDF.")
+    if head.startswith(b"{\\rtf"):
+        raise InputError(f"{path} is rich text (RTF). Save it as plain text, HTML or PDF.")
     return next((kind for signature, kind in _SIGNATURES.items() if head.startswith(signature)), "text")
 
 

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from factrail.errors import InputError
-from factrail.files.cells import parse_cell
+from factrail.files.cells import cell_fault, parse_cell
 from factrail.files.columns import ColumnFinder
 from factrail.files.fields import Field
 from factrail.files.formats import Record
@@ -22,7 +22,7 @@ from factrail.files.formats.delimited import read_delimited
 from factrail.files.formats.json_rows import LINE_SUFFIXES, read_json_records
 from factrail.files.formats.parquet import read_parquet_records
 from factrail.files.formats.tables import table_records
-from factrail.files.formats.workbook import CELL_ERRORS, NOT_CALCULATED, read_sheets
+from factrail.files.formats.workbook import read_sheets
 from factrail.files.opening import kind_of, open_bytes, suffix_of
 
 # A column that none of the first rows has is missing from the file; otherwise it is missing from a row.
@@ -126,10 +126,8 @@ def _value(field: Field, record: Record, column: str | None) -> Any:
         if not (is_blank and field.may_be_blank):
             raise ValueError("is missing" if column is None else "is empty" if is_blank else "is null")
     if record.is_cells and isinstance(value, str):
-        if value == NOT_CALCULATED:
-            raise ValueError("is a formula with no saved result. Open the file in a spreadsheet and save it")
-        if value in CELL_ERRORS:
-            raise ValueError(f"is the spreadsheet error {value}")
+        if fault := cell_fault(value):
+            raise ValueError(fault)
         value = parse_cell(value) if field.nested else value
     return field.parse(value)
 

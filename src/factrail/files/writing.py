@@ -9,17 +9,18 @@ import os
 import re
 import secrets
 import shutil
+import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
 from factrail.errors import InputError, StorageError
+from factrail.files.cells import FORMULA
 from factrail.files.opening import require_file, suffix_of
 
 # Line breaks to `str.splitlines`, controls to a terminal, and halves of characters, which UTF-8 cannot hold.
 _UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff]")
-_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 
 
 @contextmanager
@@ -106,7 +107,7 @@ def write_csv(stream: IO[str], header: Sequence[str], rows: Iterable[Sequence[An
 def _cell(value: Any) -> Any:
     if isinstance(value, dict | list | tuple):
         return json_line(value).rstrip("\n")
-    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+    return f"'{value}" if isinstance(value, str) and FORMULA.match(value) else value
 
 
 def copy_into(folder: Path, source: Path) -> Path:
@@ -125,6 +126,18 @@ def require_distinct(output: str | Path, *inputs: str | Path) -> None:
     for source in inputs:
         if Path(output).exists() and Path(source).exists() and Path(output).samefile(source):
             raise InputError(f"The output {output} is the input {source}. Name another file to write.")
+
+
+def require_writable(path: str | Path) -> None:
+    """Find a read-only folder or a full disk before long work, not after it."""
+    target = Path(os.path.realpath(path))
+    if target.is_dir():
+        raise InputError(f"{path} is a folder. Name a file to write.")
+    if Path(path).is_file() or not Path(path).exists():
+        with storage_errors(path):
+            folder = next(parent for parent in target.parents if parent.exists())
+            with tempfile.TemporaryFile(dir=folder) as trial:
+                trial.write(b"\n")
 
 
 def file_sha256(path: str | Path) -> str:

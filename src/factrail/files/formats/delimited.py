@@ -9,6 +9,7 @@ from itertools import dropwhile, islice
 from pathlib import Path
 
 from factrail.files import limits
+from factrail.files.cells import FORMULA
 from factrail.files.columns import ColumnFinder
 from factrail.files.formats.tables import HEADER_WITHIN, Line, Table, find_header
 from factrail.files.opening import lines_of, open_text, suffix_of
@@ -20,6 +21,8 @@ _LONG_SWALLOW = 100
 _MAX_SECOND_READINGS = 20
 _BAD_QUOTE = 'a quote is not closed, or text follows it. Write a quote inside a cell as ""'
 _SEPARATOR_HINT = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
+# Two ways to keep a spreadsheet from computing a cell: '-5 degrees, as factrail writes it, and ="007".
+_GUARDED = re.compile(rf"""'((?![^\s']+'(?!\w)){FORMULA.pattern}.*)|="([^"]*)\"""", re.DOTALL)
 _QUOTED_CELL = re.compile(r'"(?:[^"]++|"")*+"')
 
 
@@ -53,10 +56,11 @@ def _dialect_of(head: list[str], suffix: str, finder: ColumnFinder) -> tuple[_Di
     tables = {delimiter: list(_split(head, _Dialect(delimiter, padded=delimiter != "\t"))) for delimiter in delimiters}
     headers = {delimiter: find_header(lines, finder) for delimiter, lines in tables.items()}
 
-    def merit(delimiter: str) -> tuple[bool, int, int, int]:
+    def merit(delimiter: str) -> tuple[bool, int, int, bool, int]:
         cells = headers[delimiter].cells
         regular = sum(len(line.cells) == len(cells) > 1 for line in tables[delimiter])
-        return finder.fits(cells), finder.count(cells), regular, len(cells)
+        # Decimal commas can line up by chance. Semicolons and tabs hardly do.
+        return finder.fits(cells), finder.count(cells), regular, regular > 1 and delimiter != ",", len(cells)
 
     best = max(headers, key=merit)
     unpadded = find_header(list(_split(head, _Dialect(best))), finder).cells[1:]
@@ -82,7 +86,18 @@ def _has_quoting(lines: Iterable[str], width: int, suffix: str) -> bool:
 def _split(lines: Iterable[str], dialect: _Dialect) -> Iterator[Line]:
     if dialect.quoted:
         return _split_quoted(iter(lines), dialect)
-    return (Line(number, line.rstrip("\n").split(dialect.delimiter)) for number, line in enumerate(lines, 1))
+    return (_line(number, line.rstrip("\n").split(dialect.delimiter)) for number, line in enumerate(lines, 1))
+
+
+def _line(number: int, cells: list[str]) -> Line:
+    if len(cells) > limits.MAX_COLUMNS:
+        return Line(number, [], f"it has more than {limits.MAX_COLUMNS:,} cells, the most that a table can have")
+    return Line(number, [_unguarded(cell) for cell in cells])
+
+
+def _unguarded(cell: str) -> str:
+    guarded = _GUARDED.fullmatch(cell)
+    return guarded[1] or guarded[2] if guarded else cell
 
 
 def _split_quoted(lines: Iterator[str], dialect: _Dialect) -> Iterator[Line]:
@@ -107,7 +122,7 @@ def _split_quoted(lines: Iterator[str], dialect: _Dialect) -> Iterator[Line]:
             for cells in csv.reader(feed(), delimiter=dialect.delimiter, skipinitialspace=dialect.padded, strict=True):
                 number += 1
                 taken.clear()
-                yield Line(number, cells)
+                yield _line(number, cells)
             return
         except csv.Error:
             number += 1

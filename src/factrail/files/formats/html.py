@@ -35,13 +35,14 @@ _MAX_LABEL = 100
 _MAX_INDENTS = 8
 
 
-def html_to_markdown(chunks: Iterable[str], path: Path) -> Iterator[str]:
-    """The page piece by piece."""
+def html_to_markdown(chunks: Iterable[str], path: Path, max_chars: int | None) -> Iterator[str]:
+    """The page piece by piece. One endless paragraph or table is refused before it ends."""
     page = _Page()
     for chunk in chunks:
         page.feed(chunk)
         if len(page.rawdata) > limits.ROW.size:
             raise limits.ROW.error(f"A tag, script or comment in {path}")
+        limits.require_short_evidence(path, page.characters, max_chars)
         yield from page.finished
         page.finished.clear()
     page.finish()
@@ -59,6 +60,7 @@ class _Page(HTMLParser):
     def __init__(self) -> None:
         super().__init__()
         self.finished: list[str] = []
+        self.characters = 0
         self._parts: list[str] = []
         self._prefix = ""
         self._after_item = False
@@ -107,7 +109,9 @@ class _Page(HTMLParser):
 
     def handle_data(self, data: str) -> None:
         if not self._unseen:
-            self._write(data if self._is_code else re.sub(r"\s+", " ", data))
+            text = data if self._is_code else re.sub(r"\s+", " ", data)
+            self.characters += len(text.strip())
+            self._write(text)
 
     def finish(self) -> None:
         # Not `close`, which takes quadratic time over tags that never end. Browsers show nothing of those either.

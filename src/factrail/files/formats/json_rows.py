@@ -68,6 +68,13 @@ def _rows_within(document: dict[str, Any], finder: ColumnFinder) -> Iterator[Any
     parts = list(document.values())
     if finder.fits(document):
         return _transposed(document)
+    match document:
+        case {"columns": list(names), "data": list(rows)} if all(isinstance(name, str) for name in names):
+            # What pandas calls "split". A row of another length stays a list, which is a bad row.
+            return (
+                dict(zip(names, row, strict=True)) if isinstance(row, list) and len(row) == len(names) else row
+                for row in rows
+            )
     lists = [part for part in parts if isinstance(part, list) and part and isinstance(part[0], dict)]
     if len(lists) == 1 and finder.count(list(lists[0][0])) >= finder.count(list(document)):
         return iter(lists[0])

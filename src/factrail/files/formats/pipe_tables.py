@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
 from factrail.errors import InputError
+from factrail.files.cells import NOT_CALCULATED, cell_fault
 from factrail.files.columns import ColumnFinder
 from factrail.files.formats.tables import HEADER_WITHIN, Table, filled_lines, find_header, trimmed
 
@@ -20,6 +21,8 @@ def table_to_markdown(table: Table) -> Iterator[str]:
         cells = trimmed(line.cells)
         if line.fault:
             raise InputError(f"{table.place}, row {line.number}: {line.fault}.")
+        if NOT_CALCULATED in cells:
+            raise InputError(f"{table.place}, row {line.number}: a cell {cell_fault(NOT_CALCULATED)}.")
         if line.number < header.number:
             yield " ".join(" ".join(cells).split()) + "\n\n"
         elif table.delimiter and len(cells) > len(header.cells):

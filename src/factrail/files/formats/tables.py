@@ -1,5 +1,6 @@
 """From a grid of cells to records: finding the header under any titles, and lining each row up with it."""
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from statistics import multimode
@@ -10,6 +11,9 @@ from factrail.files.columns import ColumnFinder
 from factrail.files.formats import Record, bad_record
 
 HEADER_WITHIN = 50
+
+# A year can name a column. Other numbers are data.
+_NUMBER = re.compile(r"\W*+(?!(?:19|20)\d\d$)\d[\d.,]*+\W*+")
 
 
 class Line(NamedTuple):
@@ -36,7 +40,14 @@ def find_header(lines: list[Line], finder: ColumnFinder) -> Line:
         return max(named, key=lambda line: (finder.fits(line.cells), finder.count(line.cells)))
     widths = [len(trimmed(line.cells)) for line in lines]
     usual = max(multimode(filter(None, widths)), default=0)
-    return next((line for line, width in zip(lines, widths, strict=True) if width >= usual), Line(0, []))
+    first = next((line for line, width in zip(lines, widths, strict=True) if width >= usual), Line(0, []))
+    # A header is narrower than its rows if the last column has no name.
+    above = next((line for line in lines if line.number == first.number - 1), None)
+    return above if above and _is_names(trimmed(above.cells)) and any(map(_NUMBER.fullmatch, first.cells)) else first
+
+
+def _is_names(cells: list[str]) -> bool:
+    return len(cells) > 1 and all(cell.strip() and not _NUMBER.fullmatch(cell) for cell in cells)
 
 
 def filled_lines(table: Table) -> Iterator[Line]:
@@ -56,15 +67,26 @@ def table_records(tables: Iterable[Table], finder: ColumnFinder) -> Iterator[Rec
         if finder.fits(names):
             found = True
             finder.match(names, table.place)
-            body = chain((line for line in head if line.number > header.number), lines)
-            keys = _distinct(names)
-            yield from (_record(table, keys, line) for line in body if line.cells != header.cells)
+            yield from _records(table, names, chain((line for line in head if line.number > header.number), lines))
         elif head:
             unfit.append((names, table.place))
     if unfit and not found:
         names, place = max(unfit, key=lambda candidate: finder.count(candidate[0]))
         finder.require(names, place)
         raise InputError(f"{place} has none of the columns {', '.join(field.name for field in finder.fields)}.")
+
+
+def _records(table: Table, names: list[str], body: Iterable[Line]) -> Iterator[Record]:
+    """Files that were joined end to end repeat the header, perhaps in another order or case."""
+    keys, folded = _distinct(names), sorted(map(str.casefold, names))
+    openers = set(folded)
+    for line in body:
+        if line.cells and line.cells[0].strip().casefold() in openers:
+            again = trimmed([cell.strip() for cell in line.cells])
+            if sorted(map(str.casefold, again)) == folded:
+                keys = _distinct(again)
+                continue
+        yield _record(table, keys, line)
 
 
 def _record(table: Table, keys: list[str], line: Line) -> Record:

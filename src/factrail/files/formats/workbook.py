@@ -1,7 +1,5 @@
 """Excel workbooks, with each cell as the text that it shows."""
 
-import datetime
-import re
 import warnings
 import zipfile
 from collections.abc import Iterator
@@ -11,14 +9,12 @@ from xml.etree import ElementTree
 
 from factrail.errors import FactrailError, InputError
 from factrail.files import limits
+from factrail.files.cells import NOT_CALCULATED
+from factrail.files.formats.shown import shown_text
 from factrail.files.formats.tables import Line, Table
 from factrail.files.opening import open_bytes, require_size
 
-NOT_CALCULATED = "#UNCALCULATED!"
-CELL_ERRORS = frozenset([NOT_CALCULATED, "#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#SPILL!", "#VALUE!"])
-
 _LAST_ROW = 1 << 20
-_FORMAT_PARTS = re.compile(r'"([^"]*)"|\[\$([^\]-]*)[^\]]*\]|\\(.)|\[[^\]]*\]|[_*].|([#0?][#0?,.]*(?:E[+-]0+)?)|(.)')
 
 
 def read_sheets(path: Path) -> Iterator[Table]:
@@ -65,7 +61,7 @@ def _lines(sheet: Any, path: Path) -> Iterator[Line]:
         sheet.reset_dimensions()
         spans: list[tuple[int, int, str]] = []
         for number, row in zip(range(1, _LAST_ROW + 1), sheet.iter_rows(), strict=False):
-            cells = {column: _shown(cell) for column, cell in enumerate(row) if cell.value is not None}
+            cells = {column: shown_text(cell) for column, cell in enumerate(row) if cell.value is not None}
             cells.update(dict.fromkeys(uncalculated.get(number, []), NOT_CALCULATED))
             spans = [(column, last, text) for column, last, text in spans if last >= number]
             spans += [(column, last, cells.get(column, "")) for column, last in merged.get(number, [])]
@@ -95,32 +91,3 @@ def _survey(sheet: Any) -> tuple[dict[int, list[int]], dict[int, list[tuple[int,
             elif tag == "row":
                 element.clear()
     return uncalculated, merged
-
-
-def _shown(cell: Any) -> str:
-    value = cell.value
-    if isinstance(value, str):
-        return re.sub(r"_x(00[01][0-9A-F])_", lambda match: chr(int(match[1], 16)), value).replace("\r\n", "\n")
-    if isinstance(value, bool):
-        return str(value).upper()
-    if isinstance(value, int | float):
-        return _shown_number(value, cell.number_format or "General")
-    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
-        return str(value.date())
-    return str(value)
-
-
-def _shown_number(value: float, number_format: str) -> str:
-    """With the zeros, percent sign, currency or unit of its format, but with no digit rounded away."""
-    parts = _FORMAT_PARTS.findall(number_format.split(";")[0])
-    patterns = [part[3] for part in parts if part[3]]
-    if any(part[4] == "%" for part in parts):
-        value *= 100
-    plain = str(value) if isinstance(value, int) else f"{value:.15g}"
-    if len(patterns) != 1 or "E" in patterns[0] or patterns[0].endswith(",") or "e" in plain:
-        return plain + "%" * ("%" in number_format)
-    whole_pattern, _, fraction_pattern = patterns[0].partition(".")
-    whole, _, fraction = plain.lstrip("-").partition(".")
-    whole = f"{int(whole):,}" if "," in whole_pattern else whole.zfill(whole_pattern.count("0"))
-    digits = f"{whole}.{fraction.ljust(fraction_pattern.count('0'), '0')}".rstrip(".")
-    return "-" * (value < 0) + "".join(digits if part[3] else "".join(part) for part in parts).strip()
