@@ -59,6 +59,12 @@ def test_deep_nesting_names_the_limit():
         fields(record)
 
 
+def test_a_long_key_is_refused_only_over_a_long_list():
+    assert len(fields({"k" * 5000: [1] * 100})) == 100
+    with pytest.raises(LimitError, match="under a very long key"):
+        fields({"k" * 5000: [1] * 5000})
+
+
 VALUES = st.recursive(st.text() | st.integers(), lambda inner: st.lists(inner) | st.dictionaries(st.text(), inner))
 
 

@@ -7,24 +7,19 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Literal
 
-from markdown_it import MarkdownIt
-
 from factrail.text.excerpt import Excerpt
 from factrail.text.lexicon import word_list
+from factrail.text.line_roles import line_roles
 from factrail.text.sentences import sentence_spans
 
 Kind = Literal["paragraph", "heading", "item", "row", "code"]
 
-# Only blocks are parsed. The rules left out would hide indented prose, HTML and "[1]: ..." lines.
-_PARSER = MarkdownIt("commonmark").enable("table").disable(["code", "html_block", "reference", "inline"])
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n|\r|\n|\Z)")
 _QUOTE_MARKS = re.compile(r"\s*(?:>(?! ?[=\d$€£])\s*)*")
 _LIST_MARKER = re.compile(r"(?:[-*+]\s+|[•◦▪‣●·]\s*|\(?(?P<number>\d{1,3})[.)]\s+)(?:\[[ xX]\]\s+)?(?=\S)")
 _HEADING_MARKS = re.compile(r"^#{1,6}\s+|\s#{1,6}$")
 _BOLD_LINE = re.compile(r"\*\*[^*]+[^*:.]\*\*")
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
-_PROSE_LANGUAGES = {"text", "txt", "plain", "plaintext", "markdown", "md", "json"}
-_PROSE = re.compile(r"[A-Z][^{}=<>_]* [^{}=<>_]*[.!]")
 _WRAPPED_WIDTHS = range(55, 101)
 _SPACED_APOSTROPHE = re.compile(r" (') (?=(?:s|t|m|d|re|ve|ll)\b)")
 _ENTITY = re.compile(r"&(?:#\d{1,6}|#x[0-9a-fA-F]{1,5}|amp|lt|gt|quot|apos|nbsp|euro|pound);")
@@ -62,7 +57,7 @@ class Block:
 def read_blocks(source: Excerpt) -> list[Block]:
     """The blocks of `source`. A line that the parser makes nothing of is a paragraph, so that no text is lost."""
     lines = [source[slice(*match.span(1))] for match in _LINE.finditer(source.text)]
-    roles = _line_roles(source.text) if len(lines) > 2 else {}
+    roles = line_roles(source.text) if len(lines) > 2 else {}
     blocks: list[Block] = []
     paragraph: list[Excerpt] = []
     headers: list[Excerpt] = []
@@ -115,29 +110,6 @@ def row_in_words(row: Block) -> Excerpt:
             label = plain(header).text if len(header) <= _MAX_HEADER_LENGTH else ""
             parts += [", " if parts else "", f"{label} is " if label else "", value]
     return Excerpt.join([*parts, "."])
-
-
-def _line_roles(text: str) -> dict[int, str]:
-    """What the parser knows of lines that their own text does not tell."""
-    roles: dict[int, str] = {}
-    for token in _PARSER.parse(text):
-        first, after = token.map or (0, 0)
-        if token.type == "table_open" and after - first > 2:
-            roles |= dict.fromkeys(range(first, after), "row") | {first: "header", first + 1: "markup"}
-        elif token.type == "heading_open" and after - first == 2:
-            roles |= {first: "heading", first + 1: "markup"}
-        elif token.type == "hr":
-            roles[first] = "markup"
-        elif token.type == "fence":
-            inside = range(first + 1, first + 1 + len(token.content.splitlines()))
-            roles |= {line: "markup" for line in (first, after - 1) if line not in inside}
-            if not _is_prose(token.info.strip().lower(), token.content.strip()):
-                roles |= dict.fromkeys(inside, "code")
-    return roles
-
-
-def _is_prose(language: str, content: str) -> bool:
-    return language in _PROSE_LANGUAGES or (not language and _PROSE.fullmatch(content[:2_000]) is not None)
 
 
 def _prose_block(line: Excerpt, indent: int, numbers: set[int]) -> Block:

@@ -51,16 +51,16 @@ def cut_record(text: str, max_depth: int) -> Iterator[Piece]:
     fields = list(read_fields(text, max_depth))
     title, parts = describe_owners(fields)
     for field, part in zip(fields, parts, strict=True):
-        label = _if_short(field.label)
+        label, pointer = _if_short(field.label), field.pointer
         sentences = [field.value[start:end] for start, end in sentence_spans(field.value.text)]
         if len(sentences) == 1:
             words = field.in_words() if label == field.label else field.value.text
-            yield Piece(" ".join(words.split()), _if_short(part), field.start, field.end, None, field.pointer, title)
+            yield Piece(" ".join(words.split()), _if_short(part), field.start, field.end, None, pointer, title)
             continue
         context = _if_short(" ".join(dict.fromkeys(f"{part} {label}".split())))
         for sentence in sentences:
             span = sentence.span() or (field.start, field.end)
-            yield Piece(" ".join(sentence.text.split()), context, *span, None, field.pointer, title, sentence.text)
+            yield Piece(" ".join(sentence.text.split()), context, *span, None, pointer, title, sentence.text)
 
 
 def _sentences(block: Block) -> Iterator[tuple[str, Excerpt]]:

@@ -19,6 +19,8 @@ _HOURS = re.compile(r"([01]?\d|2[0-4]):([0-5]?\d) ?[-–] ?([01]?\d|2[0-4]):([0-
 _NAME = re.compile(r"[^\W\d].*(?<![.!?])")
 _UNKNOWN = ("null", "NaN")
 _MAX_NAME_LENGTH = 60
+# Each value's citation repeats the keys above it, so a long key over a long list would take quadratic memory.
+_MAX_KEY_REPEATS = 200
 
 Path = tuple[str | int, ...]
 
@@ -74,7 +76,7 @@ def read_fields(record: str, max_depth: int) -> Iterator[Field]:
     """The values in the JSON text `record`. Numbers stay as they were typed."""
     source = Excerpt.of(record)
     path: list[str | int | None] = []  # None stands for the key that an object is waiting for.
-    key_start = 0
+    key_start = key_characters = 0
     for token in _TOKEN.finditer(record):
         text = token[0]
         if text in ("[", "{"):
@@ -88,6 +90,9 @@ def read_fields(record: str, max_depth: int) -> Iterator[Field]:
             path[-1], key_start = _unquote(source[slice(*token.span())]).text, token.start()
             continue
         else:
+            key_characters += sum(len(step) for step in path if isinstance(step, str))
+            if key_characters > _MAX_KEY_REPEATS * len(record):
+                raise LimitError("The evidence has too many values under a very long key. Shorten the record's keys.")
             raw = source[slice(*token.span())]
             value = _unquote(raw) if text[0] == '"' else raw
             start = key_start if isinstance(path[-1], str) else token.start()
