@@ -5,6 +5,7 @@ import pytest
 
 from factrail import Checker, InputError
 from factrail.checking.profile import read_profile
+from factrail.tuning.labelled import read_labelled
 
 THINGS = ["kettle", "ladder", "tent", "kayak", "drill", "piano", "sofa", "lamp", "tractor", "camera"]
 COLOURS = [("red", "blue"), ("green", "white")]
@@ -53,6 +54,18 @@ def test_a_calibration_that_cannot_hold_is_refused(cli, tmp_path, count, options
     assert result.returncode == 2
     assert message in result.stderr
     assert not (tmp_path / "p.json").exists()
+
+
+def test_labels_under_an_unknown_name_are_missed_aloud(cli, tmp_path, caplog):
+    source = write(tmp_path / "rows.csv", [{"context": "a", "response": "b", "Correct?": "N"}])
+    assert "no labels (columns: context, response, Correct?)" in cli("calibrate", source, "-o", tmp_path / "p").stderr
+    assert read_labelled(source)[0].supported
+    assert "every answer counts as true" in caplog.text
+
+
+def test_a_profile_that_cannot_be_saved_is_refused_before_the_work(cli, tmp_path):
+    source = write(tmp_path / "rows.csv", list(rows())[:2])
+    assert "cannot be written" in cli("calibrate", source, "-o", source / "p.json").stderr
 
 
 def test_a_target_out_of_reach_is_named(cli, tmp_path):

@@ -57,7 +57,7 @@ def test_get_downloads_once_and_shows_the_licence_and_the_paper(tiny, server, cl
     result = cli("data", "get", "tiny")
     assert result.stdout == f"{tiny.path}\n"
     assert "Licence: MIT\nCite: Ann (2020)" in result.stderr
-    assert cli("data", "get", "TINY", "--output-dir", "here").returncode == 0
+    assert cli("data", "get", "TINY", "--output", "here").returncode == 0
     assert (tmp_path / "here/tiny.jsonl").read_bytes() == CONTENT
     assert len(server.requests) == 1
     assert cli("data", "list").stdout.split()[-1] == "yes"
@@ -65,7 +65,7 @@ def test_get_downloads_once_and_shows_the_licence_and_the_paper(tiny, server, cl
 
 def test_get_does_not_replace_a_users_file(tiny, cli, tmp_path):
     (tmp_path / "tiny.jsonl").write_text("mine")
-    assert cli("data", "get", "tiny", "--output-dir", ".").returncode == 2
+    assert cli("data", "get", "tiny", "--output", ".").returncode == 2
     assert (tmp_path / "tiny.jsonl").read_text() == "mine"
 
 

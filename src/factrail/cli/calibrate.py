@@ -36,10 +36,11 @@ def calibrate(
     """
     from factrail.cli.reports.layout import print_json
     from factrail.cli.reports.tuning import print_before_and_after, print_warnings
-    from factrail.files.writing import require_distinct
+    from factrail.files.writing import require_distinct, require_writable
     from factrail.tuning import calibration
 
     require_distinct(output, source)
+    require_writable(output)
     columns = options.assignments("--column", column)
     result = calibration.calibrate(
         source, false_block_rate=false_block_rate, catch_rate=catch_rate, columns=columns, seed=seed, **model.given()

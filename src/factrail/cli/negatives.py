@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from factrail.cli import llm_options, options
+from factrail.cli import options
+from factrail.cli.llm_options import LlmOptions
+from factrail.cli.option_groups import with_option_groups
 
 if TYPE_CHECKING:
     from factrail.evaluation.negatives.rows import NegativesSummary
@@ -20,17 +22,14 @@ _SHOWN = 10
 
 
 @app.command()
+@with_option_groups
 def negatives(
+    *,
     source: Annotated[Path, typer.Argument(metavar="IN", help="Rows with a true answer, its evidence and a question.")],
     output: Annotated[Path, typer.Option("--output", "-o", metavar="OUT.jsonl", help="Gets every row of IN.")],
     column: options.Columns = None,
     seed: options.Seed = 0,
-    llm: llm_options.Llm = None,
-    model_name: llm_options.ModelName = None,
-    base_url: llm_options.BaseUrl = None,
-    concurrency: llm_options.Concurrency = None,
-    timeout: llm_options.Timeout = None,
-    cache: llm_options.Cache = True,
+    llm: LlmOptions,
     as_json: options.Json = False,
 ) -> None:
     """Add a hard negative to each row of a file.
@@ -40,13 +39,11 @@ def negatives(
     """
     from factrail.cli.reports.layout import plain
     from factrail.evaluation.negatives import add_negatives
-    from factrail.models.generators import load_generator
+    from factrail.evaluation.systems.llm import open_generator
 
     columns = options.assignments("--column", column)
-    generator = None
-    if llm or model_name or base_url:
-        generator = load_generator(llm, model_name, base_url, concurrency=concurrency, timeout=timeout, cache=cache)
-    summary = add_negatives(source, output, seed=seed, generator=generator, columns=columns)
+    generator = open_generator(**llm.given()) if llm.llm or llm.model_name or llm.base_url else None
+    summary = add_negatives(source, output, seed=seed, llm=generator, columns=columns)
     for error in summary.errors[:_SHOWN]:
         print(f"error: {plain(error)}", file=sys.stderr)
     if generator:

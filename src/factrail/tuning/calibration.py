@@ -67,7 +67,7 @@ class _Target:
 
 
 def calibrate(
-    path: str | os.PathLike[str],
+    source: str | os.PathLike[str],
     *,
     false_block_rate: float | None = None,
     catch_rate: float | None = None,
@@ -79,10 +79,10 @@ def calibrate(
     trust_remote_code: bool = False,
     allow_pickle: bool = False,
 ) -> Calibration:
-    """Fit a profile to the labelled rows in `path`, for one target rate, or else for balanced accuracy."""
+    """Fit a profile to the labelled rows in `source`, for one target rate, or else for balanced accuracy."""
     target = _Target(false_block_rate, catch_rate)
-    rows = read_labelled(path, columns)
-    warnings = _require_enough(rows, target, path)
+    rows = read_labelled(source, columns, may_all_be_true=False)
+    warnings = _require_enough(rows, target, source)
     entailer = load_entailer(
         model, threads=threads, labels=labels, trust_remote_code=trust_remote_code, allow_pickle=allow_pickle
     )
@@ -93,7 +93,7 @@ def calibrate(
     def fit(places: Sequence[int]) -> Profile:
         some, supported = [answers[place] for place in places], [rows[place].supported for place in places]
         if len(set(supported)) < 2:
-            raise InputError(f"In {path}, all the true or all the false answers share a source. Add other sources.")
+            raise InputError(f"In {source}, all the true or all the false answers share one document. Add others.")
         profile = Profile(fitting.fit_weights(some, supported, fitting.class_balance(supported), start.weights))
         scores = [fitting.answer_score(profile, findings) for findings in some]
         return replace(profile, threshold=target.threshold(scores, supported))
@@ -121,7 +121,7 @@ def _require_enough(rows: Sequence[LabelledRow], target: _Target, path: object) 
         if count < (needed := target.rows_needed(supported)):
             raise InputError(
                 f"Too few rows: {path} has {count} {kind} answers, and this calibration needs at least {needed}. "
-                f"Add rows with the label {int(supported)}, or name the column of labels with --column label=NAME."
+                f"Add rows with the label {int(supported)}."
             )
         if count < _ENOUGH_ROWS_A_CLASS:
             warnings.append(f"With only {count} {kind} answers the rates are rough: mind their intervals.")

@@ -1,13 +1,15 @@
 """Training an adapter on a user's rows, with figures from a part that was held out."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from factrail.checking.profile import IN_ADAPTER_FOLDER, own_profile
 from factrail.errors import InputError, require_extra
 from factrail.evaluation.syntax.probes import generate_probes
+from factrail.files.journal import sole_writer
 from factrail.files.writing import storage_errors
 from factrail.models.adapter import write_adapter
 from factrail.models.load import DEFAULT_MODEL, find_recipe, load_entailer
@@ -42,7 +44,7 @@ class Training:
 
 
 def train(
-    path: str | os.PathLike[str],
+    source: str | os.PathLike[str],
     output: str | os.PathLike[str],
     *,
     epochs: int = 2,
@@ -51,28 +53,30 @@ def train(
     model: str | os.PathLike[str] = DEFAULT_MODEL,
     threads: int | None = None,
 ) -> Training:
-    """Train `model` further on the rows in `path`, and write the adapter to the new folder `output`.
+    """Train `model` further on the rows in `source`, and write the adapter to the new folder `output`.
 
     Rows that are all true get hard negatives. A run that was stopped goes on from its checkpoint in `output`.
     """
     require_extra("torch", "Training", "torch")
     recipe = Recipe(epochs=epochs, learning_rate=_FURTHER_LEARNING_RATE, seed=seed)
-    rows = read_labelled(path, columns)
+    rows = read_labelled(source, columns)
     negatives = (
         [] if not all(row.supported for row in rows) else [*filter(None, (hard_negative(row, seed) for row in rows))]
     )
-    learned, held_out = _split(rows + negatives, seed, path)
-    folder = _claim_folder(Path(output))
-    bench = Workbench(load_entailer(model, threads=threads), threads, seed)
-    examples = _examples(learned, bench)
-    before = _figures(held_out, bench)
-    start = find_recipe(model)
-    checkpoint = folder / _CHECKPOINT
-    base = start.adapter.base if start.adapter else model
-    adapter = train_adapter(examples, base, recipe, start_from=start.adapter, checkpoint=checkpoint, threads=threads)
-    own_profile(bench.model).save(folder / IN_ADAPTER_FOLDER)
-    write_adapter(adapter, folder)
-    checkpoint.unlink()
+    learned, held_out = _split(rows + negatives, seed, source)
+    with _claimed(Path(output)) as folder:
+        bench = Workbench(load_entailer(model, threads=threads), threads, seed)
+        examples = _examples(learned, bench)
+        before = _figures(held_out, bench)
+        start = find_recipe(model)
+        checkpoint = folder / _CHECKPOINT
+        base = start.adapter.base if start.adapter else model
+        adapter = train_adapter(
+            examples, base, recipe, start_from=start.adapter, checkpoint=checkpoint, threads=threads
+        )
+        own_profile(bench.model).save(folder / IN_ADAPTER_FOLDER)
+        write_adapter(adapter, folder)
+        checkpoint.unlink()
     after = _figures(held_out, Workbench(load_entailer(folder, threads=threads), threads, seed))
     warnings = []
     if any(row.is_made for row in held_out):
@@ -97,12 +101,14 @@ def _split(rows: list[LabelledRow], seed: int, path: object) -> tuple[list[Label
     return learned, held_out
 
 
-def _claim_folder(folder: Path) -> Path:
+@contextmanager
+def _claimed(folder: Path) -> Iterator[Path]:
     with storage_errors(folder):
         folder.mkdir(parents=True, exist_ok=True)
         if not (folder / _CHECKPOINT).exists() and any(not path.name.startswith(".") for path in folder.iterdir()):
             raise InputError(f"{folder} is not empty. Name a new folder, so that nothing in it is overwritten.")
-    return folder
+    with sole_writer(folder, folder / ".lock"):
+        yield folder
 
 
 def _examples(rows: Sequence[LabelledRow], bench: Workbench) -> list[Example]:

@@ -1,6 +1,7 @@
 """Answers whose truth is known: what calibration and training start from."""
 
 import hashlib
+import logging
 import os
 import random
 from collections.abc import Mapping, Sequence
@@ -15,6 +16,7 @@ from factrail.files.rows import read_rows
 
 Span = tuple[int, int]
 
+_log = logging.getLogger(__name__)
 _CONTRADICTS = {"detail": False, "negation": True, "antonym": True}
 
 
@@ -42,11 +44,18 @@ class LabelledRow:
         return self.group or hashlib.sha256(ascii(sorted(map(ascii, as_passages(self.evidence)))).encode()).hexdigest()
 
 
-def read_labelled(path: str | os.PathLike[str], columns: Mapping[str, str] | None = None) -> list[LabelledRow]:
+def read_labelled(
+    path: str | os.PathLike[str], columns: Mapping[str, str] | None = None, *, may_all_be_true: bool = True
+) -> list[LabelledRow]:
     """The rows of a file. In a file with no labels at all, every answer is true and any `incorrect_answer` false."""
     fields = [QUESTION, EVIDENCE, ANSWER, LABEL.as_optional(), INCORRECT_ANSWER, GROUP, SPANS]
     read = list(read_rows(resolve_data(os.fspath(path)), fields, columns))
     has_labels = any(row["label"] is not None for row in read)
+    if not has_labels and not any(row["incorrect_answer"] for row in read):
+        lack = f"{path} has no labels (columns: {', '.join(read[0].original)})"
+        if not may_all_be_true:
+            raise InputError(f"{lack}. Name their column with --column label=NAME.")
+        _log.warning("note: %s, so every answer counts as true. --column label=NAME names their column.", lack)
     rows = []
     for row in read:
         if has_labels and row["label"] is None:

@@ -18,7 +18,7 @@ app = typer.Typer()
 @app.command()
 def audit(
     source: Annotated[str, typer.Argument(metavar="IN", help="An NLI file, or a data set's name.")],
-    show: Annotated[int, typer.Option(min=0, metavar="N", help="Pairs to print in each list. --json has all.")] = 10,
+    limit: Annotated[int, typer.Option(min=0, metavar="N", help="Pairs to print in each list. --json has all.")] = 10,
     column: options.Columns = None,
     as_json: options.Json = False,
 ) -> None:
@@ -29,10 +29,10 @@ def audit(
     from factrail.evaluation.syntax import audit_file
 
     result = audit_file(source, options.assignments("--column", column))
-    print(json.dumps(asdict(result)) if as_json else "\n".join(_described(result, show)))
+    print(json.dumps(asdict(result)) if as_json else "\n".join(_described(result, limit)))
 
 
-def _described(result: "Audit", show: int) -> Iterator[str]:
+def _described(result: "Audit", limit: int) -> Iterator[str]:
     yield f"Pairs: {result.pairs:,}"
     if result.without_label:
         yield f"Left out, with no gold label: {result.without_label:,}"
@@ -41,22 +41,22 @@ def _described(result: "Audit", show: int) -> Iterator[str]:
         yield f"\n{name}: {sum(found.labels.values()):,} fit" + (f" ({labels})" if labels else "")
         if found.contradicting:
             yield f"  Contradicting it: {len(found.contradicting):,}"
-            yield from _listed(found.contradicting, show)
+            yield from _listed(found.contradicting, limit)
     if result.skipped:
         yield "\nconstituent: skipped, because the file has no parses (sentence1_binary_parse)."
     elif result.without_parse:
         yield f"  Skipped for this heuristic, with no parse: {result.without_parse:,}"
     if result.misfiled:
         yield f"\nNot fitting the heuristic that they are filed under: {len(result.misfiled):,}"
-        yield from _listed(result.misfiled, show)
+        yield from _listed(result.misfiled, limit)
     elif result.misfiled is not None:
         yield "\nEvery pair that could be tested fits the heuristic that it is filed under."
 
 
-def _listed(examples: "list[Example]", show: int) -> Iterator[str]:
+def _listed(examples: "list[Example]", limit: int) -> Iterator[str]:
     from factrail.cli.reports.layout import plain
 
-    for example in examples[:show]:
+    for example in examples[:limit]:
         yield "    " + plain(f"{example.id} ({example.label}): {example.premise} => {example.hypothesis}")
-    if 0 < show < len(examples):
-        yield f"    and {len(examples) - show:,} more"
+    if 0 < limit < len(examples):
+        yield f"    and {len(examples) - limit:,} more"

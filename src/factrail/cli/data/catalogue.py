@@ -35,8 +35,8 @@ def list_data_sets(as_json: options.Json = False) -> None:
 @app.command()
 def get(
     names: Annotated[list[str], typer.Argument(metavar="NAME", help="Data sets from `factrail data list`.")],
-    output_dir: Annotated[
-        Path | None, typer.Option("--output-dir", metavar="DIR", help="Also copy the files into this folder.")
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="DIR", help="Also copy the files into this folder.")
     ] = None,
     as_json: options.Json = False,
 ) -> None:
@@ -50,7 +50,7 @@ def get(
     fetched = []
     for data_set in [find_data_set(name) for name in names]:
         print(f"{data_set.name}: {data_set.description}\n{data_set.credit}", file=sys.stderr)
-        path = copy_into(output_dir, fetch(data_set)) if output_dir else fetch(data_set)
+        path = copy_into(output, fetch(data_set)) if output else fetch(data_set)
         fetched.append(_described(data_set, path))
         if not as_json:
             print(path)

@@ -87,7 +87,7 @@ def _is_quoted(source: Source, text: str) -> bool:
     """A reply of a few words can be in the evidence, and still be the wrong reply."""
     if source.is_fragment and source.question:
         return False
-    return source.mentions(text) and f" {' '.join(lower_words(text))} " in f" {' '.join(lower_words(source.evidence))} "
+    return source.mentions(text) and f" {' '.join(lower_words(text))} " in source.spelled_out
 
 
 def _is_symmetric(change: Change) -> bool:

@@ -39,7 +39,7 @@ def add_negatives(
     output: str | Path,
     *,
     seed: int = 0,
-    generator: Generator | None = None,
+    llm: Generator | None = None,
     columns: Mapping[str, str] | None = None,
 ) -> NegativesSummary:
     """Copy every row of `source` to `output`, with `incorrect_answer`, `negative_kind` and `negative_span`.
@@ -53,7 +53,7 @@ def add_negatives(
     errors: list[str] = []
 
     def written() -> Iterator[dict[str, Any]]:
-        for row, outcome in negatives_for(rows, seed, generator, keep_given=True):
+        for row, outcome in negatives_for(rows, seed, llm, keep_given=True):
             if isinstance(outcome, Negative):
                 kinds[outcome.kind] += 1
             elif outcome:

@@ -43,6 +43,11 @@ class Source:
         return dict(places)
 
     @cached_property
+    def spelled_out(self) -> str:
+        """The evidence's words in lower case, each between spaces."""
+        return f" {' '.join(lower_words(self.evidence))} "
+
+    @cached_property
     def quantities(self) -> list[Quantity]:
         return find_quantities(self.evidence)
 
