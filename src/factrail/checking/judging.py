@@ -44,13 +44,10 @@ def _inquire(
 
 
 def _second_looks(first: Finding, selector: PremiseSelector, model: Entailer) -> Iterator[Look]:
-    """The claim's other readings, and more evidence if that holds more of its words or may explain a quantity."""
     yield from (take_look(reading, selector, NARROW, model) for reading in first.claim.readings[1:])
-    # If one unit has every word, sentences like it can only confuse.
+    # If one unit has every word, sentences like it can only confuse. Otherwise something may have been missed.
     if not content_terms(first.look.pair.claim) <= first.look.premise.cited[0].terms:
-        wide = take_look(first.look.reading, selector, WIDE, model)
-        if first.has_wrong_quantity or wide.premise.coverage > first.look.premise.coverage:
-            yield wide
+        yield take_look(first.look.reading, selector, WIDE, model)
 
 
 def _is_supported(finding: Finding, least: float) -> bool:

@@ -43,6 +43,8 @@ def cut_into_units(documents: list[Document], max_depth: int) -> list[Unit]:
     """The units of all the evidence, in order."""
     units = []
     for passage, document in enumerate(documents):
+        if not any(map(str.isalnum, document.text)):
+            continue
         is_json = document.came_as_object or is_record(document.text)
         units += [
             Unit(piece.text, piece.context, _cite(document, passage, piece), passage, piece.title)
