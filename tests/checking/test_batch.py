@@ -160,6 +160,15 @@ def test_an_output_with_a_line_taken_out_is_not_resumed(source, output, whole):
         check_file(source, output, pytest.fail)
 
 
+def test_damage_to_a_line_or_to_the_note_is_named(source, output, whole):
+    check_file(source, output, ScriptedChecker())
+    output.write_bytes(whole.replace(b'"unsupported"', b"[]", 1))
+    assert check_file(source, output, ScriptedChecker()).first_errors == ("Line 4 of the output has no verdict.",)
+    output.with_name(".out.jsonl.resume").write_text('{"form')
+    with pytest.raises(InputError, match=r"without a sound \.out\.jsonl\.resume"):
+        check_file(source, output, pytest.fail)
+
+
 def test_an_output_of_a_newer_version_is_refused(source, output):
     check_file(source, output, ScriptedChecker())
     output.with_name(".out.jsonl.resume").write_text('{"format": 2}\n')

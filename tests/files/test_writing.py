@@ -2,6 +2,8 @@ import csv
 import errno
 import io
 import json
+import subprocess
+import sys
 
 import pytest
 from hypothesis import given, settings
@@ -25,6 +27,24 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
     with pytest.raises(StorageError, match=r"out\.txt cannot be written: No space left"):
         fill_the_disk()
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+def test_a_killed_write_leaves_the_old_file(tmp_path):
+    path = tmp_path / "out.jsonl"
+    path.write_text("old")
+    rows = "({'n': n} if n < 5000 else os.kill(os.getpid(), 9) for n in range(9999))"
+    code = f"import os, sys; from factrail.files.writing import write_rows; write_rows(sys.argv[1], {rows})"
+    assert subprocess.run([sys.executable, "-c", code, path], timeout=120).returncode == -9
+    assert path.read_text() == "old"
+
+
+def test_of_two_writers_the_last_to_finish_wins_whole(tmp_path):
+    with atomic_write(tmp_path / "out") as first:
+        first.write("first, ")
+        with atomic_write(tmp_path / "out") as second:
+            second.write("second")
+        first.write("whole")
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["first, whole"]
 
 
 def test_a_replaced_file_keeps_its_link_and_its_permissions(tmp_path):

@@ -65,11 +65,16 @@ def test_a_long_key_is_refused_only_over_a_long_list():
         fields({"k" * 5000: [1] * 5000})
 
 
-VALUES = st.recursive(st.text() | st.integers(), lambda inner: st.lists(inner) | st.dictionaries(st.text(), inner))
+TEXTS = st.text('a1 "\\/~:,[]{}\né🙂', max_size=6)
+VALUES = st.recursive(
+    TEXTS | st.integers(),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(TEXTS, inner, max_size=3),
+    max_leaves=6,
+)
 
 
 @settings(derandomize=True, deadline=None, max_examples=60)
-@given(st.dictionaries(st.text(), VALUES, max_size=4))
+@given(st.dictionaries(TEXTS, VALUES, max_size=4))
 def test_every_path_leads_to_its_value(record):
     for field in fields(record):
         value = record

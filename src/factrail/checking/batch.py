@@ -129,11 +129,11 @@ class _Tally:
 
     def add(self, line: Mapping[str, Any]) -> None:
         self.rows += 1
-        if "status" in line:
+        if isinstance(line.get("status"), str):
             self._statuses[line["status"]] += 1
             self._passed += bool(line.get("passed"))
         elif len(self._first_errors) < _ERRORS_KEPT:
-            self._first_errors.append(str(line.get("error")))
+            self._first_errors.append(str(line.get("error", f"Line {self.rows} of the output has no verdict.")))
 
     def summary(self, resumed: int) -> BatchSummary:
         checked = self._statuses.total()

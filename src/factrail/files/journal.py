@@ -105,7 +105,7 @@ class Journal:
         if isinstance(note.get("format"), int) and note["format"] > _FORMAT:
             raise InputError(f"{self._path} was begun by a newer factrail. Upgrade to go on with it. {_START_AGAIN}")
         if not isinstance(note.get("job"), dict):
-            raise InputError(f"{self._path} exists, and is no output that can be resumed. {_START_AGAIN}")
+            raise InputError(f"{self._path} exists, and cannot be resumed without a sound {path.name}. {_START_AGAIN}")
         return note
 
     def _require_same(self, job: Mapping[str, Any]) -> None:

@@ -75,7 +75,7 @@ def find_mentions(statement: str, names: list[Name]) -> Iterator[Mention]:
 
 def _continues_a_name(before: str) -> bool:
     word = re.search(r"\b([A-Z]\w*)\.? (?:of )?$", before)
-    return bool(word) and word is not None and word[1].lower() not in word_list("function") | listed("titles")
+    return word is not None and word[1].lower() not in word_list("function") | listed("titles")
 
 
 def _name_in(run: str, before: str, after: str, ordinary: set[str]) -> Name | None:

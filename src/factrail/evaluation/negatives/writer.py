@@ -28,6 +28,8 @@ _RULES: list[tuple[str, Rule, float]] = [
     ("negation", negation.negation, 1.2),
     ("detail", details.detail, 0.4),
 ]
+# Each try looks through the evidence, so these keep the work linear in a long row.
+_STATEMENTS_TO_TRY = 50
 _EDITS_TO_TRY = 20
 
 
@@ -59,7 +61,7 @@ def _by_rules(source: Source, rng: random.Random) -> Iterator[Negative]:
     spans = source.statements()
     rng.shuffle(spans)
     for kind, rule, _ in sorted(_RULES, key=lambda entry: rng.expovariate(entry[2])):
-        for start, end in spans:
+        for start, end in spans[:_STATEMENTS_TO_TRY]:
             statement = source.answer[start:end]
             edits = list(dict.fromkeys(rule(source, statement, rng)))
             for edit in rng.sample(edits, min(len(edits), _EDITS_TO_TRY)):

@@ -80,6 +80,7 @@ class _Page(HTMLParser):
         elif tag in _UNSEEN or (tag not in _ALWAYS_READ and _is_hidden(attributes)):
             self._unseen.append(tag)
         elif tag in ("td", "th") and self._tables == 1:
+            self.characters += len(" | ")
             self._rows = self._rows or [[]]
             self._rows[-1].append(_Cell(_span(attributes.get("colspan")), _span(attributes.get("rowspan"))))
         elif tag in _BLOCKS:
