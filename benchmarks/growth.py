@@ -24,8 +24,8 @@ from factrail.checking.claims import find_claims
 from factrail.evaluation.exams import read_exam
 from factrail.files.documents import read_document
 from factrail.files.fields import ANSWER, EVIDENCE
+from factrail.files.row_output import write_rows
 from factrail.files.rows import read_rows
-from factrail.files.writing import write_rows
 from factrail.text.excerpt import Excerpt
 from factrail.text.markdown import read_blocks
 from factrail.text.pieces import cut_record, cut_text

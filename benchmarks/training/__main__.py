@@ -14,7 +14,7 @@ from pathlib import Path
 
 from factrail.checking.profile import IN_ADAPTER_FOLDER, Profile
 from factrail.evaluation.syntax import list_subcases
-from factrail.files.writing import write_rows
+from factrail.files.row_output import write_rows
 from factrail.models.adapter import is_adapter, read_adapter, write_adapter
 from factrail.models.load import load_entailer
 from factrail.models.presets import PRESETS

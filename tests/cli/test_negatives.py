@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from factrail.files.writing import write_rows
+from factrail.files.row_output import write_rows
 
 ROW = {"question": "How far?", "evidence": "The mill is 12 km from town.", "answer": "The mill is 12 km away."}
 

@@ -11,8 +11,9 @@ from hypothesis import strategies as st
 
 from factrail.errors import InputError, StorageError
 from factrail.files.fields import ANSWER, EVIDENCE
+from factrail.files.row_output import json_line, write_csv, write_rows
 from factrail.files.rows import read_rows
-from factrail.files.writing import atomic_write, json_line, require_distinct, write_csv, write_rows
+from factrail.files.writing import atomic_write, require_distinct
 
 
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
@@ -33,7 +34,7 @@ def test_a_killed_write_leaves_the_old_file(tmp_path):
     path = tmp_path / "out.jsonl"
     path.write_text("old")
     rows = "({'n': n} if n < 5000 else os.kill(os.getpid(), 9) for n in range(9999))"
-    code = f"import os, sys; from factrail.files.writing import write_rows; write_rows(sys.argv[1], {rows})"
+    code = f"import os, sys; from factrail.files.row_output import write_rows; write_rows(sys.argv[1], {rows})"
     assert subprocess.run([sys.executable, "-c", code, path], timeout=120).returncode == -9
     assert path.read_text() == "old"
 

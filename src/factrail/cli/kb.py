@@ -126,7 +126,8 @@ def export(
     ended_too: Annotated[bool, typer.Option("--all", help="Superseded and retracted facts too.")] = False,
 ) -> None:
     """Write the current facts, one row each. `add` reads the file back."""
-    from factrail.files.writing import json_line, require_distinct, write_rows
+    from factrail.files.row_output import json_line, write_rows
+    from factrail.files.writing import require_distinct
     from factrail.knowledge.record import FILE_NAME
 
     with _open(folder) as base:

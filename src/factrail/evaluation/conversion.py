@@ -10,8 +10,9 @@ from typing import Any
 from factrail.errors import InputError
 from factrail.evaluation.catalogue import resolve_data
 from factrail.files.fields import ID, Field, parse_any
+from factrail.files.row_output import write_rows
 from factrail.files.rows import Row, read_rows
-from factrail.files.writing import require_distinct, write_rows
+from factrail.files.writing import require_distinct
 
 _NO_ANSWER = "no answer present"
 _FIELDS = [

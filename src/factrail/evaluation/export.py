@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import IO, Any
 
 from factrail.evaluation.records import Result
-from factrail.files.writing import json_line, write_csv
+from factrail.files.row_output import json_line, write_csv
 
 # `expected` and `output` may use the same keys, so their columns keep a prefix.
 _PREFIXES = {"groups": "", "inputs": "", "expected": "expected_", "output": "output_"}

@@ -15,7 +15,8 @@ from typing import IO, Any
 from filelock import FileLock, Timeout
 
 from factrail.errors import InputError, StorageError
-from factrail.files.writing import atomic_write, json_line, storage_errors
+from factrail.files.row_output import json_line
+from factrail.files.writing import atomic_write, storage_errors
 
 _FORMAT = 1
 _OTHER_FORMATS = (".csv", ".tsv", ".xlsx", ".parquet", ".gz")

@@ -3,7 +3,7 @@ import pytest
 from factrail.errors import InputError
 from factrail.evaluation.syntax import audit_file
 from factrail.evaluation.syntax.heuristics import HEURISTICS, fitted_heuristics
-from factrail.files.writing import write_rows
+from factrail.files.row_output import write_rows
 
 PREMISE, PARSE = "If Ann didn't run, Bo won.", "( ( If ( Ann ( ( did n't ) run ) ) ) ( , ( ( Bo won ) . ) ) )"
 

@@ -10,8 +10,9 @@ from factrail.errors import FactrailError, ModelError
 from factrail.evaluation.negatives.writer import Negative, write_negative
 from factrail.execution.local import map_in_order
 from factrail.files.fields import ANSWER, EVIDENCE, ID, INCORRECT_ANSWER, QUESTION
+from factrail.files.row_output import write_rows
 from factrail.files.rows import Row, read_rows
-from factrail.files.writing import require_distinct, write_rows
+from factrail.files.writing import require_distinct
 from factrail.models.generators import Generator
 from factrail.progress import progress
 

@@ -14,7 +14,8 @@ from factrail.evaluation.syntax.heuristics import HEURISTICS
 from factrail.evaluation.syntax.trees import Tree
 from factrail.evaluation.syntax.vocabulary import Vocabulary, bundled_domains, complete_vocabulary
 from factrail.files.opening import suffix_of
-from factrail.files.writing import atomic_write, write_rows
+from factrail.files.row_output import write_rows
+from factrail.files.writing import atomic_write
 
 Split = Literal["train", "evaluation"]
 
