@@ -55,7 +55,7 @@ def _choice_columns(columns: Iterable[str], path: str | Path) -> dict[str, str]:
     """The label of each column in a run such as A, B, C or Option 1, Option 2. A column X is then no choice."""
     labels = {name: match[1].upper() for name in columns if (match := _CHOICE_COLUMN.fullmatch(name))}
     for series in (ascii_uppercase, _NUMBERS, _NUMBERS[1:]):
-        run = {}
+        run: dict[str, str] = {}
         for label, following in pairwise(series):
             names = [name for name in labels if labels[name] == label]
             if len(names) > 1:
@@ -73,7 +73,7 @@ def _choice_columns(columns: Iterable[str], path: str | Path) -> dict[str, str]:
 def _question(row: Row, labelled: Mapping[str, str]) -> Question:
     stem, choices = row["question"], row["choices"]
     if isinstance(stem, dict):
-        stem, choices = stem.get("stem"), stem.get("choices", choices)
+        choices, stem = stem.get("choices", choices), stem.get("stem")
     if row["choices_label"]:
         choices = {"label": row["choices_label"], "text": choices}
     if choices is None and labelled:
