@@ -8,9 +8,8 @@ from factrail.checking.findings import Finding
 from factrail.checking.looks import Look
 from factrail.checking.verdict import Failure, Flag
 from factrail.text.lexicon import word_list
+from factrail.text.spans import Span, overlaps, overlaps_any
 from factrail.text.words import content_terms, spoken_words, term_weight
-
-Span = tuple[int, int]
 
 _REASONS: dict[Failure, str] = {
     "contradicted": "the evidence says otherwise",
@@ -30,7 +29,7 @@ def flag_words(answer: str, finding: Finding) -> tuple[Flag, ...]:
     if not (wrong and finding.failure == "contradicted"):
         for phrase in _doubted_phrases(finding, list(reasons)):
             inside = (
-                other.reason for other in look.quantities.mismatches if _overlap(phrase, (other.start, other.end))
+                other.reason for other in look.quantities.mismatches if overlaps(phrase, (other.start, other.end))
             )
             reasons[phrase] = next(inside, general_reason)
     flags = [
@@ -63,10 +62,7 @@ def _doubted_phrases(finding: Finding, flagged: list[Span]) -> Iterator[Span]:
     for before, after in pairwise(places):
         if after - before <= _BRIDGED_WORDS + 1:
             doubted[before:after] = [True] * (after - before)
-    marked = [
-        is_doubted and not any(_overlap(word, span) for span in flagged)
-        for word, is_doubted in zip(words, doubted, strict=True)
-    ]
+    marked = [is_doubted and not overlaps_any(word, flagged) for word, is_doubted in zip(words, doubted, strict=True)]
     for is_marked, group in groupby(zip(words, marked, strict=True), lambda entry: entry[1]):
         run = [word for word, _ in group if text[slice(*word)].lower() not in word_list("filler")]
         if is_marked and run:
@@ -77,7 +73,7 @@ def _risky(finding: Finding, words: list[Span]) -> list[bool]:
     """Which words the model's token head doubts most."""
     respelled = finding.look.quantities
     tokens = [(respelled.original_span(start, end), risk) for start, end, risk in finding.judgement.token_risks]
-    risks = [max((risk for token, risk in tokens if _overlap(token, word)), default=0.0) for word in words]
+    risks = [max((risk for token, risk in tokens if overlaps(token, word)), default=0.0) for word in words]
     least = _RISK_SHARE * max(risks, default=0.0)
     return [risk >= least for risk in risks]
 
@@ -90,7 +86,3 @@ def _absent(look: Look, words: list[Span]) -> list[bool]:
         if any(weights):
             return [weight == max(weights) for weight in weights]
     return [spelling.lower() in word_list("negations") for spelling in spellings]
-
-
-def _overlap(first: Span, second: Span) -> bool:
-    return first[0] < second[1] and second[0] < first[1]

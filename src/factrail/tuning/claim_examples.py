@@ -8,10 +8,11 @@ from functools import partial
 from factrail.checking.claims import Claim
 from factrail.checking.looks import Look, take_look
 from factrail.checking.premises import NARROW, WIDE
+from factrail.text.spans import Span, overlaps_any
 from factrail.text.words import spoken_words
 from factrail.tuning.differences import with_inferred_spans
 from factrail.tuning.examples import Example
-from factrail.tuning.labelled import LabelledRow, Span
+from factrail.tuning.labelled import LabelledRow
 from factrail.tuning.workbench import Workbench
 
 # A check takes a wide look only at claims in doubt, so the model needs to have seen a few.
@@ -69,7 +70,7 @@ def _examples(bench: Workbench, row: LabelledRow) -> list[Example]:
 def _with_known_label(row: LabelledRow, claim: Claim, look: Look) -> Iterator[Example]:
     spans = () if row.supported else row.spans or ()
     wrong = _wrong_words(look, spans)
-    is_wrong = bool(wrong) or any(start < claim.end and claim.start < end for start, end in spans)
+    is_wrong = bool(wrong) or overlaps_any((claim.start, claim.end), spans)
     if claim.denied:
         # A true "No" makes its reading false. A false one may be merely unfounded.
         if not is_wrong:
@@ -85,7 +86,7 @@ def _wrong_words(look: Look, spans: Sequence[Span]) -> tuple[Span, ...]:
     wrong = []
     for word in spoken_words(look.pair.claim) if spans else []:
         origin = look.reading[slice(*look.quantities.original_span(*word.span()))].span()
-        if origin and any(start < origin[1] and origin[0] < end for start, end in spans):
+        if origin and overlaps_any(origin, spans):
             wrong.append(word.span())
     return tuple(wrong)
 

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 
+from factrail.text.spans import Span
 from factrail.text.words import lower_words, spoken_words
-from factrail.tuning.labelled import LabelledRow, Span
+from factrail.tuning.labelled import LabelledRow
 
 _LEAST_LIKENESS = 0.7
 _MOST_COMPARED = 50

@@ -13,8 +13,7 @@ from factrail.evaluation.catalogue import resolve_data
 from factrail.evaluation.negatives import write_negative
 from factrail.files.fields import ANSWER, EVIDENCE, GROUP, INCORRECT_ANSWER, LABEL, QUESTION, SPANS
 from factrail.files.rows import read_rows
-
-Span = tuple[int, int]
+from factrail.text.spans import Span
 
 _log = logging.getLogger(__name__)
 _CONTRADICTS = {"detail": False, "negation": True, "antonym": True}

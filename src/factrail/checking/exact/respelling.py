@@ -6,6 +6,7 @@ from factrail.checking.exact.comparison import Respelling
 from factrail.checking.exact.mentions import NEIGHBOURHOOD, Mention
 from factrail.text.quantities import Fit, Qualifier, Quantity, how_it_fits
 from factrail.text.quantities.lexicon import word_before
+from factrail.text.spans import overlaps
 
 _HEDGES = (Qualifier.ABOUT, Qualifier.NEARLY, Qualifier.JUST_OVER)
 _SPACING = re.compile(r"[\s-]|s$|\.0+$")
@@ -39,7 +40,7 @@ def keeping_shared_units(claimed: list[Mention], respellings: list[Respelling]) 
     for member in (part for mention in claimed for part in mention.quantity.parts or [mention.quantity]):
         start, end = member.body_span
         is_shared = member.spelling != member.body
-        is_respelled = any(other.start < end and start < other.end for other in respellings)
+        is_respelled = any(overlaps((start, end), (other.start, other.end)) for other in respellings)
         is_exposed = any(abs(other.start - end) < NEIGHBOURHOOD // 2 for other in respellings)
         if is_shared and is_exposed and not is_respelled:
             kept.append(Respelling(start, end, member.spelling))

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from factrail.text.quantities.fitting import fits
 from factrail.text.quantities.numerals import TRAILING_SCALE
-from factrail.text.quantities.quantity import Amount, Date, Quantity, Span
+from factrail.text.quantities.quantity import Amount, Date, Quantity
 from factrail.text.quantities.times import NOON
+from factrail.text.spans import Span
 
 _CONFUSABLE_KINDS = ({"percent", "points"}, {"mass", "volume"}, {"length", "area"}, {"energy", "power"})
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-Span = tuple[int, int]
+from factrail.text.spans import Span
 
 
 class Qualifier(StrEnum):

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from factrail.errors import LimitError
+from factrail.text.spans import overlaps_any
 from factrail.tuning.examples import Example
 from factrail.tuning.lora.base import Base
 from factrail.tuning.lora.recipe import Recipe
@@ -37,7 +38,7 @@ def encode_examples(examples: Iterable[Example], base: Base) -> list[Encoded]:
             raise LimitError(f"Example {number:,}: {error}") from error
         spans = example.wrong_spans
         tokens = [] if spans is None else tokens
-        wrong = [any(start < token.end and token.start < end for start, end in spans or ()) for token in tokens]
+        wrong = [overlaps_any((token.start, token.end), spans or ()) for token in tokens]
         places = [token.place for token in tokens]
         encoded.append(Encoded(array("i", ids), places, wrong, example.support, example.contradiction, example.weight))
     return encoded

@@ -10,7 +10,7 @@ from factrail.evaluation.negatives.lexicon import any_of, listed, neighbouring_u
 from factrail.evaluation.negatives.source import Source
 from factrail.text.quantities import Qualifier, Quantity, find_quantities, fits
 from factrail.text.quantities.lexicon import CARDINALS, MONTH_NAMES, ORDINALS, word_before
-from factrail.text.quantities.quantity import Span
+from factrail.text.spans import Span
 from factrail.text.words import content_terms
 
 _DIGITS = re.compile(r"(?P<digits>\d+(?:,\d{3})*(?:\.\d+)?)(?P<ordinal>st|nd|rd|th)?(?![\d/⁄½¼¾])")

@@ -9,9 +9,8 @@ from factrail.evaluation.negatives.edits import Edit
 from factrail.evaluation.negatives.names import evidence_names, find_mentions
 from factrail.evaluation.negatives.rules.quantities import exchangeable_quantities
 from factrail.evaluation.negatives.source import Source
+from factrail.text.spans import Span
 from factrail.text.words import content_terms, has_verb, lower_words
-
-Span = tuple[int, int]
 
 _PHRASE_END = r"(?=\s*[,.;]|$| (?:in|on|at|for|during|after|before|and|with|when|because)\b)"
 _PAIRS = [

@@ -8,6 +8,7 @@ from functools import cache
 from factrail.evaluation.negatives.edits import Edit, replacing
 from factrail.evaluation.negatives.lexicon import antonyms, any_of, categories, listed
 from factrail.evaluation.negatives.source import Source
+from factrail.text.spans import overlaps_any
 from factrail.text.words import content_terms
 
 _NAME_BEFORE = re.compile(r"\S\s+[A-Z][\w.]* $")
@@ -50,7 +51,7 @@ def _free_words(pattern: re.Pattern[str], statement: str) -> Iterator[re.Match[s
         is_in_a_name = match[0][0].isupper() and (
             _NAME_BEFORE.search(statement, 0, start) or _NAME_AFTER.match(statement, end)
         )
-        if not is_in_a_name and not any(left < end and start < right for left, right in fixed):
+        if not is_in_a_name and not overlaps_any((start, end), fixed):
             yield match
 
 
