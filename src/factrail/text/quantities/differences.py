@@ -24,7 +24,7 @@ def wrong_span(claimed: Quantity, stated: Quantity) -> Span:
         return _wrong_part_of_date(claimed, ours, theirs)
     if claimed.parts or claimed.kind == "time" or not _shares_a_unit(claimed, stated):
         return claimed.body_span
-    own, other = _number_text(claimed), _number_text(stated)
+    own, other = claimed.number_text, stated.number_text
     scale = TRAILING_SCALE.search(own)
     start, end = claimed.number_span
     if scale and own[: scale.start()] == TRAILING_SCALE.sub("", other):
@@ -50,11 +50,6 @@ def adds_detail(claimed: Quantity, stated: Quantity) -> bool:
 
 def _shares_a_unit(claimed: Quantity, stated: Quantity) -> bool:
     return any(ours.unit == theirs.unit for ours in claimed.amounts for theirs in stated.amounts[:1])
-
-
-def _number_text(quantity: Quantity) -> str:
-    start, end = quantity.number_span
-    return quantity.text[start - quantity.start : end - quantity.start]
 
 
 def _is_compatible(ours: Date, theirs: Date) -> bool:

@@ -126,6 +126,11 @@ class Quantity:
         return self.text[self.body_span[0] - self.start : self.body_span[1] - self.start]
 
     @property
+    def number_text(self) -> str:
+        """The text at `number_span`."""
+        return self.text[self.number_span[0] - self.start : self.number_span[1] - self.start]
+
+    @property
     def amounts(self) -> list[Amount]:
         return [reading for reading in self.readings if isinstance(reading, Amount)]
 

@@ -86,14 +86,9 @@ def _are_alike(first: Quantity, second: Quantity) -> bool:
         is_plain = all(date.year and date.year > 999 and date.years == 1 and not date.month for date in years)
         return is_plain and abs((years[0].year or 0) - (years[1].year or 0)) <= 100
     a, b = first.amounts[0], second.amounts[0]
-    same_form = re.sub(r"[\d,.]+", "0", _numeral(first)) == re.sub(r"[\d,.]+", "0", _numeral(second))
+    same_form = re.sub(r"[\d,.]+", "0", first.number_text) == re.sub(r"[\d,.]+", "0", second.number_text)
     is_plural = min(a.number, b.number) > 1 and (a.kind != "number" or a.step == b.step)
     return a.unit == b.unit and same_form and is_plural and 0.2 <= a.number / b.number <= 5
-
-
-def _numeral(quantity: Quantity) -> str:
-    start, end = quantity.number_span
-    return quantity.text[start - quantity.start : end - quantity.start]
 
 
 def _stated(source: Source, statement: str) -> Iterator[Quantity]:
