@@ -2,18 +2,16 @@
 
 import re
 from collections import Counter
-from difflib import SequenceMatcher
-from typing import NamedTuple
 
+from factrail.evaluation.negatives.changes import TOKEN, Change, find_change
+from factrail.evaluation.negatives.denials import count_denials
 from factrail.evaluation.negatives.lexicon import antonyms, listed
-from factrail.evaluation.negatives.rules.negation import count_denials
 from factrail.evaluation.negatives.source import Source
 from factrail.text.quantities import Qualifier, Quantity, find_quantities, fits
 from factrail.text.words import content_terms, content_words, lower_words
 
 UNCHANGED, REWRITTEN, STILL_TRUE = "unchanged", "rewritten", "still true"
 
-_TOKEN = re.compile(r"\w+(?:['’.,&-]\w+)*|[$€£%°]")
 _WORDS_THAT_MAY_GO, _WORDS_THAT_MAY_COME, _SHARE_THAT_MAY_CHANGE = 6, 12, 0.35
 _NEARBY_WORDS = 6
 _NEARLY_AS_WELL = 0.7
@@ -21,46 +19,6 @@ _CLAUSE_BREAK = re.compile(r"[.!?\n](?!\w)")
 _PLAIN_MEANINGS = frozenset(
     {"yes", "more", "less", "most", "least", "over", "under", "all", "only", "$", "€", "£", "%"}
 )
-
-
-class Change(NamedTuple):
-    """The words from the first difference to the last, before and after, and how many went and came."""
-
-    old: str
-    new: str
-    start: int
-    """Where `new` is in the changed text."""
-    gone: int
-    come: int
-
-
-def find_change(before: str, after: str) -> Change | None:
-    """The difference in words, or None if there is none but in case, spacing and punctuation."""
-    old, new = list(_TOKEN.finditer(before)), list(_TOKEN.finditer(after))
-    old_words, new_words = ([token[0].lower() for token in tokens] for tokens in (old, new))
-    matcher = SequenceMatcher(None, old_words, new_words, autojunk=False)
-    blocks = [block for tag, *block in matcher.get_opcodes() if tag != "equal"]
-    if not blocks:
-        return None
-    gone, come = (sum(block[side + 1] - block[side] for block in blocks) for side in (0, 2))
-    start, end = _span(new, blocks[0][2], blocks[-1][3])
-    return Change(before[slice(*_span(old, blocks[0][0], blocks[-1][1]))], after[start:end], start, gone, come)
-
-
-def changed_words(before: str, after: str) -> tuple[int, int]:
-    """Where `after` differs from `before`. Where words were only removed, the word before the gap stands for them."""
-    change = find_change(before, after)
-    if change and change.new:
-        return change.start, change.start + len(change.new)
-    tokens = list(_TOKEN.finditer(after))
-    return next((token for token in reversed(tokens) if change and token.start() < change.start), tokens[0]).span()
-
-
-def _span(tokens: list[re.Match[str]], first: int, last: int) -> tuple[int, int]:
-    if first < last:
-        return tokens[first].start(), tokens[last - 1].end()
-    place = tokens[first].start() if first < len(tokens) else tokens[-1].end() if tokens else 0
-    return place, place
 
 
 def rejection(source: Source, before: str, after: str) -> str | None:
@@ -100,7 +58,7 @@ def _is_symmetric(change: Change) -> bool:
 
 def _meanings(text: str) -> set[str]:
     """What `text` adds to a sentence. Dropping words, or changing only articles and endings, adds nothing."""
-    tokens = (token.lower() for token in _TOKEN.findall(text))
+    tokens = (token.lower() for token in TOKEN.findall(text))
     return content_terms(text) | {token for token in tokens if token in antonyms() or token in _PLAIN_MEANINGS}
 
 

@@ -5,9 +5,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from factrail.checking.inputs import Evidence, Question
+from factrail.evaluation.negatives.changes import changed_words
+from factrail.evaluation.negatives.denials import is_denied
 from factrail.evaluation.negatives.edits import Edit, apply_edit
 from factrail.evaluation.negatives.prompted import ask_for_changes
-from factrail.evaluation.negatives.rejection import changed_words, rejection
+from factrail.evaluation.negatives.rejection import rejection
 from factrail.evaluation.negatives.rules import details, negation, quantities, roles, swaps, words
 from factrail.evaluation.negatives.source import Source, read_source
 from factrail.models.generators import Generator
@@ -67,8 +69,8 @@ def _by_rules(source: Source, rng: random.Random) -> Iterator[Negative]:
             for edit in rng.sample(edits, min(len(edits), _EDITS_TO_TRY)):
                 changed = apply_edit(statement, edit)[0]
                 # "Not in 2010" is likely to be as true as "not in 2007".
-                is_denied = kind not in ("negation", "detail") and negation.is_denied(statement, edit.start)
-                if not is_denied and not rejection(source, statement, changed):
+                is_under_denial = kind not in ("negation", "detail") and is_denied(statement, edit.start)
+                if not is_under_denial and not rejection(source, statement, changed):
                     text = source.answer[:start] + changed + source.answer[end:]
                     yield Negative(text, kind, *(start + offset for offset in changed_words(statement, changed)))
 

@@ -4,9 +4,9 @@ import random
 import re
 from collections.abc import Iterator
 
+from factrail.evaluation.negatives.denials import count_denials
 from factrail.evaluation.negatives.edits import Edit, cased_like
 from factrail.evaluation.negatives.lexicon import categories, table, verbs
-from factrail.evaluation.negatives.rules.negation import count_denials
 from factrail.evaluation.negatives.source import Source
 from factrail.text.lexicon import word_list
 from factrail.text.words import content_terms, has_verb, is_verb, lower_words

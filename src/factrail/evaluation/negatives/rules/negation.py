@@ -4,6 +4,7 @@ import random
 import re
 from collections.abc import Iterator
 
+from factrail.evaluation.negatives.denials import count_denials
 from factrail.evaluation.negatives.edits import Edit, cased_like, replacing
 from factrail.evaluation.negatives.lexicon import listed, verbs
 from factrail.evaluation.negatives.source import Source
@@ -18,7 +19,6 @@ _DENIED = re.compile(
     re.IGNORECASE,
 )
 _NONE = re.compile(r"\b(?:there (?:are|were)|has|have|had) (no )\w+[^\Wsui]s\b", re.IGNORECASE)
-_CONTRACTED = re.compile(r"n ?['’] ?t\b")
 _TAKES_NOT = frozenset({"is", "are", "was", "were", "will", "would", "should", "must"})
 _DO_FOR_HAVE = {"has": "does", "have": "do", "had": "did"}
 _SUBJECTS = frozenset({"it", "he", "she", "they", "we", "you", "this"})
@@ -36,15 +36,6 @@ def negation(source: Source, statement: str, rng: random.Random) -> Iterator[Edi
     # "No, it is safe" would contradict itself, so the verdict and its reason change together.
     for edit in _reversals(statement[rest:]):
         yield Edit(0, rest + edit.end, flipped.new + statement[flipped.end : rest + edit.start] + edit.new)
-
-
-def count_denials(text: str) -> int:
-    return sum(word in listed("denials") for word in lower_words(text)) + len(_CONTRACTED.findall(text.lower()))
-
-
-def is_denied(statement: str, place: int) -> bool:
-    """Whether a denial earlier in the clause covers `place`."""
-    return count_denials(re.split(r"[,;] | but ", statement[:place])[-1]) > 0
 
 
 def _reversals(statement: str) -> Iterator[Edit]:
