@@ -27,6 +27,11 @@ class Name(NamedTuple):
     kind: str
     """Names of one kind can stand for each other. It is empty when nothing is known."""
 
+    @property
+    def has_kind(self) -> bool:
+        """Whether more is known of it than that it follows "the"."""
+        return self.kind not in ("", "the ")
+
 
 class Mention(NamedTuple):
     start: int

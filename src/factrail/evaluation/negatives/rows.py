@@ -61,9 +61,8 @@ def add_negatives(
                 errors.append(str(outcome))
             elif not row["incorrect_answer"]:
                 without.append(row.id)
-            yield {name: value for name, value in row.original.items() if name != "negative_error"} | _added(
-                row, outcome
-            )
+            original = {name: value for name, value in row.original.items() if name != "negative_error"}
+            yield original | _added(row, outcome)
 
     count = write_rows(output, written())
     return NegativesSummary(

@@ -60,6 +60,10 @@ class Source:
         """Whether the evidence has every content word of `text`."""
         return content_terms(text) <= self.places.keys()
 
+    def terms_in_use(self, statement: str) -> set[str]:
+        """The terms of `statement` and of the question, which a replacement must not repeat."""
+        return content_terms(f"{statement} {self.question}")
+
     def statements(self) -> list[tuple[int, int]]:
         """The spans of the answer that state facts: no greetings, refusals, headings or "according to passage 2"."""
         spans = (_statement(self.answer, *span) for span in _sentences(self.answer))

@@ -60,7 +60,7 @@ def unit(source: Source, statement: str, rng: random.Random) -> Iterator[Edit]:
 
 def swapped_quantities(source: Source, statement: str) -> Iterator[Edit]:
     """Edits that put for a quantity another of the same sort from the evidence."""
-    known = content_terms(f"{statement} {source.question}")
+    known = source.terms_in_use(statement)
     for quantity in _stated(source, statement):
         for other in source.quantities:
             new = source.evidence[slice(*other.number_span)]

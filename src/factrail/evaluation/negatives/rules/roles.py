@@ -47,7 +47,7 @@ def _names(source: Source, statement: str) -> Iterator[tuple[Span, Span]]:
     for first, second in pairwise(mentions):
         between = statement[first.end : second.start]
         is_related = has_verb(f"it {between}") or between.strip() in _DIRECTIONS
-        is_alike = first.name.kind == second.name.kind and first.name.kind not in ("", "the ")
+        is_alike = first.name.kind == second.name.kind and first.name.has_kind
         if is_alike and is_related and not _takes_an(statement, second.start):
             yield (first.start, first.end), (second.start, second.end)
 

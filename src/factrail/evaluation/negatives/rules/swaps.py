@@ -34,7 +34,7 @@ def swap(source: Source, statement: str, rng: random.Random) -> Iterator[Edit]:
         return  # Alone, any value from the evidence is as true as any other.
     names = [*record_values(source), *evidence_names(source.evidence)]
     for mention in find_mentions(statement, names):
-        if _is_known(mention.name) and mention.name.text.lower() not in categories():
+        if mention.name.has_kind and mention.name.text.lower() not in categories():
             yield from _renamed(source, statement, mention, [name for name in names if name.kind == mention.name.kind])
     yield from category_members(source, statement, in_evidence=True)
     yield from swapped_quantities(source, statement)
@@ -57,13 +57,13 @@ def other_reply(source: Source, statement: str, rng: random.Random) -> Iterator[
     whole = _WHOLE_FRAGMENT.fullmatch(statement)
     if not (whole and source.is_fragment and _ASKS_FOR_A_THING.search(source.question)):
         return
-    known = content_terms(f"{statement} {source.question}")
+    known = source.terms_in_use(statement)
     names = evidence_names(source.evidence)
     old = whole["words"]
     if kinds := [name.kind for name in names if name.text.lower() == old.lower()]:
         others = [name.text for name in names if name.kind == kinds[0] and _is_shaped_like(name.text, old)]
     elif old[0].isupper() and old in source.evidence and not old[1:].islower():
-        others = [name.text for name in names if " " in name.text and not _is_known(name)]
+        others = [name.text for name in names if " " in name.text and not name.has_kind]
     elif old[1:].islower() and _is_telling(old.split()[-1].lower()):
         others = [phrase for phrase in _NOUN_PHRASE.findall(source.evidence) if all(map(_is_telling, phrase.split()))]
     else:
@@ -78,7 +78,7 @@ def other_noun(source: Source, statement: str, rng: random.Random) -> Iterator[E
     """For a noun that ends its phrase, another of the evidence. A plural or a noun after "the" fits for any other."""
     if source.is_fragment and not source.question:
         return
-    known = content_terms(f"{statement} {source.question}")
+    known = source.terms_in_use(statement)
     for pattern in _LAST_NOUNS:
         nouns = (noun for noun in pattern.findall(source.evidence) if _is_telling(noun))
         others = [noun for noun in nouns if known.isdisjoint(content_terms(noun))]
@@ -91,13 +91,9 @@ def _is_shaped_like(name: str, other: str) -> bool:
     return (" " in name, " of " in name) == (" " in other, " of " in other)
 
 
-def _is_known(name: Name) -> bool:
-    return name.kind not in ("", "the ")
-
-
 def _renamed(source: Source, statement: str, mention: Mention, others: list[Name]) -> Iterator[Edit]:
     old = statement[mention.start : mention.end]
-    known = content_terms(f"{statement} {source.question}")
+    known = source.terms_in_use(statement)
     for other in others:
         terms = content_terms(other.text)
         # People who share a word are often one person. Other names may share their last word: "Elm Street".
@@ -110,7 +106,7 @@ def _renamed(source: Source, statement: str, mention: Mention, others: list[Name
 
 def _modifiers(source: Source, statement: str) -> Iterator[Edit]:
     """Turn "the cell membrane" into "the nuclear membrane", when the evidence speaks of both."""
-    known = content_terms(f"{statement} {source.question}")
+    known = source.terms_in_use(statement)
     for match in _MODIFIED.finditer(statement):
         modifier, head = match["modifier"], match["head"]
         if not (head.islower() and _is_telling(modifier.lower()) and _is_telling(head)):

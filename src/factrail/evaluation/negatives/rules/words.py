@@ -31,7 +31,7 @@ def antonym(source: Source, statement: str, rng: random.Random) -> Iterator[Edit
 
 def category_members(source: Source, statement: str, *, in_evidence: bool) -> Iterator[Edit]:
     """Edits that put for a word another of its category, one that the evidence has or one that it lacks."""
-    known = content_terms(f"{statement} {source.question}")
+    known = source.terms_in_use(statement)
     for match in _free_words(_patterns()["categories"], statement):
         if not source.mentions(match[0]):
             continue
