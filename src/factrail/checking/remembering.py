@@ -1,10 +1,12 @@
-"""Models that work out each input once, for the life of one streaming check."""
+"""Models that work out each input once, for a streaming check's drafts and for rows that share evidence."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from factrail.models.protocols import Embedder, Entailer, Judgement, Pair, Vectors
+
+_TEXTS_REMEMBERED = 20_000
 
 
 class RememberingEntailer:
@@ -25,16 +27,20 @@ class RememberingEntailer:
 
 
 class RememberingEmbedder:
-    """An `Embedder` that embeds each text once."""
+    """An `Embedder` that embeds each text once, until it holds too many and starts afresh. Threads may share it."""
 
     def __init__(self, embedder: Embedder) -> None:
         self._embedder = embedder
         self._vectors: dict[str, Vectors] = {}
 
     def embed(self, texts: Sequence[str]) -> Vectors:
-        if new := [text for text in dict.fromkeys(texts) if text not in self._vectors]:
-            self._vectors.update(zip(new, self._embedder.embed(new), strict=True))
-        return np.array([self._vectors[text] for text in texts], np.float32)
+        known = self._vectors
+        if len(known) > _TEXTS_REMEMBERED:
+            # Not `clear`: another thread may be about to read what it has just added.
+            known = self._vectors = {}
+        if new := [text for text in dict.fromkeys(texts) if text not in known]:
+            known.update(zip(new, self._embedder.embed(new), strict=True))
+        return np.array([known[text] for text in texts], np.float32)
 
     def sketch(self, texts: Sequence[str]) -> Vectors:
         return self._embedder.sketch(texts)

@@ -1,27 +1,23 @@
 """The models that labelled rows are run through, on every core."""
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
 from typing import TypeVar
-
-import numpy as np
 
 from factrail.checking.case import Case, open_case
 from factrail.checking.findings import Finding
 from factrail.checking.inputs import Limits
 from factrail.checking.judging import judge_claims
+from factrail.checking.remembering import RememberingEmbedder
 from factrail.errors import InputError
 from factrail.execution.cpus import usable_cpus
 from factrail.execution.local import map_in_order
 from factrail.models.load import load_embedder
-from factrail.models.protocols import Embedder, Entailer, Vectors
+from factrail.models.protocols import Entailer
 from factrail.progress import progress
 from factrail.tuning.labelled import LabelledRow
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-
-_TEXTS_REMEMBERED = 20_000
 
 
 class Workbench:
@@ -31,7 +27,8 @@ class Workbench:
         self.model = model
         self.threads = threads or usable_cpus()
         self.seed = seed
-        self._embedder = _RememberingEmbedder(load_embedder(self.threads))
+        # Labelled rows often share their evidence.
+        self._embedder = RememberingEmbedder(load_embedder(self.threads))
 
     def open(self, row: LabelledRow) -> Case:
         """The row's claims and evidence, as a check sees them."""
@@ -55,17 +52,3 @@ class Workbench:
                 results.append(result)
                 advance(1)
         return results
-
-
-class _RememberingEmbedder:
-    """Labelled rows often share their evidence, which then needs embedding only once."""
-
-    def __init__(self, embedder: Embedder) -> None:
-        self._embed_one = lru_cache(_TEXTS_REMEMBERED)(lambda text: embedder.embed([text])[0])
-        self._embedder = embedder
-
-    def embed(self, texts: Sequence[str]) -> Vectors:
-        return np.stack([self._embed_one(text) for text in texts])
-
-    def sketch(self, texts: Sequence[str]) -> Vectors:
-        return self._embedder.sketch(texts)
