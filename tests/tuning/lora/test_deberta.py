@@ -2,13 +2,14 @@
 
 import numpy as np
 import pytest
+from training_judge import judge_pairs
 
 from factrail.models.adapter import DELTA, DOWN, UP, Adapter, write_adapter
 from factrail.models.load import load_entailer
 from factrail.models.onnx.weights import Weights
 from factrail.models.presets import PRESETS
 from factrail.models.protocols import Pair
-from factrail.tuning.lora import Recipe, judge_pairs
+from factrail.tuning.lora import Recipe
 from factrail.tuning.lora.base import find_base
 
 pytestmark = pytest.mark.slow

@@ -1,11 +1,12 @@
 from dataclasses import replace
 
 import pytest
+from training_judge import judge_pairs
 
 from factrail.errors import InputError, LimitError, ModelError, StorageError
 from factrail.models.protocols import Pair
 from factrail.tuning.examples import Example
-from factrail.tuning.lora import Recipe, judge_pairs, train_adapter
+from factrail.tuning.lora import Recipe, train_adapter
 
 pytestmark = pytest.mark.slow
 

@@ -1,16 +1,15 @@
 """Training a low-rank adapter for a DeBERTa-v3 entailment model. Torch is imported only when it is needed."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
 from factrail.errors import require_extra
 from factrail.models.adapter import Adapter
-from factrail.models.protocols import Judgement, Pair
 from factrail.tuning.examples import Example
 from factrail.tuning.lora.recipe import Recipe
 
-__all__ = ["Recipe", "judge_pairs", "train_adapter"]
+__all__ = ["Recipe", "train_adapter"]
 
 
 def train_adapter(
@@ -31,14 +30,3 @@ def train_adapter(
     from factrail.tuning.lora.training import train
 
     return train(examples, base, recipe, start_from, Path(checkpoint) if checkpoint else None, threads)
-
-
-def judge_pairs(
-    pairs: Sequence[Pair], base: str | os.PathLike[str], adapter: Adapter | None = None, *, threads: int | None = None
-) -> list[Judgement]:
-    """Judge `pairs` as training sees them, which is close to the compiled model and needs no compiling."""
-    require_extra("torch", "Judging with the training code", "torch")
-    from factrail.tuning.lora.base import find_base
-    from factrail.tuning.lora.judging import judge
-
-    return judge(pairs, find_base(base, adapter), adapter, threads)
