@@ -5,14 +5,15 @@ import time
 import numpy as np
 from onnx import TensorProto, helper, numpy_helper
 
+from factrail.models.onnx.runtime import import_onnxruntime
+
 SIZE = 2048
 ROUNDS = 10
 
 
 def operations_a_second(kind, threads):
     """The best of a few rounds, for `kind` fp32 or int8."""
-    import onnxruntime
-
+    onnxruntime = import_onnxruntime()
     operator, left, right, result = {
         "fp32": ("MatMul", np.float32, np.float32, TensorProto.FLOAT),
         "int8": ("MatMulInteger", np.uint8, np.int8, TensorProto.INT32),
@@ -26,7 +27,6 @@ def operations_a_second(kind, threads):
         [numpy_helper.from_array(weights, "weights")],
     )
     model = helper.make_model(graph, ir_version=10, opset_imports=[helper.make_opsetid("", 21)])
-    onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     session = onnxruntime.InferenceSession(model.SerializeToString(), options)

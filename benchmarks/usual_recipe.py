@@ -4,6 +4,8 @@ import numpy as np
 import sentencex
 from tokenizers import Tokenizer
 
+from factrail.models.onnx.runtime import import_onnxruntime
+
 CHUNK_WORDS = 280
 BATCH_SIZE = 8
 ENTAILMENT = 0
@@ -47,9 +49,7 @@ def on_transformers(folder, threads):
 
 
 def on_onnx(folder, exported, threads):
-    import onnxruntime
-
-    onnxruntime.disable_telemetry_events()
+    onnxruntime = import_onnxruntime()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     session = onnxruntime.InferenceSession(exported, options)

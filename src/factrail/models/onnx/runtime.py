@@ -21,12 +21,18 @@ Input = tuple[Sequence[int], Mapping[str, NDArray[Any]]]
 Outputs = list[NDArray[np.float32]]
 
 
-def open_session(folder: Path, threads: int, *, repack: bool = True) -> Any:
-    """An ONNX Runtime session for the graph in `folder`. Repacking its weights costs memory and saves time."""
+def import_onnxruntime() -> Any:
+    """The module, with its telemetry off. Only the variable stops the events of the import itself."""
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()
+    return onnxruntime
+
+
+def open_session(folder: Path, threads: int, *, repack: bool = True) -> Any:
+    """An ONNX Runtime session for the graph in `folder`. Repacking its weights costs memory and saves time."""
+    onnxruntime = import_onnxruntime()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     # The graph is written as it should run. The optimiser would slow the start, and its fusions the runs.
