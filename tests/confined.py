@@ -1,4 +1,4 @@
-"""The command line in a process that is short of disk space, or of the right to write."""
+"""The command line in a process that is short of disk space, of memory, or of the right to write."""
 
 import os
 import shutil
@@ -9,6 +9,12 @@ import sys
 def without_room(largest_file, *arguments):
     """No file can grow past `largest_file` bytes."""
     return _run([], f"import resource; resource.setrlimit(resource.RLIMIT_FSIZE, ({largest_file},) * 2)", arguments)
+
+
+def with_memory(megabytes, *arguments):
+    """The process can allocate no more. One thread, because each of a numerical library's takes memory."""
+    cap = f"resource.setrlimit(resource.RLIMIT_DATA, ({megabytes << 20},) * 2)"
+    return _run(["env", "OPENBLAS_NUM_THREADS=1"], f"import resource; {cap}", arguments)
 
 
 def as_reader(folder, missing, *arguments):

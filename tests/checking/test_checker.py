@@ -143,6 +143,12 @@ def test_a_marker_that_names_the_wrong_passage_warns(checker):
     assert "no such passage" in checker.check("Herons eat frogs [5].", passages).warnings[0]
 
 
+def test_passages_can_share_a_number(checker):
+    chunks = [Passage("Herons eat frogs.", "1"), Passage("Otters eat crabs.", "2"), Passage("Lynx eat hares.", "1")]
+    assert checker.check("Herons eat frogs [1].", chunks).warnings == ()
+    assert "its evidence is in [1]" in checker.check("Herons eat frogs [2].", chunks).warnings[0]
+
+
 def test_other_languages_and_unchecked_code_warn(checker):
     assert "--model" in checker.check("Паром уходит в два.", FERRY).warnings[0]
     assert "not checked" in checker.check("```sh\nferry --book\n```", FERRY).warnings[0]

@@ -132,6 +132,8 @@ def test_items_and_rows_are_read_with_what_stands_above_them(answer, expected):
         ("True or false: otters eat crabs", "True", "Otters eat crabs."),
         ("How many seats are left?", "None.", "No seats are left."),
         ("Can I bring a dog?", "Yes, you can.", "I can bring a dog."),
+        ("Can't I bring a dog?", "Yes.", "I can bring a dog."),
+        ("Won't it rain?", "Yes.", "It will rain."),
         ("Where do swifts nest?", "Swifts favour old roofs.", "Swifts favour old roofs."),
     ],
 )

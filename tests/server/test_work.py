@@ -50,6 +50,7 @@ def test_large_requests_are_bounded_by_their_bytes_and_leave_room_for_small_ones
 
 @pytest.mark.parametrize("path", LONG)
 def test_a_long_request_gives_way_to_a_small_one(held, connect, until, monkeypatch, path):
+    monkeypatch.setattr(turns, "_SECONDS_A_FIRST_TURN", 0)
     monkeypatch.setattr(turns, "_SECONDS_A_TURN", 0)
     client = held()
     long = connect(client, path, LONG[path])

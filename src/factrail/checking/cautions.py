@@ -1,6 +1,7 @@
 """The warnings of a verdict: what a reader should know that does not change it."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 
 from factrail.checking.case import Case
@@ -55,19 +56,21 @@ def _about_markers(findings: list[Finding], documents: list[Document], selector:
     """Warn of citation markers that name the wrong passage. One passage may hold its own numbering."""
     if len(documents) < 2:
         return
-    places = {number: number - 1 for number in range(1, len(documents) + 1)}
     sources = [document.source or "" for document in documents]
-    if all(source.isdecimal() and len(source) < 9 for source in sources):
-        places = {int(source): place for place, source in enumerate(sources)}
-    numbers = {place: number for number, place in places.items()}
+    is_numbered = all(source.isdecimal() and len(source) < 9 for source in sources)
+    numbers = list(map(int, sources)) if is_numbered else range(1, len(documents) + 1)
+    # The chunks of one document may share its number.
+    places = defaultdict(list)
+    for place, number in enumerate(numbers):
+        places[number].append(place)
     for finding in findings:
         claim, best = finding.claim, finding.look.premise.cited[0].citation.passage
         for number in claim.markers:
             if number not in places:
                 yield f"The claim at character {claim.start} cites [{number}], but there is no such passage."
-        named = [places[number] for number in claim.markers if number in places]
+        named = [place for number in claim.markers for place in places.get(number, ())]
         terms = [term for term in content_terms(finding.look.pair.claim) if selector.mentions(term, best)]
         held = sum(any(selector.mentions(term, place) for place in named) for term in terms)
         if named and held < _WRONG_PASSAGE_SHARE * len(terms):
-            cited = "".join(f"[{numbers[place]}]" for place in named)
-            yield f"The claim at character {claim.start} cites {cited}, but its evidence is in [{numbers.get(best)}]."
+            cited = "".join(f"[{number}]" for number in claim.markers if number in places)
+            yield f"The claim at character {claim.start} cites {cited}, but its evidence is in [{numbers[best]}]."

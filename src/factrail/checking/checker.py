@@ -105,6 +105,8 @@ class Checker:
 
     def check_many(self, rows: Iterable[Mapping[str, Any]]) -> list[Verdict]:
         """The verdicts, in order, of rows with `answer`, `evidence` and perhaps `question`. Uses every core."""
+        if not isinstance(rows, Iterable):
+            raise InputError(f"rows must be a list of mappings, not {type(rows).__name__}.")
         return list(map_in_order(self._check_row, enumerate(rows), self.threads))
 
     async def acheck(self, answer: str, evidence: Evidence, question: Question = None) -> Verdict:

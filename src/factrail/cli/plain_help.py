@@ -26,7 +26,8 @@ def is_argument(parameter: Any) -> bool:
 def spelling(parameter: Any) -> str:
     """How it is written: `[FILE]...`, `-o, --output FILE` or `--cache / --no-cache`."""
     if is_argument(parameter):
-        return (parameter.metavar if parameter.required else f"[{parameter.metavar}]") + "..." * (parameter.nargs != 1)
+        name: str = parameter.metavar
+        return (name if parameter.required else f"[{name}]") + "..." * (parameter.nargs != 1)
     flags = " / ".join(filter(None, [", ".join(sorted(parameter.opts, key=len)), *parameter.secondary_opts]))
     return flags if parameter.is_flag else f"{flags} {parameter.metavar or '|'.join(choices(parameter))}"
 
@@ -46,7 +47,7 @@ def explanation(parameter: Any) -> str:
         parameter.envvar and f"[default: {parameter.envvar}]",
         not parameter.required and default not in (None, []) and f"[default: {default}]",
     ]
-    return " ".join(filter(None, [parameter.help, *notes]))
+    return " ".join(str(part) for part in (parameter.help, *notes) if part)
 
 
 def _record(parameter: Any, ctx: object) -> tuple[str, str] | None:

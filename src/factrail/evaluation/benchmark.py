@@ -23,6 +23,8 @@ class Benchmark:
     """The credit for a reply, from 0 to 1."""
     metrics: Mapping[str, Metric] = field(default_factory=lambda: {"accuracy": accuracy})
     lower_is_better: frozenset[str] = frozenset()
+    options: tuple[str, ...] = ()
+    """The names in `Plan.options` that it reads, besides `columns`."""
     bundled_file: Path | None = None
     """The data to use when the plan names none."""
     stratum: Callable[[Item], tuple[str, ...]] | None = lambda item: tuple(item.groups.values())

@@ -1,6 +1,7 @@
 """Running any benchmark: every item is asked once, and its result is stored as it finishes."""
 
 import logging
+import os
 import threading
 import time
 from collections import Counter
@@ -34,22 +35,24 @@ def evaluate(
     *files: str | Path,
     num_samples: int | None = None,
     seed: int = 0,
-    options: Mapping[str, Any] | None = None,
     output: str | Path | None = None,
     resume: str | None = None,
     ray: str | None = None,
-    **system: Any,
+    **options: Any,
 ) -> Report:
     """Run `benchmark` on `files`, store the run in `FACTRAIL_HOME`, and report.
 
-    The remaining keywords choose the system under test, as the command line's options do: `model="large"`,
-    `system=my_function`, `predictions="scores.csv"`. `resume` names an earlier run of the same call to go on with.
+    The remaining keywords choose the system under test and how the data is read, as the command line's options do:
+    `model="large"`, `system=my_function`, `edited=100`. `resume` names an earlier run of the same call to go on with.
     `ray` asks the items on a Ray cluster: `local`, `auto` or HOST:PORT.
     """
     if ray is not None:
         require_cluster(ray)
+    if not all(isinstance(file, str | os.PathLike) for file in files):
+        raise InputError("Each file must be a path or a data set's name. Pass a list of them as *files.")
+    own = {name: options.pop(name) for name in ("columns", *find_benchmark(benchmark).options) if name in options}
     paths = [str(file) for file in files]
-    plan = Plan(benchmark, paths, system, options or {}, num_samples, seed, None if output is None else str(output))
+    plan = Plan(benchmark, paths, options, own, num_samples, seed, None if output is None else str(output))
     with RunStore() as store:
         return (Evaluation.resume(store, resume, plan) if resume else Evaluation.start(store, plan)).finish(ray=ray)
 

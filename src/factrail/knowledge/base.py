@@ -57,6 +57,8 @@ class KnowledgeBase:
         """Add files and folders, all or none. A file that was added before replaces its old content."""
         from factrail.knowledge.reading import read_statements
 
+        if not all(isinstance(path, str | os.PathLike) for path in paths):
+            raise InputError("Each file or folder must be a path. Pass a list of them as *paths.")
         files = find_files(paths, but_not=self.folder)
         with self._changing("add") as revision:
             for file in files:
@@ -157,7 +159,7 @@ class KnowledgeBase:
         return self._outcome(revision)
 
     def _current(self, numbers: Iterable[int]) -> list[Fact]:
-        facts = [self._record.fact(number) for number in dict.fromkeys(numbers)]
+        facts = list(dict.fromkeys(map(self._record.fact, numbers)))
         for fact in facts:
             if fact.state != "current":
                 raise InputError(f"Fact {fact.id} is already {fact.state}. Its history shows the change that did it.")

@@ -9,7 +9,8 @@ from contextvars import ContextVar
 
 from factrail.models.protocols import Entailer, Judgement, Pair
 
-# Most checks end within one turn, so they are served in order.
+# Most checks end within their first turn, so they are served in order. Each further turn means a wait behind the queue.
+_SECONDS_A_FIRST_TURN = 1.0
 _SECONDS_A_TURN = 0.25
 
 
@@ -46,7 +47,7 @@ class Turn:
 
     def __init__(self, lane: Lane, abandoned: threading.Event) -> None:
         self.lane, self._abandoned = lane, abandoned
-        self._enter()
+        self._enter(_SECONDS_A_FIRST_TURN)
 
     def require_wanted(self) -> None:
         if self._abandoned.is_set():
@@ -58,12 +59,12 @@ class Turn:
         if lane is not self.lane or time.monotonic() > self._ends:
             self.lane.leave()
             self.lane = lane
-            self._enter()
+            self._enter(_SECONDS_A_TURN)
             self.require_wanted()
 
-    def _enter(self) -> None:
+    def _enter(self, seconds: float) -> None:
         self.lane.enter()
-        self._ends = time.monotonic() + _SECONDS_A_TURN
+        self._ends = time.monotonic() + seconds
 
 
 _current: ContextVar[Turn | None] = ContextVar("turn", default=None)

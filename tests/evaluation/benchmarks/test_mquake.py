@@ -98,7 +98,7 @@ def test_an_editor_sees_only_sorted_edits_and_the_text_of_questions(file):
             return " oslo city. "
 
     options = {"edited": 1, "facts_as": "sentences", "probes": False}
-    report = evaluate("mquake", file, method=Spy, options=options)
+    report = evaluate("mquake", file, method=Spy, **options)
 
     assert [Edit("The author of Grey Tide is Tom Reyl."), Edit("Tom Reyl was born in Oslo.")] in seen
     assert [type(each) for each in seen] == [list, str, str, str] * 3
@@ -116,7 +116,7 @@ def test_a_sample_keeps_every_edit_in_memory_and_distractors_spare_the_chains(fi
             return None
 
     assert evaluate("mquake", file, method=Silent, num_samples=1).n == 1
-    evaluate("mquake", file, method=Silent, options={"distractors": 2})
+    evaluate("mquake", file, method=Silent, distractors=2)
     assert len(memories[0]) == 4
     assert not any("Mia Lund was born" in edit.sentence for edit in memories[1])
 
@@ -149,7 +149,7 @@ def test_an_editor_that_fails_gives_errors_and_no_credit(file):
         def answer(self, question):
             return "Oslo" if "Grey" in question else 7
 
-    report = evaluate("mquake", file, method=Broken, options={"probes": False})
+    report = evaluate("mquake", file, method=Broken, probes=False)
     assert (report.errors, figures(report)["accuracy"], figures(report)["wrong_rate"]) == (2, 3, 6)
 
 
@@ -189,5 +189,16 @@ def test_a_run_parses_its_file_once_and_builds_each_memory_once(file, monkeypatc
     spies = {name: Mock(wraps=getattr(mquake, name)) for name in ("read_cases", "edits_of")}
     for name, spy in spies.items():
         monkeypatch.setattr(mquake, name, spy)
-    evaluate("mquake", file, options={"probes": False})
+    evaluate("mquake", file, probes=False)
     assert [spy.call_count for spy in spies.values()] == [1, 1]
+
+
+def test_a_mistyped_keyword_is_refused_and_not_ignored(file):
+    with pytest.raises(InputError, match="--edits does not apply"):
+        evaluate("mquake", file, edits=1)
+
+
+def test_every_stored_hop_is_an_edit(file):
+    results = evaluate("mquake", file, probes=False).results
+    hops = [hop for result in results for answer in result.output["answers"] for hop in answer["hops"]]
+    assert {hop["origin"] for hop in hops} == {"edit"}

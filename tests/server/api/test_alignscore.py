@@ -1,6 +1,6 @@
 import math
 
-from hypothesis import example, given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from factrail import Checker
@@ -15,6 +15,7 @@ def assert_closed(reply, cause):
     assert cause in reply.json()["reason"]
 
 
+@settings(derandomize=True)
 @given(SCORES, SCORES, st.floats(0, 1, exclude_min=True))
 @example(math.nextafter(0.7, 0), 0.7, 0.7)
 @example(0, 1, 1)

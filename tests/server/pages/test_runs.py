@@ -38,7 +38,7 @@ def test_hans_is_a_heat_map_whose_cells_lead_to_their_failing_items(site, page, 
 
 
 def test_mquake_is_broken_down_by_hops_and_shows_its_chains(site, page, expect, data, fits_a_phone):
-    evaluate("mquake", data / "mquake/MQuAKE-CF-3k.json", num_samples=3, options={"edited": 1, "probes": False})
+    evaluate("mquake", data / "mquake/MQuAKE-CF-3k.json", num_samples=3, edited=1, probes=False)
     page.goto(f"{site.url}/#/runs/latest")
     expect(page.get_by_role("button", name="hops")).to_have_count(3)
     page.locator("summary").first.click()

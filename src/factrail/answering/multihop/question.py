@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from factrail.answering.multihop.wording import BE, POSSESSIVES, TOKEN, Word, may_be_verb, words_around
 from factrail.knowledge.links import ARTICLES, RELATIVES, name_key
 from factrail.text.lexicon import word_list
+from factrail.text.spans import Span
 from factrail.text.words import content_words
 
 _LONGEST_NAME = 14
@@ -24,8 +25,6 @@ _BARE_VERB_AFTER = frozenset({"do", "does", "did", "can", "will", "would", "shou
 _ASKS_KIND = re.compile(r"\W*(?:\w+ )?(?:which|what) (?!(?:is|was|are|were|do|does|did|the)\b)", re.IGNORECASE)
 _SECOND_QUESTION = re.compile(r"\band (?:\w+ )?wh(?:o|at|ich|ere|en)\b")
 _QUOTED = re.compile(r'"([^"]+)"|“([^”]+)”')
-
-Span = tuple[int, int]
 
 
 @dataclass(frozen=True)

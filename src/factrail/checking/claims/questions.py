@@ -14,6 +14,7 @@ _WH = re.compile(
 )
 _CONTRACTED_IS = re.compile(r"\b(who|what|when|where|how)['’]s\b", re.IGNORECASE)
 _TIME_ALLOWED = re.compile(r"how (?:long|much time|many \w+s) (?:do|does|did|will) (.+? have) (to .+)", re.IGNORECASE)
+_SHORTENED = {"ca": "can", "wo": "will"}
 _DO = {"do", "does", "did"}
 _BE = {"is", "are", "was", "were"}
 _LINKS = {"when": "in", "where": "in", "why": "because of", "how": "by"}
@@ -54,7 +55,8 @@ def proposition(question: str) -> str | None:
     auxiliary, *words = asked.split() or [""]
     if not words or not _is_auxiliary(auxiliary):
         return None
-    return preamble + comma + _uninverted(re.sub(r"n['’]t$", "", auxiliary.lower()), words) + "."
+    positive = re.sub(r"n['’]t$", "", auxiliary.lower())
+    return preamble + comma + _uninverted(_SHORTENED.get(positive, positive), words) + "."
 
 
 def short_answer(text: Excerpt, question: str) -> Excerpt | None:

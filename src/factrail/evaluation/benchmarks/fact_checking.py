@@ -120,6 +120,7 @@ BENCHMARK = Benchmark(
     open_checker_system,
     score_decision,
     metrics={"accuracy": accuracy, "positive_accuracy": supported_accuracy, "negative_accuracy": unsupported_accuracy},
+    options=("create_negatives", "writer"),
     bundled_file=Path(__file__).parent.with_name("samples") / "sample.json",
     stratum=None,
     output_paths=_output_paths,

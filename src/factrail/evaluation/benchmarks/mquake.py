@@ -92,5 +92,6 @@ BENCHMARK = Benchmark(
     score_case,
     metrics=METRICS,
     lower_is_better=frozenset({"wrong_rate", "abstention_rate"}),
+    options=("edited", "facts_as", "distractors", "probes"),
     details=_details,
 )

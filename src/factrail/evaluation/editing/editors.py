@@ -3,7 +3,7 @@
 import hashlib
 import tempfile
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -42,7 +42,9 @@ class _InKnowledgeBase:
         )
 
     def answer(self, question: str) -> Answer:
-        return self._ask(question, self._base)
+        # They were added in bulk, so the base does not know that every one of its facts is an edit.
+        answer = self._ask(question, self._base)
+        return replace(answer, hops=tuple(replace(hop, origin="edit") if hop.fact else hop for hop in answer.hops))
 
     def close(self) -> None:
         self._base.close()
