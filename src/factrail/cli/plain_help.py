@@ -27,7 +27,7 @@ def spelling(parameter: Any) -> str:
     """How it is written: `[FILE]...`, `-o, --output FILE` or `--cache / --no-cache`."""
     if is_argument(parameter):
         name: str = parameter.metavar
-        return (name if parameter.required else f"[{name}]") + "..." * (parameter.nargs != 1)
+        return (name if parameter.required else f"[{name}]") + ("" if parameter.nargs == 1 else "...")
     flags = " / ".join(filter(None, [", ".join(sorted(parameter.opts, key=len)), *parameter.secondary_opts]))
     return flags if parameter.is_flag else f"{flags} {parameter.metavar or '|'.join(choices(parameter))}"
 
