@@ -43,7 +43,7 @@ def cut_into_units(documents: list[Document], max_depth: int) -> list[Unit]:
     """The units of all the evidence, in order."""
     units = []
     for passage, document in enumerate(documents):
-        if not any(map(str.isalnum, document.text)):
+        if document.text.strip() in ("", "[]", "{}"):
             continue
         is_json = document.came_as_object or is_record(document.text)
         units += [
