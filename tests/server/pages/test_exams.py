@@ -25,7 +25,7 @@ def test_a_solver_and_a_question_set_that_arrive_later_are_run(site, solver, pag
 
 def test_a_built_in_solver_shows_its_evidence(site, page, expect):
     page.goto(f"{site.url}/#/exams")
-    page.get_by_role("radio", name="Text search Takes").check()
+    page.get_by_role("radio", name="Text search Scores").check()
     page.get_by_role("button", name="Run Sample exam").click()
     expect(page.get_by_role("heading", name="text-search Finished")).to_be_visible()
     page.locator("summary").first.click()
