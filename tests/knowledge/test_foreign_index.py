@@ -5,7 +5,7 @@ from contextlib import closing
 import httpx
 import pytest
 
-from factrail import FactrailError, InputError
+from factrail import FactrailError, InputError, Question, open_solver
 from factrail.knowledge.foreign_index import ForeignIndex
 
 pytestmark = pytest.mark.slow
@@ -91,3 +91,9 @@ def test_a_silent_server_is_given_up_on(url, gateway, monkeypatch):
     with pytest.raises(FactrailError, match=r"no reply in 0\.2 s"):
         ForeignIndex(gateway.url).search("iron", 1)
     is_over.set()
+
+
+def test_the_text_search_solver_can_use_it(url):
+    with open_solver("text-search", index_url=url) as solver:
+        solution = solver.solve(Question("What do magnets attract?", ["sunlight", "iron"]))
+    assert (solution.chosen, solution.evidence["B"][0].text) == (["B"], SENTENCES[1])
