@@ -8,12 +8,5 @@ if program=$(command -v ollama); then
     exit
 fi
 
-prefix="${XDG_CACHE_HOME:-$HOME/.cache}/factrail-ci/ollama"
-if [[ ! -x $prefix/bin/ollama ]]; then
-    if ! command -v micromamba >/dev/null; then
-        echo "error: the tests need ollama. Install it, or micromamba so that this script can." >&2
-        exit 1
-    fi
-    micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge 'ollama=*=cpu*' >&2
-fi
-echo "$prefix/bin"
+program=$(bash "$(dirname "$0")/conda.sh" ollama 'ollama=*=cpu*' bin/ollama "Put it on PATH")
+dirname "$program"

@@ -8,13 +8,5 @@ if [[ -x ${OPENSEARCH_HOME:-}/bin/opensearch ]]; then
     exit
 fi
 
-prefix="${XDG_CACHE_HOME:-$HOME/.cache}/factrail-ci/opensearch"
-home="$prefix/libexec/opensearch"
-if [[ ! -x $home/bin/opensearch ]]; then
-    if ! command -v micromamba >/dev/null; then
-        echo "error: the tests need OpenSearch. Set OPENSEARCH_HOME, or install micromamba so that this script can." >&2
-        exit 1
-    fi
-    micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge 'opensearch=3' >&2
-fi
-echo "$home"
+program=$(bash "$(dirname "$0")/conda.sh" opensearch 'opensearch=3' libexec/opensearch/bin/opensearch "Set OPENSEARCH_HOME")
+echo "${program%/bin/opensearch}"
