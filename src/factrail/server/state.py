@@ -10,14 +10,16 @@ from factrail.server.settings import Settings
 from factrail.server.work import WorkQueue
 
 
-def _shared(name: str) -> Any:
+def shared(name: str) -> Any:
+    """A dependency that gives a route what `app.state` holds under this name."""
+
     async def get(request: Request) -> Any:
         return getattr(request.app.state, name)
 
     return Depends(get)
 
 
-TheChecker = Annotated[Checker, _shared("checker")]
-TheBase = Annotated[KnowledgeBase, _shared("kb")]
-TheSettings = Annotated[Settings, _shared("settings")]
-TheQueue = Annotated[WorkQueue, _shared("queue")]
+TheChecker = Annotated[Checker, shared("checker")]
+TheBase = Annotated[KnowledgeBase, shared("kb")]
+TheSettings = Annotated[Settings, shared("settings")]
+TheQueue = Annotated[WorkQueue, shared("queue")]

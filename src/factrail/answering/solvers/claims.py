@@ -48,7 +48,7 @@ def _answer(asked: str, choice: str) -> str:
     if not clause:
         noun, clause = "", words
     if _is_sentence(choice):
-        return before + _with_sentence(asked[wh.start() :], noun, clause, choice)
+        return before + _with_sentence(asked[wh.start() :], clause, choice)
     if wh[0].lower() in ("how many", "how much"):
         phrase, noun = f"{phrase} {'' if noun in phrase else noun}", ""
     lead, comma, preposition = before.rpartition(", ")
@@ -71,7 +71,7 @@ def _with_phrase(noun: str, clause: list[str], phrase: str) -> str:
     return f"{phrase} {' '.join(clause)}"
 
 
-def _with_sentence(asked: str, noun: str, clause: list[str], sentence: str) -> str:
+def _with_sentence(asked: str, clause: list[str], sentence: str) -> str:
     if condition := pattern("condition").search(asked):
         return f"{asked[condition.start() :]}, {_as_phrase(sentence)}"
     if pattern("about_truth").search(asked) or _is_inverted(clause) or asked.lower().startswith("how"):

@@ -5,8 +5,6 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Annotated, Any, NamedTuple
 
-from fastapi import Depends, Request
-
 from factrail.checking.checker import Checker
 from factrail.errors import InputError
 from factrail.evaluation.runner import Evaluation
@@ -15,6 +13,7 @@ from factrail.server.problems import ApiError, as_api_error
 from factrail.server.runs.offers import offered_systems
 from factrail.server.runs.plans import Planner
 from factrail.server.settings import Settings
+from factrail.server.state import shared
 
 MOST_AT_ONCE = 2
 
@@ -110,9 +109,4 @@ class Bench:
             del self._jobs[evaluation.run.id]
 
 
-async def _the_bench(request: Request) -> Bench:
-    bench: Bench = request.app.state.bench
-    return bench
-
-
-TheBench = Annotated[Bench, Depends(_the_bench)]
+TheBench = Annotated[Bench, shared("bench")]
