@@ -23,7 +23,7 @@ from factrail.evaluation.sampling import stratified_sample
 from factrail.evaluation.store import Run, RunStore
 from factrail.execution.cluster import require_cluster
 from factrail.execution.local import map_in_order
-from factrail.files.writing import atomic_write, file_sha256, require_distinct, storage_errors
+from factrail.files.writing import atomic_write, file_sha256, require_distinct, require_writable
 from factrail.models.generators import hide_secrets
 from factrail.progress import progress
 
@@ -217,7 +217,4 @@ def _prepare_outputs(benchmark: Benchmark, plan: Plan, store: RunStore) -> None:
     """Learn before a long run, and not after it, that its files cannot be written."""
     for path in benchmark.output_paths(plan):
         require_distinct(path, *named_files(plan), store.path)
-        if path.is_dir():
-            raise InputError(f"{path} is a folder. Name a file to write.")
-        with storage_errors(path):
-            path.parent.mkdir(parents=True, exist_ok=True)
+        require_writable(path)

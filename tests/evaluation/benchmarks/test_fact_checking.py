@@ -1,6 +1,7 @@
 import json
 from pathlib import Path
 
+import confined
 import pytest
 
 from factrail.evaluation.benchmarks import fact_checking
@@ -153,6 +154,16 @@ def test_a_run_stopped_before_its_first_negative_shows_no_figure_for_them(write_
     shown = cli("runs", "show", "latest").stdout
     assert "Positive Accuracy: 100.0" in shown
     assert "Negative Accuracy" not in shown
+
+
+def test_a_read_only_output_folder_is_found_before_the_run(write_rows, cli, missing):
+    Path("outputs").mkdir()
+
+    done = confined.as_reader("outputs", missing, *OVERLAP, "--dataset-path", write_rows([ROW]), "--output-dir=outputs")
+
+    (line,) = done.stderr.splitlines()
+    assert (done.returncode, "cannot be written" in line) == (2, True)
+    assert json.loads(cli("runs", "list", "--json").stdout) == []
 
 
 @pytest.mark.slow
