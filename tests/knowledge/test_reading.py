@@ -102,13 +102,30 @@ def test_a_sheet_with_no_rows_adds_nothing_to_the_others(kb, tmp_path):
 
 @pytest.mark.parametrize(
     "content",
-    ["Paris,is the capital of,France\nRome,is the capital of,Italy\n", "The bus is red.\nThe tram is blue.\n"],
+    [
+        "Paris,is the capital of,France\nRome,is the capital of,Italy\n",
+        "Acme,is owned by,Globex\nAna Ruiz,works for,Acme\n",
+        "Acme,CEO,Ana Ruiz\nGlobex,headquarters,Oslo\n",
+        "The bus is red.\nThe tram is blue.\n",
+    ],
 )
 def test_a_sheet_with_no_header_is_refused_unless_its_format_is_given(kb, tmp_path, content):
     (tmp_path / "facts.csv").write_text(content)
     with pytest.raises(InputError, match=r"facts\.csv seems to have no header row"):
         kb.add(tmp_path / "facts.csv")
     assert kb.add(tmp_path / "facts.csv", format="documents").added_count
+
+
+@pytest.mark.parametrize(("header", "is_doubtful"), [("Oslo,Norway", True), ("City,Country", False)])
+def test_a_header_that_may_be_data_is_warned_of(kb, tmp_path, caplog, header, is_doubtful):
+    assert added(kb, tmp_path / "places.csv", f"{header}\nLima,Peru\n")
+    assert ("was taken for its header" in caplog.text) == is_doubtful
+
+
+def test_a_triple_above_the_header_is_not_lost_silently(kb, tmp_path):
+    (tmp_path / "facts.csv").write_text("Acme,CEO,Ana\nsubject,relation,object\nZenit,CEO,Bo\n")
+    with pytest.raises(InputError, match=r"row 1.*stands above the header"):
+        kb.add(tmp_path / "facts.csv")
 
 
 def test_triples_that_a_spreadsheet_saved_as_text_are_triples(kb, tmp_path):

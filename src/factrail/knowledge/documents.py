@@ -11,7 +11,6 @@ from factrail.text.markdown import plain
 from factrail.text.pieces import Piece, cut_text
 
 ID_HEADERS = {"id", "#", "no", "no.", "key", "uid", "uuid", "index", ""}
-_CHARS_OF_FIRST_ROWS = 20_000
 
 
 def statements_in(text: str, has_lines: bool = True) -> Iterator[Statement]:
@@ -32,11 +31,6 @@ def statements_in(text: str, has_lines: bool = True) -> Iterator[Statement]:
             (_, subject), *others = cells
             triples = ((subject, f"The {header} of {{}} is", cell) for header, cell in others if cell)
             yield from (as_statement(triple, position, piece.context) for triple in triples)
-
-
-def first_cells(text: str) -> Iterator[tuple[str, str]]:
-    """Each cell of the first rows of the tables in `text`, after its header, where it has both."""
-    return (pair for piece in cut_text(text[:_CHARS_OF_FIRST_ROWS]) for pair in _cells(piece) if all(pair))
 
 
 def _cells(piece: Piece) -> list[tuple[str, str]]:

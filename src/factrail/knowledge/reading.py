@@ -14,9 +14,10 @@ from factrail.files.fields import Field, parse_name
 from factrail.files.limits import MAX_DEPTH
 from factrail.files.opening import kind_of, lines_of, open_text, suffix_of
 from factrail.files.rows import read_rows
-from factrail.knowledge.documents import ID_HEADERS, first_cells, statements_in
+from factrail.knowledge.documents import ID_HEADERS, statements_in
 from factrail.knowledge.facts import Statement
 from factrail.knowledge.grammar import with_topics
+from factrail.knowledge.headers import require_headers
 from factrail.knowledge.source_files import ROW_SUFFIXES, TEXT_SUFFIXES
 from factrail.knowledge.statements import as_statement, sentences_of
 from factrail.progress import in_steps
@@ -38,6 +39,9 @@ _STATEMENTS_A_STEP = 1000
 _ENDS_SENTENCE = re.compile(r"[.!?][\"'”’)\]]*$")
 # A sheet's name, a header and its rule, with no row under them.
 _EMPTY_TABLE = re.compile(r"^(?:## .*\n\n)?\|.*\n\|(?: --- \|)+(?=\n\n|\Z)", re.MULTILINE)
+# `kb add` has no --column.
+_COLUMN_ADVICE = re.compile(r"(?:Name one|Choose) with --column .*")
+_HEADER_ADVICE = "Triples need a header row that names the columns subject, relation and object."
 _MARKUP = re.compile(r"#{1,6} |[-*+] |\||[=-]{3}|\d+[.)] ")
 
 
@@ -74,16 +78,6 @@ def _format_of_rows(path: Path) -> str:
     return "triples" if _columns(path, _TRIPLE) else "documents"
 
 
-def _require_header(path: Path, table: str) -> None:
-    """A column's name is no sentence, and does not stand in the column again. A first row of data may do either."""
-    for name, cell in first_cells(table):
-        if name == cell or (name.endswith(".") and name.count(" ") > 1):
-            raise InputError(
-                f"{path} seems to have no header row: {name!r} would be a column's name. Add one, such as "
-                "subject,relation,object or text. If it has one, pass --format documents."
-            )
-
-
 def _format_of_plain_text(path: Path) -> str:
     with open_text(path) as text:
         lines = [line for line in map(str.strip, islice(lines_of(text, path), _LINES_TO_JUDGE_BY)) if line]
@@ -96,15 +90,20 @@ def _format_of_plain_text(path: Path) -> str:
 def _columns(path: Path, fields: tuple[Field, ...]) -> set[str]:
     """The file's columns, if it has those of `fields`."""
     try:
-        return {name.strip().lower() for name in next(read_rows(path, fields)).original}
+        columns = next((row.original for row in read_rows(path, fields) if row.original), {})
     except InputError:
         return set()  # Any fault but a missing column is found again when the file is read as a document.
+    return {name.strip().lower() for name in columns}
 
 
 def _triples(path: Path) -> Iterator[Statement]:
     """Further columns, such as a year, become the fact's context."""
     finder = ColumnFinder(_TRIPLE, {})
-    for row in read_rows(path, _TRIPLE):
+    try:
+        rows = read_rows(path, _TRIPLE)
+    except InputError as error:
+        raise type(error)(_COLUMN_ADVICE.sub(_HEADER_ADVICE, str(error))) from None
+    for row in rows:
         statement = _placed(tuple(row[field.name] for field in _TRIPLE), path, row.place)
         used = (
             finder.match(list(row.original), row.place).values() if len(row.original) > len(_TRIPLE) else row.original
@@ -163,8 +162,8 @@ def _document(path: Path, is_guessed: bool) -> Iterator[Statement]:
                 yield _placed(piece.text, path, f"{path}, {piece.pointer}")._replace(context=context)
         return
     if suffix_of(path) in ROW_SUFFIXES:
-        content = _EMPTY_TABLE.sub("", content)
         if is_guessed:
-            _require_header(path, content)
+            require_headers(path, content)
+        content = _EMPTY_TABLE.sub("", content)
     # Other formats come as text that has lines of its own, which would mislead.
     yield from statements_in(content, has_lines=suffix_of(path) in (*TEXT_SUFFIXES, ""))

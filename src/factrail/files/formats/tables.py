@@ -11,6 +11,8 @@ from factrail.files.columns import ColumnFinder
 from factrail.files.formats import Record, bad_record
 
 HEADER_WITHIN = 50
+# As in "Exported:, 3 May".
+_TITLE_CELLS = 2
 
 # A year can name a column. Other numbers are data.
 _NUMBER = re.compile(r"\W*+(?!(?:19|20)\d\d$)\d[\d.,]*+\W*+")
@@ -67,6 +69,7 @@ def table_records(tables: Iterable[Table], finder: ColumnFinder) -> Iterator[Rec
         if finder.fits(names):
             found = True
             finder.match(names, table.place)
+            yield from _rows_above(table, head, header)
             yield from _records(table, names, chain((line for line in head if line.number > header.number), lines))
         elif head:
             unfit.append((names, table.place))
@@ -74,6 +77,15 @@ def table_records(tables: Iterable[Table], finder: ColumnFinder) -> Iterator[Rec
         names, place = max(unfit, key=lambda candidate: finder.count(candidate[0]))
         finder.require(names, place)
         raise InputError(f"{place} has none of the columns {', '.join(field.name for field in finder.fields)}.")
+
+
+def _rows_above(table: Table, head: list[Line], header: Line) -> Iterator[Record]:
+    """A line above the header that fills every column is no title. Sorting a sheet, or joining files, leaves those."""
+    width = len(trimmed(header.cells))
+    for line in head:
+        if line.number < header.number and sum(bool(cell.strip()) for cell in line.cells) == width > _TITLE_CELLS:
+            fault = f"it stands above the header, which is row {header.number}. Move the header to the top"
+            yield bad_record(f"{table.place}, row {line.number}", fault)
 
 
 def _records(table: Table, names: list[str], body: Iterable[Line]) -> Iterator[Record]:
