@@ -122,6 +122,7 @@ def test_a_short_answer_is_read_with_the_last_user_message(checker):
     [
         ("How long do I have to return shoes?", "Shoes can be returned within 30 days."),
         ("How long do I have to keep receipts?", "Receipts must be kept for 30 days."),
+        ("How long do I have to wait for a permit?", "A permit is issued after a wait of 30 days."),
     ],
 )
 def test_have_to_can_ask_for_the_time_allowed_or_the_time_needed(checker, question, evidence):

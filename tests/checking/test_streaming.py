@@ -25,6 +25,8 @@ AWKWARD = [
     "The ferry stops at "
     + ", ".join(f"pier {name}{name}" for name in "abcdefghijklmnopqrstuvwxyz" * 3)
     + ". It is slow.",
+    '{"fare": "$12.50", "note": "It leaves at two. It is slow. It is full.", "name": "The ferry"}',
+    'It sails today. See:\n```json\n{\n  "fare": 12.5,\n  "name": "The ferry"\n}\n```\nDogs go free. Cars wait.',
     "Sure! I hope that this helps. Let me know if you need more.",
     "",
 ]

@@ -44,6 +44,7 @@ def test_no_claims_passes_unless_claims_are_required():
     ("answer", "expected"),
     [
         ("Good. Bad. Fine.", "Good. Fine."),
+        ("Good. \ue000 Bad. Fine.", "Good. \ue000 Fine."),
         ("Good. Bad.\nFine.", "Good.\nFine."),
         ("Good.\n\nBad.\n\nFine.", "Good.\n\nFine."),
         ("- Good.\r\n- Bad.\r\n- Fine.", "- Good.\r\n- Fine."),

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 
-from factrail.checking.case import Case, open_case
-from factrail.checking.claims import Claim, find_claims, find_finished_claims
+from factrail.checking.case import Case, open_case, take_apart
+from factrail.checking.claims import Claim, find_finished_claims
 from factrail.checking.findings import Finding
 from factrail.checking.inputs import Evidence, Limits, Question, read_evidence, read_question
 from factrail.checking.judging import judge_claims
@@ -15,6 +15,7 @@ from factrail.checking.units import units_of_facts
 from factrail.checking.verdict import ClaimVerdict, Verdict
 from factrail.knowledge.base import KnowledgeBase, passages_about
 from factrail.models.protocols import Embedder, Entailer
+from factrail.text.embedded import before_records
 from factrail.text.excerpt import Excerpt
 from factrail.text.markdown import read_blocks
 
@@ -51,7 +52,8 @@ class DraftJudge:
     def new_claims(self, draft: str) -> tuple[ClaimVerdict, ...]:
         """The verdicts of the draft's finished claims, except those that an earlier draft had just so."""
         blank = self._blank_case
-        if draft == self._draft:
+        # A record waits for the answer's end, since the name that its fields are read under may come last.
+        if (draft := before_records(draft)) == self._draft:
             return ()
         self._draft = draft
         claims = self._unseen(find_finished_claims(read_blocks(Excerpt.of(draft)), self._question))
@@ -65,8 +67,8 @@ class DraftJudge:
             self._claims.clear()
             case = open_case(answer, self._evidence, self._question, self._embedder, self._limits)
         else:
-            blocks = read_blocks(Excerpt.of(answer))
-            case = replace(self._blank_case, answer=answer, blocks=blocks, claims=find_claims(blocks, self._question))
+            blocks, claims = take_apart(answer, self._question, self._limits)
+            case = replace(self._blank_case, answer=answer, blocks=blocks, claims=claims)
         return self._conclude(case, self._judge(case))
 
     @cached_property

@@ -1,9 +1,9 @@
 """What a check returns."""
 
-import re
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
 
+from factrail.checking.trimming import without
 from factrail.errors import InputError
 
 Failure = Literal["contradicted", "unsupported"]
@@ -11,10 +11,6 @@ ClaimStatus = Literal["supported", "contradicted", "unsupported"]
 Status = Literal["supported", "contradicted", "unsupported", "no_claims"]
 
 DEFAULT_THRESHOLD = 0.5
-
-_CUT = "\ue000"
-_EMPTIED_LINE = re.compile(rf"^[ \t>]*(?:(?:[-*+•]|#+|\d+[.)])[ \t]+)?(?:{_CUT}[ \t]*)+(?:\r?\n|\Z)", re.MULTILINE)
-_CUT_IN_LINE = re.compile(rf"[ \t](?:{_CUT}[ \t]*)+(?=\r?$)|{_CUT}[ \t,;]*", re.MULTILINE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -127,17 +123,13 @@ class Verdict:
         return replace(self, claims=claims, threshold=threshold)
 
     def without_failed_claims(self) -> str:
-        """The answer with its failed claims cut out, along with the bullets and lines that they leave empty."""
-        failed = [claim for claim in self.claims if not claim.passed]
-        if not failed:
-            return self.answer
-        kept = zip([0, *(claim.end for claim in failed)], [*(claim.start for claim in failed), None], strict=True)
-        # Emphasis that began or ended inside a cut must not lose its other half.
-        cuts = ["**" * (claim.text.count("**") % 2) + _CUT for claim in failed]
-        text = "".join(self.answer[start:end] + cut for (start, end), cut in zip(kept, [*cuts, ""], strict=True))
-        text = text.replace(f"**{_CUT}**", _CUT).replace(f"****{_CUT}", _CUT)
-        text = _CUT_IN_LINE.sub("", _EMPTIED_LINE.sub("", text))
-        return re.sub(r"(\r?\n){3,}", r"\1\1", text).strip()
+        """The answer with its failed claims cut out, along with the bullets and lines that they leave empty.
+
+        JSON stays JSON, with null in the place of each failed value.
+        """
+        failed = [(claim.start, claim.end) for claim in self.claims if not claim.passed]
+        passed = [(claim.start, claim.end) for claim in self.claims if claim.passed]
+        return without(self.answer, failed, passed) if failed else self.answer
 
     def to_dict(self) -> dict[str, Any]:
         """The verdict as JSON data, as `--json` and `batch` write it."""

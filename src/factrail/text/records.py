@@ -10,6 +10,7 @@ from string import ascii_uppercase
 from factrail.errors import LimitError
 from factrail.text.excerpt import Excerpt
 from factrail.text.lexicon import word_list
+from factrail.text.spans import Span
 from factrail.text.words import is_verb, lower_words
 
 _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|(?:(?<=:)|(?<=: ))\[\]|[\[\]{}]|[^\s\[\]{},:"]+')
@@ -18,7 +19,7 @@ _KEY_BREAK = re.compile(r"[_\s]+|(?<=[a-z]{2})(?=[A-Z][a-z])|(?<=[a-z]{3})(?=[A-
 _HOURS = re.compile(r"([01]?\d|2[0-4]):([0-5]?\d) ?[-–] ?([01]?\d|2[0-4]):([0-5]?\d)")
 _NAME = re.compile(r"[^\W\d].*(?<![.!?])")
 _UNKNOWN = ("null", "NaN")
-_MAX_NAME_LENGTH = 60
+MAX_NAME_LENGTH = 60
 # Each value's citation repeats the keys above it, so a long key over a long list would take quadratic memory.
 _MAX_KEY_REPEATS = 200
 
@@ -34,6 +35,12 @@ class Field:
     start: int
     end: int
     is_string: bool
+    value_start: int
+
+    @property
+    def is_unknown(self) -> bool:
+        """Whether the value is null."""
+        return self.value.text in _UNKNOWN and not self.is_string
 
     @property
     def pointer(self) -> str:
@@ -48,7 +55,7 @@ class Field:
     def in_words(self) -> str:
         """The key and the value. Models take "pool: false" and "pool: null" for a pool, so those are spelled out."""
         label, value = self.label, self.value.text
-        if value in _UNKNOWN and not self.is_string:
+        if self.is_unknown:
             return f"unknown whether there is {label}" if label else ""
         if hours := _HOURS.fullmatch(value):
             value = f"{_on_the_clock(*hours.group(1, 2))} to {_on_the_clock(*hours.group(3, 4))}"
@@ -74,15 +81,20 @@ def is_record(text: str) -> bool:
 
 def read_fields(record: str, max_depth: int) -> Iterator[Field]:
     """The values in the JSON text `record`. Numbers stay as they were typed."""
-    source = Excerpt.of(record)
+    return fields_within(Excerpt.of(record), (0, len(record)), max_depth, "evidence")
+
+
+def fields_within(source: Excerpt, span: Span, max_depth: int, what: str) -> Iterator[Field]:
+    """The values of a record that is part of a longer text. `what` names that text in an error."""
+    record = source.text
     path: list[str | int | None] = []  # None stands for the key that an object is waiting for.
     key_start = key_characters = 0
-    for token in _TOKEN.finditer(record):
+    for token in _TOKEN.finditer(record, *span):
         text = token[0]
         if text in ("[", "{"):
             path.append(0 if text == "[" else None)
             if len(path) > max_depth:
-                raise too_deep(max_depth)
+                raise too_deep(max_depth, what)
             continue
         if text in ("]", "}"):
             path.pop()
@@ -92,29 +104,30 @@ def read_fields(record: str, max_depth: int) -> Iterator[Field]:
         else:
             key_characters += sum(len(step) for step in path if isinstance(step, str))
             if key_characters > _MAX_KEY_REPEATS * len(record):
-                raise LimitError("The evidence has too many values under a very long key. Shorten the record's keys.")
+                raise LimitError(f"The {what} has too many values under a very long key. Shorten the record's keys.")
             raw = source[slice(*token.span())]
             value = _unquote(raw) if text[0] == '"' else raw
             start = key_start if isinstance(path[-1], str) else token.start()
-            yield Field(tuple(step for step in path if step is not None), value, start, token.end(), text[0] == '"')
+            steps = tuple(step for step in path if step is not None)
+            yield Field(steps, value, start, token.end(), text[0] == '"', token.start())
         if path:
             path[-1] = path[-1] + 1 if isinstance(path[-1], int) else None
 
 
-def too_deep(max_depth: int) -> LimitError:
+def too_deep(max_depth: int, what: str = "evidence") -> LimitError:
     """The refusal of a record that is nested past the limit."""
-    return LimitError(f"The evidence is nested more than {max_depth} levels deep. Raise max_depth (--max-depth).")
+    return LimitError(f"The {what} is nested more than {max_depth} levels deep. Raise max_depth (--max-depth).")
 
 
 def describe_owners(fields: list[Field]) -> tuple[str, list[str]]:
     """The record's name, and for each field the part that it is in: the keys above it and the objects' names."""
-    names = _object_names(fields)
+    names = object_names(fields)
     parts = []
     for field in fields:
         keys = [depth for depth, step in enumerate(field.path) if isinstance(step, str)]
         words = []
         for depth, step in enumerate(field.path[: keys[-1] if keys else 0], 1):
-            if isinstance(step, str) and len(step) <= _MAX_NAME_LENGTH:
+            if isinstance(step, str) and len(step) <= MAX_NAME_LENGTH:
                 words.append(key_in_words(step))
             if name := names.get(field.path[:depth]):
                 words.append(name.value.text)
@@ -145,13 +158,13 @@ def _denied(label: str) -> str:
     return f"{'not' if is_state else 'no'} {label}"
 
 
-def _object_names(fields: list[Field]) -> dict[Path, Field]:
+def object_names(fields: list[Field]) -> dict[Path, Field]:
     """The field that tells each object from its like: one called a name, else the first of an object with no key."""
     named: dict[Path, Field] = {}
     firsts: dict[Path, Field] = {}
     for field in fields:
         owner, key = field.path[:-1], field.path[-1]
-        if not (isinstance(key, str) and field.is_string and 0 < len(field.value) <= _MAX_NAME_LENGTH):
+        if not (isinstance(key, str) and field.is_string and 0 < len(field.value) <= MAX_NAME_LENGTH):
             continue
         if word_list("naming_keys").intersection(lower_words(field.label)[-1:]):
             named.setdefault(owner, field)

@@ -68,6 +68,10 @@ def test_a_claim_may_be_vaguer_but_not_more_precise(vague, precise):
     assert not claim_fits(precise, vague)
 
 
+def test_what_a_key_counts_per_is_not_its_unit():
+    assert claim_fits("fee per day: 5", "$5")
+
+
 def test_a_year_fits_either_end_of_a_span_of_dates():
     assert claim_fits("1977", "January 8, 1935 – August 16, 1977")
 

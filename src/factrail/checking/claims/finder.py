@@ -122,7 +122,7 @@ class _Reader:
 
     def _add(self, sentence: Excerpt, statement: Excerpt, *others: Excerpt, denied: bool = False) -> None:
         if span := sentence.span():
-            readings = tuple(map(_as_sentence, [*self._referents.readings(statement), *others]))
+            readings = tuple(map(as_sentence, [*self._referents.readings(statement), *others]))
             self.claims.append(Claim(*span, readings, denied, cited_numbers(sentence.text)))
             self._referents = self._referents.after(statement.text)
 
@@ -187,6 +187,7 @@ def _without_source_list(blocks: list[Block]) -> Iterator[Block]:
             yield block
 
 
-def _as_sentence(statement: Excerpt) -> Excerpt:
+def as_sentence(statement: Excerpt) -> Excerpt:
+    """`statement` with a capital and a stop."""
     statement = statement.rstrip(" ,;:").with_initial(str.upper)
     return statement if statement.text.endswith((".", "!", "?", '"', "”", "。")) else Excerpt.join([statement, "."])

@@ -1,6 +1,7 @@
 """Reading a short answer with its question: "Who built it?" and "Ada" make "Ada built it"."""
 
 import re
+from itertools import pairwise
 
 from factrail.text.excerpt import Excerpt
 from factrail.text.lexicon import phrase_pattern, word_list
@@ -13,11 +14,14 @@ _WH = re.compile(
     re.IGNORECASE,
 )
 _CONTRACTED_IS = re.compile(r"\b(who|what|when|where|how)['’]s\b", re.IGNORECASE)
-_TIME_ALLOWED = re.compile(r"how (?:long|much time|many \w+s) (?:do|does|did|will) (.+? have) (to .+)", re.IGNORECASE)
+_TIME_ALLOWED = re.compile(r"how (?:long|much time|many (\w+s)) (?:do|does|did|will) (.+? have) (to .+)", re.IGNORECASE)
 _SHORTENED = {"ca": "can", "wo": "will"}
 _DO = {"do", "does", "did"}
 _BE = {"is", "are", "was", "were"}
 _LINKS = {"when": "in", "where": "in", "why": "because of", "how": "by"}
+_OBJECTS = {"me", "you", "him", "us", "them"}
+_MEASURES = {"how long", "how much", "how many", "how old", "how far"}
+_AFTER_MEASURE = {"to", "for", "in", "on", "at", "per", "from", "before", "after", "until", "if", "when"}
 _MAX_SHORT_WORDS = 12
 _MAX_WORDS_WITH_DUMMY = 5
 
@@ -82,15 +86,15 @@ def _is_phrase(text: str, question: str) -> bool:
 def readings_with_question(answer: Excerpt, question: str) -> list[Excerpt]:
     """What a short answer may mean. "How long do I have to pay?" asks for the time allowed, or for the time needed."""
     allowed = _TIME_ALLOWED.fullmatch(question)
-    as_allowed = [Excerpt.join([f"{allowed[1]} ", answer.rstrip(" .!"), f" {allowed[2]}."])] if allowed else []
-    return [_with_question(answer, question), *as_allowed]
+    if not allowed:
+        return [_with_question(answer, question)]
+    amount = _filled(_uncapitalised(answer), [allowed[1]] if allowed[1] else [])
+    return [_with_question(answer, question), Excerpt.join([f"{allowed[2]} ", amount, f" {allowed[3]}."])]
 
 
 def _with_question(answer: Excerpt, question: str) -> Excerpt:
     """The question as a statement, with the answer in the place of what it asks for."""
-    answer = answer.rstrip(" .!")
-    if answer.text.partition(" ")[0].lower() in word_list("function") - {"i", "us", "it", "may", "will"}:
-        answer = answer.with_initial(str.lower)
+    answer = _uncapitalised(answer)
     wh = _WH.search(question)
     if wh is None:
         return Excerpt.join([question, ": ", answer, "."])
@@ -100,12 +104,12 @@ def _with_question(answer: Excerpt, question: str) -> Excerpt:
         after, verb_at = [after[-1], *after[:-1]], 0  # "what the fee is"
     noun, clause = (after, []) if verb_at is None else (after[:verb_at], after[verb_at:])
     counted = asks in ("how many", "how much", "whose") or not clause
-    kept = [word for word in noun if counted and not content_terms(word) & content_terms(answer.text)]
-    filled = Excerpt.join(
-        [answer[:2] if kept and answer.text.lower() == "none" else answer, *(f" {word}" for word in kept)]
-    )
+    filled = _filled(answer, noun if counted else [])
     if not clause or not _is_inverted(asks, clause):
         return Excerpt.join([before, filled, *(f" {word}" for word in clause), "."])
+    if asks in _MEASURES and before.strip().lower() not in word_list("prepositions"):
+        words = _uninverted(clause[0].lower(), clause[1:]).split()
+        return Excerpt.join([before, _with_measure(words, filled, is_duration=asks == "how long" and not noun), "."])
     fronted = before.strip().lower() in word_list("prepositions")
     link = before.strip().lower() if fronted else _LINKS.get(asks, "")
     if not link and noun[-1:] in (["year"], ["month"], ["century"], ["decade"]):
@@ -114,6 +118,46 @@ def _with_question(answer: Excerpt, question: str) -> Excerpt:
         link = ""
     statement = _uninverted(clause[0].lower(), clause[1:])
     return Excerpt.join(["" if fronted else before, statement, f" {link} " if link else " ", filled, "."])
+
+
+def _uncapitalised(answer: Excerpt) -> Excerpt:
+    answer = answer.rstrip(" .!")
+    first = answer.text.partition(" ")[0].lower()
+    is_number = first in word_list("number_openers") and answer.text[1:] == answer.text[1:].lower()
+    is_small = first in word_list("function") - {"i", "us", "it", "may", "will"}
+    return answer.with_initial(str.lower) if is_small or is_number else answer
+
+
+def _filled(answer: Excerpt, noun: list[str]) -> Excerpt:
+    """The answer with the words for what it counts, unless it has them."""
+    kept = [word for word in noun if not content_terms(word) & content_terms(answer.text)]
+    return Excerpt.join([answer[:2] if kept and answer.text.lower() == "none" else answer, *(f" {w}" for w in kept)])
+
+
+def _with_measure(words: list[str], measure: Excerpt, is_duration: bool) -> Excerpt:
+    """A measure follows its verb: "I pay $40 for a permit". With most verbs, a duration comes last, after "for"."""
+    end = _end_of_verb(words)
+    verb = [word for word in words[:end] if word not in _OBJECTS][-1:]
+    if is_duration and word_list("measuring_verbs").isdisjoint(verb):
+        opener = lower_words(measure.text)[0]
+        is_linked = words[-1] in _BE | word_list("prepositions") or opener in word_list("prepositions") - {"about"}
+        return Excerpt.join([" ".join(words), " " if is_linked else " for ", measure])
+    return Excerpt.join([" ".join(words[:end]), " ", measure, *(f" {word}" for word in words[end:])])
+
+
+def _end_of_verb(words: list[str]) -> int:
+    """Where the phrases that follow a statement's verb start. Its end, if the verb cannot be told."""
+    verbs = (
+        place
+        for place, (before, word) in enumerate(pairwise(words), 1)
+        if before.lower() in word_list("subject_pronouns")
+        or (before.lower() not in word_list("determiners") and (is_verb(word) or is_verb(f"{word}s")))
+    )
+    for place in range(next(verbs, len(words)) + 1, len(words) - 1):
+        # "Have to" and "need to" only lead up to the verb.
+        if words[place] in _AFTER_MEASURE and not (words[place] == "to" and words[place - 1] in word_list("obliging")):
+            return place
+    return len(words)
 
 
 def _is_auxiliary(word: str) -> bool:

@@ -9,6 +9,7 @@ from factrail.text.quantities.quantity import Unit
 _LEAD = re.compile(rf"{JOINER}?")
 _PIECE = re.compile(r"[^\W\d_]+(?:[23](?![0-9]))?|\S")
 _PER = re.compile(rf"{SPACE}?/{SPACE}?|{JOINER}(?:per|an?|each|every|for each|for every){JOINER}", re.I)
+_ENDING_PER = re.compile(r"(?<![^\W_])per$", re.IGNORECASE)
 _LABEL = re.compile(r"[_ (\[](?P<name>[^\W\d_]{2,12}|%)[)\]]?[\"']?: ?[\"']?$")
 _CURRENCY_SIGNS = [
     name
@@ -60,9 +61,11 @@ def with_rate(text: str, unit: WrittenUnit, position: int) -> WrittenUnit:
 
 
 def label_before(text: str, position: int) -> tuple[Unit, ...]:
-    """The unit that a record's key gives to its value: "dose_mg: 5", "Weight (kg): 70"."""
+    """The unit that a record's key gives to its value: "dose_mg: 5", "Weight (kg): 70". Not "fee per day: 5"."""
     label = ending_at(_LABEL, text, position)
-    return tuple(_meanings(label["name"])) if label and label["name"] != "in" else ()
+    if label is None or label["name"] == "in" or ending_at(_ENDING_PER, text, label.start()):
+        return ()
+    return tuple(_meanings(label["name"]))
 
 
 def _divides(over: Unit, under: Unit) -> bool:

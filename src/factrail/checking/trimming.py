@@ -1,0 +1,50 @@
+"""Cutting stretches out of an answer, so that what is left is still tidy text, or still JSON."""
+
+import json
+import re
+from bisect import bisect_left
+from itertools import count
+
+from factrail.text.embedded import records_in
+from factrail.text.records import Field
+from factrail.text.spans import Span
+
+_PRIVATE_USE = 0xE000
+
+
+def without(answer: str, cuts: list[Span], kept: list[Span]) -> str:
+    """`answer` less the claims at `cuts`. In JSON, a value that has none of the claims at `kept` becomes null."""
+    values: dict[Span, str] = {}
+    in_prose = set(cuts)
+    for field in (field for record in records_in(answer, max_depth=len(answer)) for field in record.fields):
+        if inside := _inside(field, cuts):
+            values[field.value_start, field.end] = _rest(field, inside) if _inside(field, kept) else "null"
+            in_prose.difference_update(inside)
+    return _edited(answer, [*in_prose], values)
+
+
+def _inside(field: Field, spans: list[Span]) -> list[Span]:
+    return spans[bisect_left(spans, (field.start,)) : bisect_left(spans, (field.end,))]
+
+
+def _rest(field: Field, cuts: list[Span]) -> str:
+    origins = field.value.origins
+    in_value = [(bisect_left(origins, start), bisect_left(origins, end)) for start, end in cuts]
+    return json.dumps(_edited(field.value.text, in_value, {}), ensure_ascii=False)
+
+
+def _edited(text: str, cuts: list[Span], replacements: dict[Span, str]) -> str:
+    """The bullets and lines that the cuts leave empty go too."""
+    used = set(text).union(*replacements.values())
+    mark = next(character for character in map(chr, count(_PRIVATE_USE)) if character not in used)
+    # Emphasis that began or ended inside a cut must not lose its other half.
+    edits = {cut: "**" * (text.count("**", *cut) % 2) + mark for cut in cuts} | replacements
+    parts, position = [], 0
+    for (start, end), replacement in sorted(edits.items()):
+        parts += [text[position:start], replacement]
+        position = end
+    text = "".join([*parts, text[position:]]).replace(f"**{mark}**", mark).replace(f"****{mark}", mark)
+    emptied_line = rf"(?m)^[ \t>]*(?:(?:[-*+•]|#+|\d+[.)])[ \t]+)?(?:{mark}[ \t]*)+(?:\r?\n|\Z)"
+    cut_in_line = rf"(?m)[ \t](?:{mark}[ \t]*)+(?=\r?$)|{mark}[ \t,;]*"
+    text = re.sub(cut_in_line, "", re.sub(emptied_line, "", text))
+    return re.sub(r"(\r?\n){3,}", r"\1\1", text).strip()
