@@ -1,6 +1,8 @@
 import pytest
 
 from factrail import KnowledgeBase, ask
+from factrail.answering.multihop.mentions import mentions
+from factrail.answering.multihop.question import Reading
 
 FACTS = """
 Acme is owned by Globex.
@@ -67,6 +69,18 @@ def test_to_own_is_not_to_run(base):
         "Who runs Acme?": None,
     }
     assert answers(base, expected) == expected
+
+
+def test_to_report_to_is_not_to_advise(base):
+    expected = {"Who advises Eve Park?": None, "Who advises James Cole?": None, "Who manages Eve Park?": "James Cole"}
+    assert answers(base, expected) == expected
+
+
+def test_words_joined_by_and_leave_the_questions_reading_as_it_was():
+    text = "In which language are the signs and forms written in the country where the boss of Eve lives?"
+    read, unread = (Reading(text, (text.index("Eve"), text.index(" lives"))) for _ in range(2))
+    assert mentions(read)
+    assert read.phrases == unread.phrases
 
 
 def test_a_place_is_of_the_kind_that_is_asked_for(base):

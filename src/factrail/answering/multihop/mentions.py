@@ -20,7 +20,7 @@ def _before_name(reading: Reading) -> list[list[Word]]:
         last = phrase[-1]
         opening = _token(reading, phrase[0].place - 1)
         if last.is_role:
-            found.append(phrase)
+            found.append([*phrase])  # A copy, since a word may join it below.
         elif _token(reading, last.place + 1) in _JOINTS and found:
             found[-1].append(last)
         elif not last.is_kind and opening not in ARTICLES and _takes_object(reading, last, opening):
