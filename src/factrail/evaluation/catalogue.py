@@ -2,13 +2,12 @@
 
 import difflib
 import sys
-import tomllib
 from dataclasses import dataclass
-from importlib import resources
 from pathlib import Path
 
 from filelock import FileLock
 
+from factrail import bundled
 from factrail.errors import InputError, StorageError
 from factrail.files.writing import file_sha256, storage_errors
 from factrail.locations import cache_folder
@@ -42,7 +41,7 @@ class DataSet:
 
 def data_sets() -> dict[str, DataSet]:
     """Every data set that can be downloaded, by name."""
-    catalogue = tomllib.loads(resources.files(__package__).joinpath("catalogue.toml").read_text("utf-8"))
+    catalogue = bundled.read_toml(__package__, "catalogue.toml")
     return {
         entry["name"]: DataSet(
             name=entry["name"],

@@ -7,12 +7,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
-from importlib import resources
 from pathlib import Path
 from typing import Any, Literal, Self
 
 from filelock import FileLock, Timeout
 
+from factrail import bundled
 from factrail.errors import InputError
 from factrail.evaluation.definition import Definition
 from factrail.evaluation.records import Item, Plan, Result
@@ -77,7 +77,7 @@ class RunStore:
     def __init__(self, folder: Path | str | None = None) -> None:
         self.folder = Path(folder or home_folder()).absolute()
         self.path = self.folder / "runs.sqlite"
-        schema = resources.files(__package__).joinpath("schema.sql").read_text(encoding="utf-8")
+        schema = bundled.read_text(__package__, "schema.sql")
         remedy = "set FACTRAIL_HOME to another folder"
         self._database = Database(self.path, "the run store", remedy, schema)
 

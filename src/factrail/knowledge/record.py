@@ -2,10 +2,10 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from importlib import resources
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from factrail import bundled
 from factrail.errors import InputError, StorageError
 from factrail.files.database import Database
 from factrail.knowledge.facts import MOST_FACTS_LISTED, Change, Fact
@@ -33,7 +33,7 @@ def open_database(folder: Path) -> Database:
     # SQLite takes an empty file for a new one. An index shows that this one had content.
     if (folder / "index").exists() and path.exists() and not path.stat().st_size:
         raise StorageError(f"Cannot use the knowledge base {path}: it is damaged (empty). Use a copy of it.")
-    schema = resources.files(__package__).joinpath("schema.sql").read_text(encoding="utf-8")
+    schema = bundled.read_text(__package__, "schema.sql")
     remedy = "use a copy of it"
     return Database(path, "the knowledge base", remedy, schema, durable=True)
 

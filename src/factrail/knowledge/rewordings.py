@@ -1,10 +1,9 @@
 """Relations that say the same in other words, such as "reports to" and "manager"."""
 
 import re
-import tomllib
 from functools import cache, lru_cache
-from importlib import resources
 
+from factrail import bundled
 from factrail.knowledge.links import ARTICLES, SUBJECT, VALUE, fill
 from factrail.text.lexicon import word_list
 
@@ -35,7 +34,7 @@ def _form(relation: str) -> str:
 def _groups() -> list[dict[str, str]]:
     """The relations of each group by their forms, read from either end."""
     groups = []
-    for group in tomllib.loads(resources.files(__package__).joinpath("rewordings.toml").read_text("utf-8"))["same"]:
+    for group in bundled.read_toml(__package__, "rewordings.toml")["same"]:
         relations = [
             *(sentence.replace("X", SUBJECT).replace("Y", VALUE) for sentence in group["sentences"]),
             *(f"The {role} of {SUBJECT} is {VALUE}" for role in group["roles"]),

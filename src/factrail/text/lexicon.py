@@ -1,14 +1,14 @@
 """The word lists and phrase patterns that are kept in data files."""
 
 import re
-import tomllib
 from functools import cache
-from importlib import resources
+
+from factrail import bundled
 
 
 @cache
 def _read(name: str) -> dict[str, str]:
-    return tomllib.loads(resources.files("factrail.text").joinpath("lists", name).read_text("utf-8"))
+    return bundled.read_toml("factrail.text", "lists", name)
 
 
 @cache

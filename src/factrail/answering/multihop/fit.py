@@ -1,16 +1,15 @@
 """How well each relation fits each step of a question. The signals speak of words and grammar, never of a relation."""
 
 import json
-import tomllib
 from collections.abc import Sequence
 from functools import cache, lru_cache
-from importlib import resources
 from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from factrail import bundled
 from factrail.answering.multihop.mentions import mentions
 from factrail.answering.multihop.places import PLACING, is_location
 from factrail.answering.multihop.question import Reading
@@ -25,7 +24,6 @@ Array = NDArray[np.float32]
 _LEVELS = (0.3, 0.45, 0.6, 0.8)
 _UNRELATED = 0.5
 _RELATED = 0.4
-_FILES = ("weights.json", "settings.toml")
 
 
 class _Relations(NamedTuple):
@@ -45,8 +43,10 @@ class _Relations(NamedTuple):
 @cache
 def weights() -> dict[str, float]:
     """The weights that benchmarks/chain_weights.py fitted, and the settings."""
-    fitted, chosen = (resources.files(__package__).joinpath(name).read_text("utf-8") for name in _FILES)
-    return {**json.loads(fitted), **tomllib.loads(chosen)}
+    return {
+        **json.loads(bundled.read_text(__package__, "weights.json")),
+        **bundled.read_toml(__package__, "settings.toml"),
+    }
 
 
 def fit_scores(reading: Reading, links: tuple[Link, ...]) -> Array:

@@ -1,11 +1,10 @@
 """Kinds of place. "Acme is based in Leeds" says where, but not in which country."""
 
-import tomllib
 from functools import cache, lru_cache
-from importlib import resources
 from itertools import takewhile
 from typing import NamedTuple
 
+from factrail import bundled
 from factrail.answering.multihop.question import Reading
 from factrail.answering.multihop.wording import listed_terms, listed_words
 from factrail.knowledge.link_index import LinkIndex
@@ -115,7 +114,7 @@ def kind_named(noun: str) -> str | None:
 
 @cache
 def _kinds() -> dict[str, _Kind]:
-    listed = tomllib.loads(resources.files(__package__).joinpath("places.toml").read_text("utf-8"))
+    listed = bundled.read_toml(__package__, "places.toml")
     return {
         name: _Kind(
             frozenset(kind["nouns"].split()),

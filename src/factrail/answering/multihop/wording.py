@@ -1,12 +1,11 @@
 """The words that stand around a name, in a question or in a relation, and the part that the name plays for each."""
 
 import re
-import tomllib
 from collections.abc import Sequence
 from functools import cache
-from importlib import resources
 from typing import NamedTuple
 
+from factrail import bundled
 from factrail.knowledge.links import RELATIVES, relation_terms
 from factrail.text.lexicon import word_list
 from factrail.text.words import is_verb, term_weight
@@ -41,9 +40,7 @@ class Word(NamedTuple):
 @cache
 def listed_words(name: str) -> frozenset[str]:
     """The list of that name in words.toml."""
-    return frozenset(
-        tomllib.loads(resources.files(__package__).joinpath("words.toml").read_text("utf-8"))[name].split()
-    )
+    return frozenset(bundled.read_toml(__package__, "words.toml")[name].split())
 
 
 @cache

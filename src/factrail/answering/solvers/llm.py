@@ -1,11 +1,10 @@
 """The `llm` solver."""
 
-import tomllib
 from dataclasses import asdict
 from functools import cache
-from importlib import resources
 from string import Template, ascii_uppercase
 
+from factrail import bundled
 from factrail.answering.solvers.question import Question, Solution, from_logits
 from factrail.answering.solvers.replies import read_choice
 from factrail.errors import ModelError
@@ -65,4 +64,4 @@ def _prompt(name: str, **values: str) -> str:
 
 @cache
 def _prompts() -> dict[str, str]:
-    return tomllib.loads(resources.files(__package__).joinpath("prompts.toml").read_text("utf-8"))
+    return bundled.read_toml(__package__, "prompts.toml")

@@ -2,10 +2,10 @@
 
 import keyword
 import re
-from importlib import resources
 from pathlib import Path
 from string import Template
 
+from factrail import bundled
 from factrail.errors import InputError
 from factrail.files.writing import atomic_write
 
@@ -18,7 +18,7 @@ def write_new_solver(name: str) -> str:
         raise InputError(f"{path.stem!r} cannot name a solver. Use letters, digits, - and _, and start with a letter.")
     if path.exists():
         raise InputError(f"{path} exists. Choose another name.")
-    template = Template(resources.files(__package__).joinpath("new_solver.py.txt").read_text("utf-8"))
+    template = Template(bundled.read_text(__package__, "new_solver.py.txt"))
     with atomic_write(path) as file:
         file.write(template.substitute(name=path.stem, file=path.name, Name=class_name))
     return f"{path}:{class_name}"

@@ -1,13 +1,13 @@
 """The patterns of patterns.toml."""
 
 import re
-import tomllib
 from functools import cache
-from importlib import resources
+
+from factrail import bundled
 
 
 @cache
 def pattern(name: str) -> re.Pattern[str]:
     """The pattern of that name, whose notation the file's head explains."""
-    written = tomllib.loads(resources.files(__package__).joinpath("patterns.toml").read_text("utf-8"))[name]
+    written = bundled.read_toml(__package__, "patterns.toml")[name]
     return re.compile("|".join(written.strip().splitlines()), re.IGNORECASE | re.MULTILINE)

@@ -2,14 +2,13 @@
 
 import json
 import re
-import tomllib
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from importlib import resources
 from pathlib import Path
 from typing import Any, Self
 
+from factrail import bundled
 from factrail.answering.multihop.answer import Answer
 from factrail.errors import InputError
 from factrail.evaluation.editing.cases import Case
@@ -33,7 +32,7 @@ class Examples:
     def load(cls, folder: str | Path | None, cases: Sequence[Case]) -> Self:
         """MQuAKE's own, from its folder of prompts, or else ours with unedited facts of the cases."""
         if folder is None:
-            ours = tomllib.loads(resources.files(__package__).joinpath("prompts.toml").read_text("utf-8"))
+            ours = bundled.read_toml(__package__, "prompts.toml")
             edited = {triple[:2] for case in cases for triple in case.edit_triples}
             lines: dict[str, dict[str, None]] = defaultdict(dict)
             for hop in (hop for case in cases for hop in case.old_hops if hop.triple[:2] not in edited):

@@ -1,12 +1,12 @@
 """The word lists of the rules, from the files in words/."""
 
 import re
-import tomllib
 from collections.abc import Iterable
 from functools import cache
-from importlib import resources
 from itertools import pairwise
 from typing import Any, NamedTuple
+
+from factrail import bundled
 
 
 class Verb(NamedTuple):
@@ -15,18 +15,16 @@ class Verb(NamedTuple):
     past: str
 
 
-def _read(name: str) -> str:
-    return resources.files(__package__).joinpath("words", name).read_text("utf-8")
-
-
 def _lines(name: str) -> list[str]:
-    return [line for line in _read(name).splitlines() if line and not line.startswith("#")]
+    return [
+        line for line in bundled.read_text(__package__, "words", name).splitlines() if line and not line.startswith("#")
+    ]
 
 
 @cache
 def table(name: str) -> dict[str, Any]:
     """The TOML file of that name."""
-    return tomllib.loads(_read(f"{name}.toml"))
+    return bundled.read_toml(__package__, "words", f"{name}.toml")
 
 
 @cache

@@ -4,8 +4,8 @@ import random
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from importlib import resources
 
+from factrail import bundled
 from factrail.evaluation.negatives.lexicon import table
 from factrail.evaluation.negatives.source import Source
 from factrail.models.generators import CutReplyError, Generator
@@ -22,7 +22,7 @@ _QUOTED = re.compile(r"[\"“`]+([^\"“”`]*)[\"”`]+")
 
 def ask_for_changes(source: Source, generator: Generator, rng: random.Random) -> Iterator[str]:
     """The LLM's changed answers, asked for one at a time. A refusal or an endless reply gives none."""
-    template = resources.files(__package__).joinpath("prompt.txt").read_text("utf-8")
+    template = bundled.read_text(__package__, "prompt.txt")
     question = f"\n<question>\n{source.question}\n</question>\n" if source.question else ""
     for change in rng.sample(table("changes")["changes"], _TRIES):
         prompt = template.format(change=change, evidence=source.evidence, question=question, answer=source.answer)

@@ -2,12 +2,11 @@
 
 import random
 import re
-import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
-from importlib import resources
 
+from factrail import bundled
 from factrail.evaluation.syntax.trees import Tree, as_sentence
 from factrail.evaluation.syntax.vocabulary import Vocabulary, entry_trees
 
@@ -21,7 +20,7 @@ class OutOfWordsError(Exception):
 @cache
 def read_templates() -> dict[str, dict[str, list[str]]]:
     """The tables `phrases` and `subcases`."""
-    return tomllib.loads(resources.files(__package__).joinpath("templates.toml").read_text("utf-8"))
+    return bundled.read_toml(__package__, "templates.toml")
 
 
 def fill(template: str, vocabulary: Vocabulary, rng: random.Random) -> tuple[Tree, Tree]:

@@ -4,9 +4,9 @@ import re
 import tomllib
 from collections.abc import Mapping, Sequence
 from functools import cache
-from importlib import resources
 from pathlib import Path
 
+from factrail import bundled
 from factrail.errors import InputError
 from factrail.evaluation.syntax.trees import Tree
 from factrail.files.json_text import read_json
@@ -33,7 +33,7 @@ _ENTRY = re.compile(rf"{_WORD}(?:[ |]{_WORD})*")
 @cache
 def bundled_domains() -> dict[str, Vocabulary]:
     """Our own vocabularies, by what they speak of."""
-    domains = tomllib.loads(resources.files(__package__).joinpath("vocabulary.toml").read_text("utf-8"))
+    domains = bundled.read_toml(__package__, "vocabulary.toml")
     shared = domains.pop("shared")
     return {name: shared | words for name, words in domains.items()}
 

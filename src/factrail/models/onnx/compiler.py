@@ -5,7 +5,6 @@ import shutil
 import sys
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
-from importlib import resources
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
+from factrail import bundled
 from factrail.errors import ModelError
 from factrail.models.adapter import Adapter
 from factrail.models.hub import read_config
@@ -59,7 +59,7 @@ def _copy_vocabulary(checkpoint: Path, token_table: NDArray[Any], target: Path) 
 
 
 def _calibration_pairs() -> list[Pair]:
-    lines = resources.files(__package__).joinpath("calibration.jsonl").read_text(encoding="utf-8").splitlines()
+    lines = bundled.read_text(__package__, "calibration.jsonl").splitlines()
     return [Pair(**json.loads(line)) for line in lines]
 
 

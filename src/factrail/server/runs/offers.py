@@ -1,18 +1,17 @@
 """The benchmarks on offer, and the systems that each can test. A request names them by id, and nothing else."""
 
-import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from importlib import resources
 from typing import Any
 
+from factrail import bundled
 from factrail.checking.checker import Checker, parts_of
 from factrail.models.generators import public_url
 from factrail.server.settings import Settings
 
 REMOTE = "remote"
 
-_OFFERS = tomllib.loads(resources.files(__package__).joinpath("offers.toml").read_text("utf-8"))
+_OFFERS = bundled.read_toml(__package__, "offers.toml")
 
 
 @dataclass(frozen=True)

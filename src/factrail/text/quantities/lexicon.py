@@ -1,11 +1,9 @@
 """The word lists and the table of units, and the words on either side of a place in a text."""
 
 import re
-import tomllib
 from collections.abc import Iterable
-from importlib import resources
-from typing import Any
 
+from factrail import bundled
 from factrail.text.quantities.quantity import Qualifier, Unit
 
 # No pattern looks further than this from a number, which keeps the work linear in the text.
@@ -15,10 +13,6 @@ JOINER = r"[- \u00a0\u202f\u2009\u2011]"
 
 _WORD_BEFORE = re.compile(rf"(\w+){JOINER}$")
 _WORD_AFTER = re.compile(rf"(?:{JOINER}|['’])(\w{{1,{REACH}}})")
-
-
-def _load(name: str) -> dict[str, Any]:
-    return tomllib.loads(resources.files(__package__).joinpath(name).read_text(encoding="utf-8"))
 
 
 def _phrases(listing: str) -> list[str]:
@@ -35,7 +29,7 @@ def _qualifiers(table: dict[str, str]) -> dict[str, Qualifier]:
 
 def _units() -> dict[str, list[Unit]]:
     units: dict[str, list[Unit]] = {}
-    for kind, table in _load("units.toml").items():
+    for kind, table in bundled.read_toml(__package__, "units.toml").items():
         for key, (size, names, *zero) in table.items():
             unit = Unit(kind, size, sum(zero), key.partition("/")[0] if kind == "money" else "")
             for name in _phrases(names):
@@ -48,7 +42,7 @@ def _units() -> dict[str, list[Unit]]:
     return units
 
 
-_words = _load("words.toml")
+_words = bundled.read_toml(__package__, "words.toml")
 CARDINALS = _numbered(_words["small"], 0) | _numbered(_words["tens"], 20, 10)
 ORDINALS = _numbered(_words["small_ordinals"], 0) | _numbered(_words["tens_ordinals"], 20, 10)
 MULTIPLES = _numbered(_words["multiples"], 1)
