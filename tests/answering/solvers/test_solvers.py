@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from factrail import InputError, KnowledgeBase, LimitError, ModelError, Passage, Question, Solution, open_solver
+from factrail.models.protocols import Judgement
 
 FACTS = [
     "The Tarn ferry leaves from Mill Quay.",
@@ -70,7 +71,20 @@ def test_a_story_too_long_for_the_model_is_judged_by_its_telling_sentences(kb, c
     with open_solver("entailment", kb=kb, model=small) as solver:
         solver.solve(Question(stem, ["her hat", "her dog"]))
     assert max(map(model.count_tokens, judged)) <= 48
-    assert ["Ida lost her hat." in pair.premise for pair in judged if "Ida" in pair.claim] == [True, True]
+    assert {"Ida lost her hat." in pair.premise for pair in judged} == {True}
+
+
+def test_what_a_model_remembers_fills_a_gap_but_does_not_outvote_a_stored_fact(kb, checker):
+    model = checker._model
+
+    def remembered(pair):
+        return Judgement(0.95, 0.04, 0.01) if "Salt Street" in pair.claim else Judgement(0.001, 0.009, 0.99)
+
+    sure = SimpleNamespace(name="base", revision="", max_tokens=model.max_tokens, count_tokens=model.count_tokens)
+    sure.judge = lambda pairs: [remembered(pair) if pair.premise == "." else model.judge([pair])[0] for pair in pairs]
+    with open_solver("entailment", kb=kb, model=sure) as solver:
+        assert solver.solve(QUAY).chosen == ["B"]
+        assert solver.solve(Question("Where does the night bus leave from?", QUAY.choices)).chosen == ["A"]
 
 
 def test_a_choice_too_long_for_the_model_is_an_error_and_is_not_cut(kb, checker):

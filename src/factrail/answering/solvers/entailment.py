@@ -4,9 +4,9 @@ import json
 import math
 from collections.abc import Mapping, Sequence
 from functools import cache
-from importlib import resources
 from typing import Any, NamedTuple
 
+from factrail import bundled
 from factrail.answering.solvers.claims import claim_of
 from factrail.answering.solvers.question import Question, Solution, from_logits
 from factrail.answering.solvers.retrieval import BEST_FEW, Found, Search, as_evidence, find_ties, mean_of_best
@@ -19,6 +19,8 @@ _CANDIDATES = 12
 # What the best match by words gains, on top of its cosine.
 _WORDS_WEIGHT = 0.3
 _LEAST_PROBABILITY = 1e-7
+_SETTLED_ABOVE = 0.97
+_NO_OPINION = Judgement(1 / 3, 1 / 3, 1 / 3)
 
 
 class Study(NamedTuple):
@@ -46,14 +48,18 @@ class EntailmentSolver:
         """Each choice's evidence and signals. Where the odd one out is wanted, every signal counts against."""
         stem, texts = read_stem(question.stem), [choice.text for choice in question.choices]
         studies = self._by_meaning(stem, texts, find_ties(stem.text, question, self._search))
+        claims = [claim_of(stem.asked, text) for text in texts]
         with_evidence = [
-            self._pair([found.text for found in study.evidence], stem.situation, claim_of(stem.asked, text))
-            for study, text in zip(studies, texts, strict=True)
+            self._pair([found.text for found in study.evidence], stem.situation, claim)
+            for study, claim in zip(studies, claims, strict=True)
         ]
-        # With no evidence, the model has only what it learnt in training, which makes up for gaps in the base.
-        from_memory = [self._pair([], [*stem.situation, stem.asked], text) for text in texts]
-        judgements = self._model.judge(with_evidence + from_memory)
-        for study, judged, recalled in zip(studies, judgements, judgements[len(texts) :], strict=False):
+        judgements = self._model.judge(with_evidence)
+        # With no evidence, the model has only what it learnt in training. That makes up for gaps in the base, but
+        # must not outvote a fact that settles the question, such as a correction.
+        is_settled = not stem.is_negative and sum(each.entailment > _SETTLED_ABOVE for each in judgements) == 1
+        from_memory = [self._pair([], stem.situation, claim) for claim in claims]
+        memories = [_NO_OPINION] * len(claims) if is_settled else self._model.judge(from_memory)
+        for study, judged, recalled in zip(studies, judgements, memories, strict=True):
             study.signals.update(_log_odds("evidence", judged) | _log_odds("memory", recalled))
         sign = -1 if stem.is_negative else 1
         return [Study(each.evidence, {name: sign * value for name, value in each.signals.items()}) for each in studies]
@@ -109,7 +115,5 @@ def _log_odds(name: str, judgement: Judgement) -> dict[str, float]:
 @cache
 def _weights() -> dict[str, dict[str, float]]:
     """By model. `benchmarks/solver_weights.py` fits them."""
-    weights: dict[str, dict[str, float]] = json.loads(
-        resources.files(__package__).joinpath("weights.json").read_bytes()
-    )
+    weights: dict[str, dict[str, float]] = json.loads(bundled.read_text(__package__, "weights.json"))
     return weights
