@@ -44,6 +44,15 @@ def test_a_closed_pipe_gives_one_line_and_status_2(command):
     assert "Traceback" not in done.stderr
 
 
+@pytest.mark.parametrize("encoding", ["ascii", "cp1252"])
+def test_redirected_output_is_utf8_whatever_the_locale(cli, tmp_path, encoding):
+    fact = "Zoë Müller lives in 東京."
+    cli("kb", "add", tmp_path / "kb", "--text", fact)
+    program = [sys.executable, "-m", "factrail", "kb", "export", tmp_path / "kb"]
+    done = subprocess.run(program, capture_output=True, env=os.environ | {"PYTHONIOENCODING": encoding})
+    assert (done.returncode, fact.encode() in done.stdout) == (0, True), done.stderr
+
+
 def test_help_is_whole_and_in_plain_words(cli):
     assert "..." not in cli("kb", "--help").stdout.partition("Commands:")[2]
     usage, _, rest = cli("evaluate", "exam", "--help").stdout.partition("\n")

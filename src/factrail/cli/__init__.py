@@ -3,6 +3,7 @@
 They import the library inside their functions, so that `--help` loads no model code.
 """
 
+import io
 import os
 import sys
 import traceback
@@ -61,6 +62,9 @@ def main() -> None:
 
 
 def _run() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Redirected output is UTF-8, like our files, whatever the code page. A terminal escapes what it cannot show.
+        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
     try:
         root_command()(prog_name="factrail")
     except SystemExit as stop:
