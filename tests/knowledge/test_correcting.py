@@ -13,6 +13,9 @@ from factrail import AmbiguousEditError, InputError
         ("Bob Stone is the CEO of Acme.", "Acme's chief executive is Ana Ruiz"),
         ("Acme is headquartered in Oslo.", "The headquarters of Acme is in Lima."),
         ("Acme owns Globex.", "Globex is owned by Initech."),
+        ("Globex is owned by Acme.", "Initech owns Globex."),
+        ("The Platform team is led by Bob Stone.", "Ana Ruiz leads the Platform team."),
+        ("The author of Tidewater is Bob Stone.", "Ana Ruiz wrote Tidewater."),
         ("Acme was founded by Bob Stone in 1990.", "Acme was founded in 1992."),
         ("Refunds are accepted within 30 days.", "Refunds are accepted within 60 days."),
         ("Acme has 400 employees.", "Acme has 520 employees."),
@@ -40,6 +43,10 @@ def test_another_value_is_superseded(kb, old, new):
         ("Ana is a doctor.", "Ana is tall."),
         ("Acme has 400 employees.", "Acme has 3 offices."),
         ("Acme owns Globex.", "Globex owns Initech."),
+        ("Ana lives in Oslo.", "Bob lives in Oslo."),
+        ("France borders Spain.", "Italy borders France."),
+        ("Globex was founded by Bob Stone.", "Ana Ruiz joined Globex."),
+        ("The CEO of Globex is Bob Stone.", "Ana Ruiz works for Globex."),
         ("Mia teaches Physics.", "Mia teaches at Oak School."),
         ("In 2022, the profit of Acme was 2 million.", "In 2023, the profit of Acme was 3 million."),
         ("In 2019, the CEO of Acme was Al Gray.", "The CEO of Acme is Jo Park."),
@@ -68,6 +75,13 @@ def test_several_values_change_nothing_until_one_is_named(kb):
     assert [fact.text for fact in kb.facts()] == ["Ana works on Apollo.", "Ana works on Mercury."]
     with pytest.raises(InputError, match="already superseded"):
         kb.edit("Ana works on Skylab.", replaces=2)
+
+
+def test_an_edit_that_could_correct_either_of_its_ends_asks_which(kb):
+    kb.add_facts(["Initech owns Hooli.", "Globex is owned by Acme."])
+    with pytest.raises(AmbiguousEditError) as refusal:
+        kb.edit("Initech owns Globex.")
+    assert [fact.id for fact in refusal.value.candidates] == [1, 2]
 
 
 def test_one_value_stated_twice_is_one_fact(kb):

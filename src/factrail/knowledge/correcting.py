@@ -69,8 +69,21 @@ def _rivals(statement: Statement, record: Record, indexes: Indexes) -> Iterator[
     backwards = [
         (number, turned(link)._replace(is_part=link.is_part)) for number, link in links.pointing_to(new.subject)
     ]
+    yield from _other_values(new, links.about(new.subject) + backwards, record)
+    # "Ada runs Acme" corrects "Acme is run by Bob", but "Italy borders France" leaves "France borders Spain".
+    held = [(number, link) for number, link in links.about(new.value) if _names_a_holder(link)]
+    yield from _other_values(turned(new), held, record)
+
+
+def _names_a_holder(link: Link) -> bool:
+    """Whether a link says who does something to its subject, or who has a role in it."""
+    return f" by {VALUE}" in link.relation or not link.relation.startswith(f"{SUBJECT} ")
+
+
+def _other_values(new: Link, stored: list[tuple[int, Link]], record: Record) -> Iterator[_Rival]:
+    """The facts behind those of the links that have the new one's relation, and not its value."""
     by_relation: dict[str, bool] = {}
-    for number, old in links.about(new.subject) + backwards:
+    for number, old in stored:
         if _value_key(old.value) == _value_key(new.value) or not _could_be_rivals(new, old):
             continue
         if old.relation not in by_relation or not terms_of(old.relation):
