@@ -51,6 +51,12 @@ def test_the_odd_one_out_is_the_least_supported(solver, stem):
     assert solver.solve(Question(stem, ["dogs", "horses", "bicycles", "prams"])).chosen == ["B"]
 
 
+@pytest.mark.parametrize("name", ["random", "text-search", lambda question: [1, 0, 0]])
+def test_what_is_not_a_question_is_refused_with_the_way_to_make_one(name):
+    with open_solver(name) as solver, pytest.raises(InputError, match=r"factrail\.Question\(stem, choices\)"):
+        solver.solve(QUAY.to_dict())
+
+
 def test_a_blank_is_filled(solver):
     assert solver.solve(Question("The museum is on ____.", ["Mill Quay", "Salt Street"])).chosen == ["B"]
 

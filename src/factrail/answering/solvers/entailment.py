@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from factrail import bundled
 from factrail.answering.solvers.claims import claim_of
-from factrail.answering.solvers.question import Question, Solution, from_logits
+from factrail.answering.solvers.question import Question, Solution, from_logits, require_question
 from factrail.answering.solvers.retrieval import BEST_FEW, Found, Search, as_evidence, find_ties, mean_of_best
 from factrail.answering.solvers.stems import Stem, read_stem
 from factrail.models.protocols import Embedder, Entailer, Judgement, Pair
@@ -40,6 +40,7 @@ class EntailmentSolver:
         self.settings = {**settings, "model": model.name, "revision": model.revision, "weights": self._weights}
 
     def solve(self, question: Question) -> Solution:
+        require_question(question)
         studies = self.study(question)
         logits = [sum(weight * each.signals[name] for name, weight in self._weights.items()) for each in studies]
         return Solution(from_logits(question, logits), as_evidence(question, [each.evidence for each in studies]))

@@ -2,7 +2,7 @@
 
 import random
 
-from factrail.answering.solvers.question import Question, Solution
+from factrail.answering.solvers.question import Question, Solution, require_question
 
 
 class RandomSolver:
@@ -15,5 +15,6 @@ class RandomSolver:
         self.settings = {"seed": seed}
 
     def solve(self, question: Question) -> Solution:
+        require_question(question)
         chance = random.Random(ascii((self._seed, question.to_dict())))
         return Solution({label: chance.random() for label in question.labels})

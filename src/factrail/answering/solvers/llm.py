@@ -5,7 +5,7 @@ from functools import cache
 from string import Template, ascii_uppercase
 
 from factrail import bundled
-from factrail.answering.solvers.question import Question, Solution, from_logits
+from factrail.answering.solvers.question import Question, Solution, from_logits, require_question
 from factrail.answering.solvers.replies import read_choice
 from factrail.errors import ModelError
 from factrail.models.generators import CutReplyError, Generator
@@ -33,6 +33,7 @@ class LlmSolver:
         return asdict(self._llm.usage)
 
     def solve(self, question: Question) -> Solution:
+        require_question(question)
         texts = [f" {choice.text}" for choice in question.choices]
         if weights := self._llm.likelihoods(_prompt("completion", stem=question.stem), texts, chat=False):
             logits = [_CHARACTERS * weight / len(text) for weight, text in zip(weights, texts, strict=True)]

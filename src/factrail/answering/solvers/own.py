@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from factrail.answering.solvers.question import Question, Solution, sound_confidences
+from factrail.answering.solvers.question import Question, Solution, require_question, sound_confidences
 from factrail.checking.inputs import Passage
 from factrail.errors import FactrailError, InputError, ModelError
 from factrail.knowledge.base import KnowledgeBase
@@ -38,6 +38,7 @@ class OwnSolver:
         self.settings = {"name": self.name, **settings}
 
     def solve(self, question: Question) -> Solution:
+        require_question(question)
         with self._turn, _blaming(self.name, ModelError):
             reply = self._solve(question)
         if not isinstance(reply, Solution):

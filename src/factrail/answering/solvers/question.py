@@ -91,6 +91,12 @@ class Solver(Protocol):
     def solve(self, question: Question) -> Solution: ...
 
 
+def require_question(given: object) -> None:
+    """Refuse what is not a `Question`, such as its JSON."""
+    if not isinstance(given, Question):
+        raise InputError(f"solve takes a factrail.Question(stem, choices), not {reprlib.repr(given)}.")
+
+
 def sound_confidences(question: Question, given: Iterable[tuple[object, object]]) -> dict[str, float]:
     """Another's labels and confidences, in the question's order. A choice that it left out cannot be chosen."""
     confidences = {}

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 import httpx
 
 from factrail.answering.solvers.aristo import read_reply
-from factrail.answering.solvers.question import Question, Solution
+from factrail.answering.solvers.question import Question, Solution, require_question
 from factrail.errors import InputError, ModelError
 from factrail.models.generators import hide_secrets, public_url
 
@@ -41,6 +41,7 @@ class RemoteSolver:
             self._was_up = True
 
     def solve(self, question: Question) -> Solution:
+        require_question(question)
         body = self._ask(json.dumps(question.to_dict()))
         try:
             reply = json.loads(body)

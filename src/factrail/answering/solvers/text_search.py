@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from factrail.answering.solvers.question import Question, Solution
+from factrail.answering.solvers.question import Question, Solution, require_question
 from factrail.answering.solvers.retrieval import BEST_FEW, Search, as_evidence, find_ties, mean_of_best
 from factrail.answering.solvers.stems import read_stem
 
@@ -18,6 +18,7 @@ class TextSearchSolver:
         self.settings = settings
 
     def solve(self, question: Question) -> Solution:
+        require_question(question)
         stem = read_stem(question.stem)
         ties = [found[:BEST_FEW] for found in find_ties(stem.text, question, self._search)]
         scores = [mean_of_best(each.score for each in found) for found in ties]

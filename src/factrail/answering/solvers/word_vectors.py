@@ -10,7 +10,7 @@ from gensim.parsing.porter import PorterStemmer
 from gensim.parsing.preprocessing import STOPWORDS
 from gensim.utils import SaveLoad, simple_preprocess
 
-from factrail.answering.solvers.question import Question, Solution
+from factrail.answering.solvers.question import Question, Solution, require_question
 from factrail.errors import InputError, ModelError
 from factrail.files.opening import open_bytes
 from factrail.files.writing import file_sha256
@@ -30,6 +30,7 @@ class WordVectorsSolver:
         self._vectors = read_vectors(Path(vectors), allow_pickle)
 
     def solve(self, question: Question) -> Solution:
+        require_question(question)
         asked = self._keys(question.stem)
         return Solution({label: self._cosine(asked, self._keys(text) - asked) for label, text in question.choices})
 
