@@ -30,6 +30,13 @@ def test_a_correction_changes_checks_and_answers_until_it_is_undone(cli, tmp_pat
     ]
 
 
+def test_an_empty_file_is_not_called_known(cli, tmp_path, caplog):
+    (tmp_path / "empty.txt").touch()
+    result = cli("kb", "add", tmp_path / "kb", tmp_path / "empty.txt")
+    assert "holds no sentences" in caplog.text
+    assert result.stdout == "Nothing changed: there was no sentence that the base lacks.\n"
+
+
 def test_no_answer_is_status_1_and_names_the_hop(cli, tmp_path):
     cli("kb", "add", tmp_path, "--text", "The CEO of Tessel Freight is Tomas Reyl.")
     result = cli("ask", QUESTION, "--kb", tmp_path, "--json")

@@ -9,6 +9,10 @@ from factrail.cli.reports.layout import new_console, new_table, plain, print_jso
 from factrail.knowledge.facts import Change, Fact, Hit
 
 _FACTS_SHOWN = 5
+_UNCHANGED = {
+    "add": "Nothing changed: there was no sentence that the base lacks.",
+    "edit": "Nothing changed: the base already says this.",
+}
 
 
 def print_change(change: Change, as_json: bool) -> None:
@@ -19,7 +23,7 @@ def print_change(change: Change, as_json: bool) -> None:
     console = new_console()
     _print_facts(change, console)
     if not change.added_count + change.ended_count:
-        console.print("Nothing changed: the base already says this.")
+        console.print(_UNCHANGED.get(change.action, "Nothing changed."))
         return
     if change.action == "edit" and not change.ended_count:
         console.print(
