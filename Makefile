@@ -3,6 +3,8 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 # pip compiles what it installs, except an editable project. Without this, each start may pay for it.
 COMPILE := $(BIN)/python -m compileall -q src
+# Each worker loads its own models and starts its own servers, so there are only two.
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 .PHONY: demo test test-slow test-hosts test-wheel lint
 
@@ -11,10 +13,10 @@ demo: .venv/installed
 	test $$? -eq 1  # The example answer has mistakes, so it should fail.
 
 test: .venv/installed-dev
-	$(BIN)/pytest
+	$(PYTEST)
 
 test-slow: .venv/installed-slow
-	$(BIN)/pytest -m 'slow and not hosts'
+	$(PYTEST) -m 'slow and not hosts'
 
 test-hosts:
 	"$$(bash .ci/hosts.sh)" -m pytest -m hosts tests/integrations
