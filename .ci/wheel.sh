@@ -11,7 +11,8 @@ cd "$work"
 pip() { venv/bin/python -m pip --quiet "$@"; }
 
 pip wheel --no-deps "$checkout"
-pip install --constraint "$checkout/constraints.txt" ./factrail-*.whl
+# No constraints file: users get the newest versions that pyproject.toml allows.
+pip install ./factrail-*.whl
 venv/bin/python -I "$checkout/.ci/try_installed.py"
 
 if ! git -C "$checkout" rev-parse --verify --quiet HEAD >/dev/null; then
