@@ -24,7 +24,8 @@ class Passage:
     source: str | None = None
 
 
-Evidence: TypeAlias = str | Passage | Mapping[str, Any] | Sequence[str | Passage | Record] | KnowledgeBase
+_EvidenceItem: TypeAlias = str | Passage | Mapping[str, Any] | KnowledgeBase
+Evidence: TypeAlias = _EvidenceItem | Sequence[_EvidenceItem | Record]
 Question: TypeAlias = str | Sequence[Mapping[str, Any]] | None
 
 
@@ -95,11 +96,21 @@ def read_evidence(evidence: object, limits: Limits) -> list[Document]:
 
 def as_passages(evidence: object, source: str | None = None) -> list[Passage]:
     """Evidence in any of its forms as a list of passages. Those that name no source get `source`."""
-    items = evidence if isinstance(evidence, list | tuple) else [evidence]
-    return [_as_passage(item, place, source) for place, item in enumerate(items)]
+    return [_as_passage(item, place, source) for place, item in enumerate(_items(evidence))]
+
+
+def knowledge_bases(evidence: object) -> list[KnowledgeBase]:
+    """The knowledge bases in the evidence. Each counts as an empty passage, so that the others keep their numbers."""
+    return [item for item in _items(evidence) if isinstance(item, KnowledgeBase)]
+
+
+def _items(evidence: object) -> Sequence[object]:
+    return evidence if isinstance(evidence, list | tuple) else [evidence]
 
 
 def _as_passage(item: object, place: int, source: str | None) -> Passage:
+    if isinstance(item, KnowledgeBase):
+        return Passage("")
     if isinstance(item, Passage):
         source, item = item.source or source, item.text
     elif isinstance(item, Mapping) and isinstance(item.get("text"), str) and set(item) <= {"text", "id", "source"}:
