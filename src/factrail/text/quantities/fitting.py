@@ -104,11 +104,11 @@ def _number_fit(claimed: Amount, stated: Amount, qualifier: Qualifier | None, st
             is_finer = stated.step * stated.unit.size < claimed.step * claimed.unit.size or _is_fraction(stated)
             holds = (is_finer or _is_fraction(claimed)) and _rounds_to(claimed, excess)
         case Qualifier.ABOUT:
-            holds = abs(excess) <= _hedge_tolerance(claimed)
+            holds = abs(excess) <= hedge_tolerance(claimed)
         case Qualifier.NEARLY | Qualifier.UP_TO:
-            holds = 0 < -excess <= _hedge_tolerance(claimed)
+            holds = 0 < -excess <= hedge_tolerance(claimed)
         case Qualifier.JUST_OVER:
-            holds = 0 < excess <= _hedge_tolerance(claimed)
+            holds = 0 < excess <= hedge_tolerance(claimed)
         case _:
             return Fit.WITHIN if (excess > 0) == (qualifier in ABOVE) else Fit.NONE
     return Fit.ROUNDED if holds else Fit.NONE
@@ -135,25 +135,25 @@ def _rounds_to(amount: Amount, excess: float) -> bool:
 def _conversion_tolerance(amount: Amount) -> float:
     """A converted value is rounded without saying so: 160 km for 100 miles."""
     size = abs(amount.number)
-    return max(min(amount.step / 2, 0.07 * size), min(_grain(amount) / 2, 0.02 * size))
+    return max(min(amount.step / 2, 0.07 * size), min(grain(amount) / 2, 0.02 * size))
 
 
-def _hedge_tolerance(amount: Amount) -> float:
+def hedge_tolerance(amount: Amount) -> float:
     """The rounder a number is, the more "about" allows: 200 for 2,000, and next to nothing for 1,958."""
     if amount.kind == "time":
         return _ABOUT_MINUTES
-    size, grain = abs(amount.number), _grain(amount)
+    size, rounding = abs(amount.number), grain(amount)
     if _is_fraction(amount):
         return 0.1 * size
-    return max(min(amount.step / 2, 0.2 * size), min(grain, 0.1 * size) if grain > amount.step else 0)
+    return max(min(amount.step / 2, 0.2 * size), min(rounding, 0.1 * size) if rounding > amount.step else 0)
 
 
-def _grain(amount: Amount) -> float:
+def grain(amount: Amount) -> float:
     """What the number seems to be rounded to: 1,000 for 2,000, and 5 for 25."""
-    steps, grain = round(abs(amount.number) / amount.step), amount.step
+    steps, place = round(abs(amount.number) / amount.step), amount.step
     while steps and steps % 10 == 0:
-        steps, grain = steps // 10, grain * 10
-    return grain * 5 if steps % 5 == 0 and steps > 5 else grain
+        steps, place = steps // 10, place * 10
+    return place * 5 if steps % 5 == 0 and steps > 5 else place
 
 
 def _dates_fit(claimed: Quantity, stated: Quantity) -> Fit:

@@ -1,0 +1,96 @@
+"""Put values in order: the user's against a rule's, and two that a segment sets side by side."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from factrail.checking.notes.mentions import HEDGES, Mention, distinct
+from factrail.checking.notes.note import Note
+from factrail.checking.notes.window import Window
+
+_VERSION = re.compile(r"(?<![\w.$€£])v?(\d{1,4}(?:\.\d{1,4}){1,3})(?![\w%]|\.\d)")
+_MAX_USER_VALUES = 2
+
+
+def compare(first: Mention, second: Mention) -> str:
+    """A line such as "720 < 910.", or nothing if the two are equal or have no order."""
+    keys = _sort_keys(first, second)
+    if keys is None or keys[0] == keys[1]:
+        return ""
+    return f"{first.spelling} {'<' if keys[0] < keys[1] else '>'} {second.spelling.removesuffix('.')}."
+
+
+def user_against_rules(claimed: Sequence[Mention], is_opening: bool, window: Window) -> Iterator[Note]:
+    """The user's values against the segment's, or against the evidence's limits if it repeats them or opens the answer."""
+    asked = [mention for mention in distinct(window.said) if mention.text is window.sources.question]
+    for value in [mention for mention in asked if not _is_vague(mention)][: 2 * _MAX_USER_VALUES]:
+        is_repeated = any(mention.quantity.value == value.quantity.value for mention in claimed)
+        values = {mention.quantity.value for mention in claimed}
+        limits = [other for other in window.stated if other.meaning is None and _is_comparable(value, other)]
+        cited = [other for other in limits if other.quantity.value in values]
+        if not cited and (is_repeated or is_opening):
+            cited = [other for other in limits if _is_limit(other)]
+        if cited and (line := compare(value, max(cited, key=lambda other: _is_limit(other) + value.likeness(other)))):
+            yield Note(line)
+
+
+def side_by_side(claimed: Sequence[Mention]) -> Iterator[Note]:
+    """The order of a segment's only two values of a kind."""
+    values = [mention for mention in distinct(claimed) if not mention.whole and not mention.date]
+    values = [mention for mention in values if not _is_vague(mention) and mention.kind != "time"]
+    for kind in dict.fromkeys(mention.kind for mention in values):
+        pair = [mention for mention in values if mention.kind == kind]
+        if len(pair) == 2 and " | " not in pair[0].text and _is_comparable(*pair):
+            yield Note(compare(*pair))
+
+
+def versions(segment: str, is_opening: bool, window: Window) -> Iterator[Note]:
+    """The user's version against the one that the segment names, or else the first in the evidence."""
+    for own in _VERSION.findall(window.sources.question)[:1]:
+        others = _VERSION.findall(segment)
+        if (is_opening or own in others) and set(others) <= {own}:
+            others = _VERSION.findall(window.shown_text)
+        # Two decimals are left to `compare`, unless their order as versions differs.
+        for other in [other for other in others if other != own][:1]:
+            ours, theirs = ([int(part) for part in version.split(".")] for version in (own, other))
+            is_decimal = len(ours) == len(theirs) == 2 and (ours < theirs) == (float(own) < float(other))
+            if not is_decimal and ours[: len(theirs)] != theirs[: len(ours)]:
+                yield Note(f"version {own} {'<' if ours < theirs else '>'} {other}.")
+
+
+def _is_vague(mention: Mention) -> bool:
+    return (
+        mention.kind == "ordinal"
+        or mention.spelling.lower() == "one"
+        or (mention.date is not None and not mention.date.month)
+    )
+
+
+def _is_limit(mention: Mention) -> bool:
+    return mention.quantity.qualifier not in (None, *HEDGES) or mention.whole is not None
+
+
+def _is_comparable(first: Mention, second: Mention) -> bool:
+    """A unit says much of what a value is. Plain numbers must count the same thing, or share a word."""
+    if first.kind == second.kind != "number":
+        return True
+    return "number" in (first.kind, second.kind) and (
+        bool(first.noun & second.noun) or (bool(first.lead & second.lead) and not (first.noun and second.noun))
+    )
+
+
+def _sort_keys(first: Mention, second: Mention) -> tuple[list[float], list[float]] | None:
+    if first.date and second.date:
+        parts = [(getattr(first.date, name), getattr(second.date, name)) for name in ("year", "month", "day")]
+        known = [(a, b) for a, b in parts if a and b]
+        is_ambiguous = len(first.quantity.dates) > 1 or len(second.quantity.dates) > 1
+        return None if is_ambiguous else ([a for a, _ in known], [b for _, b in known])
+    a, b = first.amount, second.amount
+    if a is None or b is None:
+        return None
+    if "number" in (a.kind, b.kind) and "time" not in (a.kind, b.kind):
+        return [a.number], [b.number]
+    for ours in first.quantity.amounts:
+        for theirs in second.quantity.amounts:
+            if ours.kind == theirs.kind and ours.unit.currency[:3] == theirs.unit.currency[:3]:
+                return [round(ours.value, 9)], [round(theirs.value, 9)]
+    return None
