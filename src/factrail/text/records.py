@@ -21,7 +21,7 @@ _NAME = re.compile(r"[^\W\d].*(?<![.!?])")
 _UNKNOWN = ("null", "NaN")
 MAX_NAME_LENGTH = 60
 # Each value's citation repeats the keys above it, so a long key over a long list would take quadratic memory.
-_MAX_KEY_REPEATS = 200
+MAX_KEY_REPEATS = 200
 
 Path = tuple[str | int, ...]
 
@@ -57,8 +57,7 @@ class Field:
         label, value = self.label, self.value.text
         if self.is_unknown:
             return f"unknown whether there is {label}" if label else ""
-        if hours := _HOURS.fullmatch(value):
-            value = f"{_on_the_clock(*hours.group(1, 2))} to {_on_the_clock(*hours.group(3, 4))}"
+        value = hours_in_words(value)
         if not label:
             return value
         if value.lower() in ("false", "no", "[]"):
@@ -103,8 +102,8 @@ def fields_within(source: Excerpt, span: Span, max_depth: int, what: str) -> Ite
             continue
         else:
             key_characters += sum(len(step) for step in path if isinstance(step, str))
-            if key_characters > _MAX_KEY_REPEATS * len(record):
-                raise LimitError(f"The {what} has too many values under a very long key. Shorten the record's keys.")
+            if key_characters > MAX_KEY_REPEATS * len(record):
+                raise keys_too_long(what)
             raw = source[slice(*token.span())]
             value = _unquote(raw) if text[0] == '"' else raw
             start = key_start if isinstance(path[-1], str) else token.start()
@@ -117,6 +116,11 @@ def fields_within(source: Excerpt, span: Span, max_depth: int, what: str) -> Ite
 def too_deep(max_depth: int, what: str = "evidence") -> LimitError:
     """The refusal of a record that is nested past the limit."""
     return LimitError(f"The {what} is nested more than {max_depth} levels deep. Raise max_depth (--max-depth).")
+
+
+def keys_too_long(what: str = "evidence") -> LimitError:
+    """The refusal of a record whose pointers would be far longer than itself."""
+    return LimitError(f"The {what} has too many values under a very long key. Shorten the record's keys.")
 
 
 def describe_owners(fields: list[Field]) -> tuple[str, list[str]]:
@@ -143,6 +147,12 @@ def key_in_words(key: str) -> str:
     """`OutdoorSeating` and `outdoor_seating` as "outdoor seating"."""
     words = [word for word in _KEY_BREAK.split(key) if word]
     return " ".join(word.lower() if word.istitle() and len(words) > 1 else word for word in words)
+
+
+def hours_in_words(value: str) -> str:
+    """Opening hours such as "9:0-17:30" as "9 am to 5:30 pm". Any other value stays as it is."""
+    hours = _HOURS.fullmatch(value)
+    return f"{_on_the_clock(*hours.group(1, 2))} to {_on_the_clock(*hours.group(3, 4))}" if hours else value
 
 
 def _on_the_clock(hour: str, minute: str) -> str:
