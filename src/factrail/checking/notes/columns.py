@@ -1,12 +1,14 @@
 """The counts, extremes and totals of a table that a segment calls for."""
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 
 from factrail.checking.notes.arithmetic import Derivation, Target
 from factrail.checking.notes.mentions import Mention
 from factrail.checking.notes.note import Note
 from factrail.checking.notes.tables import Column, Table, label
 from factrail.checking.notes.window import Window
+from factrail.text.quantities.lexicon import SCALES
 from factrail.text.words import content_terms
 
 _MAX_NAMED_ROWS = 2
@@ -51,18 +53,20 @@ def counts(claimed: Mention, window: Window) -> list[tuple[int, str]]:
     return found
 
 
-def aggregates(target: Target, claimed: Mention, window: Window) -> Iterator[Derivation]:
-    """Totals and averages of a column, or of its rows with a value that the window names, that match `target`."""
+def aggregates(claimed: Mention, window: Window) -> Iterator[Derivation]:
+    """Totals and averages of a column, or of its rows with a value that the window names, that match `claimed`."""
+    target = Target.of(claimed.measure, claimed.quantity.qualifier)
     for table in window.tables:
-        scale = window.sources.scale_of(next(chunk for chunk in window.shown if chunk.table is not None))
         subsets = [("", list(table.names)), *_groups(table, window.terms | content_terms(claimed.text))]
-        for column, (name, rows) in ((column, subset) for column in table.columns for subset in subsets):
+        scale = window.sources.conventions.scale_of(table.first_row)
+        sizes = [1, SCALES.get(scale, 1), 0.01 if window.sources.conventions.currency_of(table.first_row) else 1]
+        for column, (name, rows), size in product(table.columns, subsets, set(sizes)):
             values = [column.numbers[row] for row in rows if row in column.numbers]
             choices = (1 if column.terms & window.terms else len(table.columns)) * (len(subsets) if name else 1)
             for word, divisor in (("total", 1), ("average", len(values))) if len(values) > 1 else ():
-                text = f"{word} {label(column.header)}".strip() + f", {name}" * bool(name)
-                for size in (1, 1e3, 1e6, 1e9) if scale or target.step > 1 else (1,):
-                    yield from target.matching(sum(values) / divisor * size, text, choices)
+                if target.holds(result := sum(values) / divisor * size):
+                    text = f"{word} {label(column.header)}".strip() + f", {name}" * bool(name)
+                    yield target.derivation(result, text, choices)
 
 
 def _groups(table: Table, terms: set[str]) -> list[tuple[str, list[int]]]:

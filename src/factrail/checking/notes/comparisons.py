@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from factrail.checking.notes.mentions import HEDGES, Mention, distinct
-from factrail.checking.notes.note import Note
+from factrail.checking.notes.mentions import HEDGES, Mention, distinct, is_far
+from factrail.checking.notes.note import Note, statement
 from factrail.checking.notes.window import Window
 
 _VERSION = re.compile(r"(?<![\w.$€£])v?(\d{1,4}(?:\.\d{1,4}){1,3})(?![\w%]|\.\d)")
-_MAX_USER_VALUES = 2
+_MAX_USER_VALUES = 3
 
 
 def compare(first: Mention, second: Mention) -> str:
@@ -16,21 +16,26 @@ def compare(first: Mention, second: Mention) -> str:
     keys = _sort_keys(first, second)
     if keys is None or keys[0] == keys[1]:
         return ""
-    return f"{first.spelling} {'<' if keys[0] < keys[1] else '>'} {second.spelling.removesuffix('.')}."
+    return statement(first.spelling, "<" if keys[0] < keys[1] else ">", second.spelling)
 
 
 def user_against_rules(claimed: Sequence[Mention], is_opening: bool, window: Window) -> Iterator[Note]:
-    """The user's values against the segment's, or against the evidence's limits if it repeats them or opens the answer."""
-    asked = [mention for mention in distinct(window.said) if mention.text is window.sources.question]
-    for value in [mention for mention in asked if not _is_vague(mention)][: 2 * _MAX_USER_VALUES]:
-        is_repeated = any(mention.quantity.value == value.quantity.value for mention in claimed)
-        values = {mention.quantity.value for mention in claimed}
-        limits = [other for other in window.stated if other.meaning is None and _is_comparable(value, other)]
-        cited = [other for other in limits if other.quantity.value in values]
-        if not cited and (is_repeated or is_opening):
-            cited = [other for other in limits if _is_limit(other)]
-        if cited and (line := compare(value, max(cited, key=lambda other: _is_limit(other) + value.likeness(other)))):
-            yield Note(line)
+    """The user's values against those that the segment cites, or if it repeats them or opens, the evidence's limits."""
+    if not (claimed or is_opening):
+        return
+    cited = {mention.quantity.value for mention in claimed}
+    asked = [mention for mention in window.said if mention.text is window.sources.question and not _is_vague(mention)]
+    for value in list(distinct(asked))[:_MAX_USER_VALUES]:
+        stated = [other for other in window.stated if other.meaning is None and _is_comparable(value, other)]
+        if any(other.quantity.value == value.quantity.value for other in stated):
+            continue
+        near = [other for other in stated if not is_far(value, other, 20 if _is_limit(other) else 3)]
+        rivals = [other for other in near if other.quantity.value in cited]
+        if not rivals and (is_opening or value.quantity.value in cited):
+            rivals = list(filter(_is_limit, near))
+        if rivals:
+            ranks = [_is_limit(other) + value.likeness(other) - is_far(value, other, 2) for other in rivals]
+            yield Note(compare(value, rivals[ranks.index(max(ranks))]))
 
 
 def side_by_side(claimed: Sequence[Mention]) -> Iterator[Note]:
@@ -39,7 +44,7 @@ def side_by_side(claimed: Sequence[Mention]) -> Iterator[Note]:
     values = [mention for mention in values if not _is_vague(mention) and mention.kind != "time"]
     for kind in dict.fromkeys(mention.kind for mention in values):
         pair = [mention for mention in values if mention.kind == kind]
-        if len(pair) == 2 and " | " not in pair[0].text and _is_comparable(*pair):
+        if len(pair) == 2 and " | " not in pair[0].text and _is_comparable(*pair) and not is_far(*pair, 10):
             yield Note(compare(*pair))
 
 
@@ -58,24 +63,21 @@ def versions(segment: str, is_opening: bool, window: Window) -> Iterator[Note]:
 
 
 def _is_vague(mention: Mention) -> bool:
-    return (
-        mention.kind == "ordinal"
-        or mention.spelling.lower() == "one"
-        or (mention.date is not None and not mention.date.month)
-    )
+    return mention.is_worded or mention.kind == "ordinal" or (mention.date is not None and not mention.date.month)
 
 
 def _is_limit(mention: Mention) -> bool:
-    return mention.quantity.qualifier not in (None, *HEDGES) or mention.whole is not None
+    return mention.quantity.qualifier not in (None, *HEDGES) or mention.range is not None
 
 
 def _is_comparable(first: Mention, second: Mention) -> bool:
-    """A unit says much of what a value is. Plain numbers must count the same thing, or share a word."""
+    """A unit says much of what a value is. Plain numbers must count the same thing, or follow the same word."""
+    if _is_vague(first) or _is_vague(second):
+        return False
     if first.kind == second.kind != "number":
         return True
-    return "number" in (first.kind, second.kind) and (
-        bool(first.noun & second.noun) or (bool(first.lead & second.lead) and not (first.noun and second.noun))
-    )
+    is_same_field = bool(first.lead & second.lead) and not (first.noun and second.noun)
+    return "number" in (first.kind, second.kind) and (bool(first.noun & second.noun) or is_same_field)
 
 
 def _sort_keys(first: Mention, second: Mention) -> tuple[list[float], list[float]] | None:
@@ -91,6 +93,6 @@ def _sort_keys(first: Mention, second: Mention) -> tuple[list[float], list[float
         return [a.number], [b.number]
     for ours in first.quantity.amounts:
         for theirs in second.quantity.amounts:
-            if ours.kind == theirs.kind and ours.unit.currency[:3] == theirs.unit.currency[:3]:
+            if ours.unit.is_like(theirs.unit):
                 return [round(ours.value, 9)], [round(theirs.value, 9)]
     return None

@@ -14,6 +14,8 @@ HEDGES = (Qualifier.ABOUT, Qualifier.NEARLY, Qualifier.JUST_OVER)
 _NEIGHBOURHOOD = 60
 _SMALL_COUNT = 12
 _SENTENCE_END = re.compile(r"[.!?][\"”]?\s+(?![a-z0-9])|\n")
+_WORDED = re.compile(r"(?:an?|half|one|once)\b(?! (?:hundred|thousand|[mb]illion))")
+_KEY = re.compile(r"([^\W\d_]+|%)[)\]]?[\"']?: ?[\"']?$")
 _DIGIT = re.compile(r"\d")
 
 
@@ -31,9 +33,18 @@ class Mention:
     meaning: "Mention | None" = None
     """What it stands for, if it cannot be taken as written: 4,310 million for 4,310."""
 
-    @property
+    @cached_property
     def spelling(self) -> str:
-        return self.quantity.spelling
+        """As it is written, with the unit of its key: "5 mg" for "dose_mg: 5"."""
+        quantity = self.quantity
+        is_keyed = quantity.spelling[-1].isdigit() and quantity.unit_span is None and not self.implied
+        key = _KEY.search(self.before) if is_keyed and self.kind not in ("number", "date", "time") else None
+        return f"{quantity.spelling} {key[1]}" if key else quantity.spelling
+
+    @property
+    def range(self) -> Quantity | None:
+        """The range that it is an end of."""
+        return self.whole if self.whole and self.whole.qualifier is Qualifier.BETWEEN else None
 
     @cached_property
     def bare(self) -> Quantity:
@@ -53,8 +64,25 @@ class Mention:
 
     @cached_property
     def kind(self) -> str:
-        """The kind without its period, since $9 a month is often just $9."""
-        return self.quantity.kind.removesuffix("/duration")
+        """The kind without what it is per, since $9 a month is often just $9."""
+        return self.quantity.kind.partition("/")[0]
+
+    @cached_property
+    def measure(self) -> Amount:
+        """The amount without its period, if it can be read so. A date has none."""
+        amounts = self.quantity.amounts
+        return next((amount for amount in amounts if amount.kind == self.kind), amounts[0])
+
+    @property
+    def is_field(self) -> bool:
+        """Whether it stands in a table or a record, where a header or a key may hold its unit."""
+        return self.chunk is not None and (bool(self.chunk.cells) or self.chunk.citation.path is not None)
+
+    @property
+    def is_worded(self) -> bool:
+        """Whether it is as much a word as a number: "a day", "half", "one", "second"."""
+        spelling = self.spelling.lower()
+        return spelling[0].isalpha() and (self.kind == "ordinal" or _WORDED.match(spelling) is not None)
 
     @property
     def is_small_count(self) -> bool:
@@ -113,3 +141,12 @@ def distinct(mentions: Iterable[Mention]) -> Iterator[Mention]:
         if (value := (mention.kind, mention.quantity.value)) not in seen:
             seen.add(value)
             yield mention
+
+
+def is_far(first: Mention, second: Mention, ratio: float) -> bool:
+    """Whether one amount is more than `ratio` times the other."""
+    if first.amount is None or second.amount is None or first.kind in ("time", "temperature"):
+        return False
+    a, b = first.measure, second.measure
+    low, high = sorted(map(abs, (a.value, b.value) if a.kind == b.kind else (a.number, b.number)))
+    return high > ratio * low

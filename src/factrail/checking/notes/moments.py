@@ -71,7 +71,10 @@ def derive_moment(claimed: Mention, operands: Sequence[Mention]) -> Iterator[Der
             for length, choices in _spans(a, b, claimed.amount):
                 start, end = (a, b) if length > 0 else (b, a)
                 text = f"{start.spelling} to {end.spelling}" + " inclusive" * (choices == 2)
-                yield from target.matching(length, text, (first + second) / 3 * choices)
+                if target.holds(length):
+                    yield target.derivation(
+                        length, text, (first + second) / 3 * choices * (1 if claimed.kind == "duration" else 2)
+                    )
 
 
 def convert_zone(claimed: Mention, window: Window) -> Note | None:

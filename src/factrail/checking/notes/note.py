@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from factrail.text.spans import Span
+
 
 @dataclass(frozen=True, slots=True)
 class Mismatch:
@@ -32,5 +34,15 @@ class Note:
     mismatch: Mismatch | None = None
 
 
+def statement(*words: str) -> str:
+    """A line, with one full stop even after "p.m."."""
+    return " ".join(words).removesuffix(".") + "."
+
+
 def no_source(spelling: str) -> str:
-    return f"No source for {spelling.removesuffix('.')}."
+    return statement("No source for", spelling)
+
+
+def conflict(line: str, span: Span, stated: str, certain: bool) -> Note:
+    """The note on words for which the evidence says `stated`."""
+    return Note(line, Mismatch(*span, f"the evidence says {stated}", conflict=True, certain=certain))

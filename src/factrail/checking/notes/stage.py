@@ -38,7 +38,7 @@ def work_out(segments: Sequence[str], shown: Sequence[Chunk], sources: Sources, 
             *versions(segment, is_opening, window),
             *user_against_rules(claimed, is_opening, window),
             *extremes(segment, claimed, window),
-            *side_by_side(claimed),
+            *side_by_side([mention for mention in claimed if not any(note.line for note in accounts[mention])]),
         ]
         mismatches = sorted((note.mismatch for note in notes if note.mismatch), key=lambda found: found.start)
         results.append(Notes(_lines(notes, written), tuple(mismatches)))

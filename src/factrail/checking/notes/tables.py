@@ -76,6 +76,7 @@ class Table:
     name: str
     names: dict[int, str]
     columns: list[Column]
+    first_row: Chunk
     partial: bool
 
 
@@ -97,7 +98,11 @@ def read_table(chunks: Sequence[Chunk]) -> Table:
     names = {row: label(key.cells.get(row, "")) if key else "" for row in rows}
     name = label(re.split(r"[>:,(]|\. ", chunks[0].context.strip(" :"))[-1]) if chunks else ""
     return Table(
-        name if name.replace(" ", "").isalpha() else "", names, columns, any(chunk.partial for chunk in chunks)
+        name if name.replace(" ", "").isalpha() else "",
+        names,
+        columns,
+        chunks[0],
+        any(chunk.partial for chunk in chunks),
     )
 
 

@@ -3,15 +3,17 @@
 import re
 from collections.abc import Sequence
 
-from factrail.checking.notes.arithmetic import Derivation, Target, derive
+from factrail.checking.notes.arithmetic import Derivation, derive
 from factrail.checking.notes.columns import aggregates, counts
 from factrail.checking.notes.matching import find_source
 from factrail.checking.notes.mentions import Mention, find_mentions, parts_of
 from factrail.checking.notes.moments import convert_zone, derive_moment
-from factrail.checking.notes.note import Note
+from factrail.checking.notes.note import Note, statement
+from factrail.checking.notes.sources import digits_of
 from factrail.checking.notes.unsourced import report
 from factrail.checking.notes.verbatim import IDENTIFIER
 from factrail.checking.notes.window import Window
+from factrail.text.quantities.numerals import TRAILING_SCALE
 from factrail.text.spans import overlaps_any
 
 # A derivation is told to the model up to the first chance, and spares the claim up to the second.
@@ -53,9 +55,10 @@ def account_for(claimed: Sequence[Mention], earlier: str, window: Window) -> dic
 def _sourced(claimed: Mention, window: Window) -> Note | None:
     if claimed.kind == "time" and (converted := convert_zone(claimed, window)):
         return converted
-    note = find_source(claimed, [*window.stated, *window.said], window)
+    if note := find_source(claimed, [*window.stated, *window.said], window):
+        return note
     parts = parts_of(claimed)
-    return Note() if note is None and parts and all(_sourced(part, window) for part in parts) else note
+    return Note() if parts and all(_sourced(part, window) for part in parts) else None
 
 
 def _derive_all(pending: list[Mention], window: Window) -> dict[Mention, Derivation]:
@@ -75,40 +78,52 @@ def _derive_all(pending: list[Mention], window: Window) -> dict[Mention, Derivat
 
 
 def _best_derivation(claimed: Mention, window: Window) -> Derivation | None:
-    if claimed.kind != "duration" and claimed.amount and claimed.amount.number == 1:
+    is_trivial = claimed.amount is not None and claimed.amount.number == 1 and claimed.kind != "duration"
+    if is_trivial or (claimed.is_worded and claimed.kind == "ordinal"):
         return None
     operands = [other for other in window.operands(claimed) if other.quantity.value != claimed.quantity.value]
     derivations = list(derive_moment(claimed, operands))
     if claimed.amount and claimed.kind not in ("time", "ordinal"):
-        derivations += derive(claimed, operands, window.terms)
-        derivations += aggregates(Target.of(claimed.amount, claimed.quantity.qualifier), claimed, window)
+        derivations += [*derive(claimed, operands, window.terms), *aggregates(claimed, window)]
     return min(derivations, default=None)
 
 
+def _without_scale(claimed: Mention, window: Window) -> Mention | None:
+    """The 4.3 of "4.3 million", if it may come from a table that has lost its caption."""
+    scale = TRAILING_SCALE.search(claimed.quantity.number_text)
+    rows = [chunk for chunk in window.shown if chunk.cells] if scale else []
+    if not scale or all(map(window.sources.conventions.scale_of, rows)):
+        return None
+    found = find_mentions(claimed.quantity.number_text[: scale.start()])
+    return Mention(found[0].quantity, claimed.text) if found and found[0].amount else None
+
+
 def _explain(claimed: Mention, derivation: Derivation | None, window: Window) -> list[Note]:
-    is_count = claimed.kind == "number" and claimed.quantity.amounts[0].step == 1
-    counted = counts(claimed, window) if is_count else []
-    if lines := [line for count, line in counted if count == claimed.quantity.value]:
+    """The notes on a value that no shown chunk states."""
+    counted = counts(claimed, window) if claimed.kind == "number" and claimed.measure.step == 1 else []
+    if not claimed.is_worded and (lines := [line for count, line in counted if count == claimed.measure.number]):
         return [Note(lines[0])]
     if derivation and derivation.chance <= _PLAUSIBLE:
-        return [Note(f"{claimed.spelling} {derivation.text.removesuffix('.')}.")]
-    if _is_stated_elsewhere(claimed, window):
+        return [Note(statement(claimed.spelling, derivation.text))]
+    if _is_stated_otherwise(claimed, window):
         return []
+    if unscaled := _without_scale(claimed, window):
+        guess = _best_derivation(unscaled, window)
+        if guess and guess.chance <= _PLAUSIBLE:
+            return [Note(statement(unscaled.spelling, guess.text), report(claimed, window, derivable=True).mismatch)]
     note = report(claimed, window, derivable=derivation is not None and derivation.chance <= _POSSIBLE)
-    if (
-        claimed.amount
-        and (claimed.kind == "ordinal" or claimed.amount.number == 1)
-        and note.mismatch
-        and not note.mismatch.conflict
-        and not claimed.spelling[0].isdigit()
-    ):
-        return [Note(mismatch=note.mismatch)]
-    return [note, *(Note(line) for _, line in counted[:1] if claimed.is_small_count)]
+    return [note, *(Note(line) for _, line in counted[:1] if claimed.is_small_count and not claimed.is_worded)]
 
 
-def _is_stated_elsewhere(claimed: Mention, window: Window) -> bool:
-    """Whether a chunk that is not shown has the value. It must share a word, or an unrelated passage could excuse it."""
-    if claimed.is_small_count:
+def _is_stated_otherwise(claimed: Mention, window: Window) -> bool:
+    """Whether it is part of a name, or in a chunk that is not shown.
+
+    That chunk must share a word with the window, or any unrelated passage could excuse a value.
+    """
+    digits = digits_of(claimed.spelling)
+    if digits and window.unread_digits.issuperset(digits):
+        return True
+    if claimed.is_small_count or claimed.is_worded:
         return False
     near = [other for other in window.sources.mentions_near(claimed.quantity) if other.chunk not in window.shown]
     related = [other for other in near if other.chunk and not window.terms.isdisjoint(other.chunk.terms)]

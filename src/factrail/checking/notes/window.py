@@ -6,7 +6,7 @@ from functools import cached_property
 
 from factrail.checking.chunks import Chunk
 from factrail.checking.notes.mentions import Mention
-from factrail.checking.notes.sources import Sources
+from factrail.checking.notes.sources import Sources, unread_digits
 from factrail.checking.notes.tables import Table
 from factrail.text.words import content_terms
 
@@ -37,6 +37,12 @@ class Window:
     @cached_property
     def shown_text(self) -> str:
         return "\n".join(f"{chunk.title} {chunk.context} {chunk.text}" for chunk in self.shown)
+
+    @cached_property
+    def unread_digits(self) -> set[str]:
+        """The numbers that the model sees although they were not read as values, such as the 380 of "A380"."""
+        found = [unread_digits(chunk.text, self.sources.mentions_in(chunk)) for chunk in self.shown]
+        return unread_digits(self.sources.question, self.said).union(*found)
 
     @cached_property
     def question_terms(self) -> set[str]:

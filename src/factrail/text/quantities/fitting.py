@@ -74,8 +74,7 @@ def _comparable(claimed: Quantity, stated: Quantity) -> Iterator[tuple[Amount, A
     both_rates = claimed.kind == stated.kind and ("/" in claimed.kind or claimed.kind == "speed")
     for a, b in product(ours, theirs):
         if a.kind == b.kind:
-            same_currency = a.unit.currency.startswith(b.unit.currency) or b.unit.currency.startswith(a.unit.currency)
-            if same_currency and (not both_rates or a.kind == claimed.kind):
+            if a.unit.is_like(b.unit) and (not both_rates or a.kind == claimed.kind):
                 yield a, b
         elif (_is_bare(claimed, a) and b.kind != "time") or (_is_bare(stated, b) and a.kind != "time"):
             yield a, b

@@ -29,6 +29,11 @@ class Unit:
     zero: float = 0.0
     currency: str = ""
 
+    def is_like(self, other: "Unit") -> bool:
+        """Whether one converts to the other. "$" is like any dollar, but no currency converts to another."""
+        is_same_currency = self.currency.startswith(other.currency) or other.currency.startswith(self.currency)
+        return self.kind == other.kind and is_same_currency
+
 
 NUMBER = Unit("number")
 ORDINAL = Unit("ordinal")
