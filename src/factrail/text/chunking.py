@@ -98,6 +98,12 @@ class Chunker:
 
     def cut(self, text: str) -> tuple[str, list[Part]]:
         """The title of a text or a record, and its parts in order."""
+        try:
+            return self._cut(text)
+        except RecursionError:
+            raise too_deep(self.max_depth) from None
+
+    def _cut(self, text: str) -> tuple[str, list[Part]]:
         parts = []
         title = ""
         allowance = MAX_KEY_REPEATS * len(text)
@@ -144,7 +150,7 @@ class Chunker:
             if not (table.rows and is_kept) or max(map(len, table.headers)) > _MAX_LABEL_LENGTH:
                 for line in table.header_lines:
                     yield from self._row(_as_node(line, []), scope)
-            headers = [header[:_MAX_LABEL_LENGTH].rstrip(":").replace("_", " ") for header in table.headers]
+            headers = [header[:_MAX_LABEL_LENGTH].rstrip(":,").replace("_", " ") for header in table.headers]
             for row, (sections, line) in enumerate(table.rows):
                 labels = [section[:_MAX_LABEL_LENGTH] for section in sections]
                 yield from self._row(_as_node(line, headers), inner.under(*labels).as_row(number, row))
@@ -290,12 +296,13 @@ def _sentences(element: Element, scope: _Scope, speakers: set[str]) -> list[Part
 
 
 def _sentence_spans(text: str) -> list[Span]:
-    """Sentences, without a break after an item's number or inside an address or a dotted name."""
+    """Sentences, without a break after an item's number, or inside a speaker's name, an address or a dotted name."""
     spans: list[Span] = []
+    label_end = label.end() if (label := SPEAKER.match(text)) else 0
     for start, end in sentence_spans(text):
         left, right = spans[-1] if spans else (0, 0)
         is_dotted = right == start and text[start - 1 : start] in (".", "?") and end - left < 2 * _MAX_CHUNK_LENGTH
-        if spans and (is_dotted or _NUMBERING.fullmatch(text, left, right)):
+        if spans and (is_dotted or start < label_end or _NUMBERING.fullmatch(text, left, right)):
             spans[-1] = (left, end)
         else:
             spans.append((start, end))
@@ -367,7 +374,7 @@ def _paging(rows: Node, parent: Node) -> str:
     ]
     values = {_label(node).lower(): node.value.text for node in fields if node.value}
     totals = [value for key, value in values.items() if _TOTAL_KEY.fullmatch(key) and value.isdecimal()]
-    has_more = any(_MORE_KEY.fullmatch(key) and value not in ("false", "null") for key, value in values.items())
+    has_more = any(_MORE_KEY.fullmatch(key) and value not in ("false", "null", "0") for key, value in values.items())
     # A bare "total" is as often a sum of money, so it needs a page beside it.
     is_paged = "total" not in values or not values.keys().isdisjoint(("page", "offset", "limit", "per page"))
     if totals and (has_more or is_paged) and float(totals[0]) > len(rows.children):

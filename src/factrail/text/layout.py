@@ -3,7 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import groupby
 from typing import Literal
 
 from factrail.text.excerpt import Excerpt
@@ -15,7 +16,7 @@ from factrail.text.tables import Line, find_table
 _CLOCK = r"[\[(]?(?:[\d./-]{6,10},? )?\d\d?(?::\d\d){1,2}(?:\.\d+)?(?: ?[AaPp][Mm])?[\])]?"
 _NAME = r"(?:[A-Z][a-z]{0,3}\.|[\w'’#-]{1,30}+)"
 SPEAKER = re.compile(
-    rf"(?:{_CLOCK}(?: -)? )?\**(?P<name>[#@]?(?=[^\W\d]){_NAME}(?: {_NAME}){{0,3}}(?: \([^()\n]{{1,40}}\))?)"
+    rf"(?:{_CLOCK}(?: -)? )?\**(?P<name>[#@]?(?=[^\W\d]){_NAME}(?:,? {_NAME}){{0,3}}(?: \([^()\n]{{1,40}}\))?)"
     rf"(?: {_CLOCK})?\**:\**(?:\s+|$)"
 )
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n|\r|\n|\Z)")
@@ -82,14 +83,26 @@ def read_layout(text: str, max_depth: int) -> list[Element]:
             found = [Element("record", source[start:end], record=record)]
         elements += [*_prose(source[prose_start:start], not elements, is_last=False), *found]
         prose_start = end
-    return [*elements, *_prose(source[prose_start:], not elements, is_last=True)]
+    elements += _prose(source[prose_start:], not elements, is_last=True)
+    return list(_with_json_lines_joined(elements, source))
 
 
 def speakers_of(elements: list[Element]) -> set[str]:
     """The labels that open paragraphs, if they take turns as in a dialogue."""
-    turns = (SPEAKER.match(element.content.text) for element in elements if element.kind == "paragraph")
+    turns = [SPEAKER.match(element.content.text) for element in elements if element.kind == "paragraph"]
     counts = Counter(turn["name"] for turn in turns if turn)
-    return set(counts) if len(counts) > 1 and max(counts.values()) > 1 else set()
+    someone_speaks_again = 1 < len(counts) < counts.total()
+    return set(counts) if someone_speaks_again and 3 * counts.total() >= len(turns) else set()
+
+
+def _with_json_lines_joined(elements: list[Element], source: Excerpt) -> Iterator[Element]:
+    for are_objects, group in groupby(elements, lambda element: bool(element.record and not element.record.is_list)):
+        run = list(group)
+        if are_objects and len(run) > 1:
+            rows = [replace(element.record, key=row) for row, element in enumerate(run) if element.record]
+            whole = Node(rows[0].start, rows[-1].end, children=rows)
+            run = [Element("record", source[whole.start : whole.end], record=whole)]
+        yield from run
 
 
 def _fenced(

@@ -14,7 +14,10 @@ _VALUE = re.compile(
     rf"\s*+(?:(?P<string>{_STRING})|(?P<opening>[\[{{(]|[A-Za-z_][\w.]*+\()|(?P<atom><[^<>\n]*+>|[\w.+…-]++))"
 )
 _SEPARATOR = re.compile(r"\s*+(?P<comma>,)?\s*+(?P<closing>[\]})])?")
-_CUT_OFF = re.compile(r"""\s*+(?:["'][^"'\n]*+["']?\s*+)?(?:(?:\.\.\.|…)[^\n]*+\s*+)?\Z""")
+# What may be left of a member that the end of the text cuts off.
+_CUT_OFF = re.compile(
+    rf"""[\s\[{{]*+(?:(?:{_STRING})\s*+:?[\s\[{{]*+)?(?:"[^"\n]*+|'[^'\n]*+|(?:\.\.\.|…).*+)?\s*+\Z"""
+)
 _CONSTANTS = {"True": "true", "False": "false", "None": "null", "NaN": "null", "nan": "null"}
 
 

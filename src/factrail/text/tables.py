@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import pairwise, zip_longest
+from itertools import accumulate, pairwise, zip_longest
 
 from factrail.text.excerpt import Excerpt
 from factrail.text.spans import Span
@@ -49,20 +49,24 @@ class Table:
 
 def find_table(text: str, lines: Sequence[Span], first: int) -> tuple[list[Line], int] | None:
     """The lines of the table that starts at line `first`, if one does, and the number of the line after it."""
-    split = _splitter([text[start:end] for start, end in lines[first : first + 4]])
+    opening = [text[start:end] for start, end in lines[first : first + 4]]
+    has_frame = bool(opening) and opening[0].startswith(("+-", "┌"))
+    split = _splitter(opening[has_frame:])
     if split is None:
         return None
-    table = []
+    table: list[Line] = []
     for number in range(first, len(lines)):
         start, end = lines[number]
         line = text[start:end]
         if _is_rule(line):
             continue
+        if not line.strip() and split is not _piped and _goes_on(text, lines[number + 1 : number + 2], split):
+            continue
         if not line.strip() or (cells := split(line)) is None:
-            return table, number
+            return (table, number) if table else None
         cut = [Excerpt(line[left:right], range(start + left, start + right)).strip() for left, right in cells]
         table.append(Line((start, end), cut, [readable(cell.text) for cell in cut]))
-    return table, len(lines)
+    return (table, len(lines)) if table else None
 
 
 def read_tables(lines: list[Line]) -> Iterator[Table]:
@@ -101,6 +105,8 @@ def _splitter(lines: list[str]) -> Split | None:
 def _is_table(split: Split, header: str, rows: list[str]) -> bool:
     """Prose has commas too, so the header must look like names, and a doubtful table needs rows of numbers."""
     names = [header[left:right].strip() for left, right in split(header) or []]
+    if len(names) > 3 and not names[-1]:
+        names.pop()
     if len(names) < 2 or not all(names[1:]) or header.lstrip().startswith(("- ", "* ", "#")):
         return False
     for name in names:
@@ -112,6 +118,12 @@ def _is_table(split: Split, header: str, rows: list[str]) -> bool:
     if len(names) > 2 and ", " not in header and "; " not in header:
         return bool(cells[0])
     return len(cells) == 2 and any(all(map(_QUANTITY.fullmatch, column)) for column in zip(*cells, strict=False))
+
+
+def _goes_on(text: str, following: Sequence[Span], split: Split) -> bool:
+    """Whether the line after a blank one is a row of numbers, and so not the header of another table."""
+    rows = (text[start:end] for start, end in following)
+    return any(_is_quantity(row[left:right]) for row in rows for left, right in split(row) or [])
 
 
 def _is_rule(line: str) -> bool:
@@ -147,8 +159,12 @@ def _aligned(columns: list[Span], line: str) -> list[Span] | None:
     return None
 
 
+def _is_quantity(cell: str) -> bool:
+    return bool(_QUANTITY.fullmatch(cell)) and not _YEAR.search(cell)
+
+
 def _has_quantity(line: Line) -> bool:
-    return any(_QUANTITY.fullmatch(cell) and not _YEAR.search(cell) for cell in line.texts[1:])
+    return any(map(_is_quantity, line.texts[1:]))
 
 
 def _continues_header(line: Line, above: list[Line]) -> bool:
@@ -181,7 +197,8 @@ def _stack(rows: list[list[str]], has_quantities: bool) -> tuple[list[str], list
             levels.append(_spread(cells) if depth < len(rows) else cells)
     headers = [" ".join(dict.fromkeys(filter(None, column))) for column in zip(*levels, strict=True)]
     corner = " ".join(dict.fromkeys(filter(None, (row[0] for row in rows))))
-    if has_quantities and (_CAPTION.search(corner) or sum(bool(_YEAR.search(header)) for header in headers) > 1):
+    is_by_year = sum(bool(_YEAR.search(header)) for header in headers) > 1
+    if corner and has_quantities and (is_by_year or _CAPTION.search(corner)):
         captions, corner = [*captions, corner], ""
     return captions, [corner, *headers]
 
@@ -193,10 +210,9 @@ def _spread(cells: list[str]) -> list[str]:
         size = len(cells) // len(places)
         if [place // size for place in places] == list(range(len(places))):
             return [cells[place] for place in places for _ in range(size)]
-    filled: list[str] = []
-    for cell in cells:
-        filled.append(cell or (filled[-1] if filled else ""))
-    return filled
+    if places[:1] == [1] and 2 not in places:
+        cells = [cells[1], *cells[1:]]
+    return list(accumulate(cells, lambda left, cell: cell or left))
 
 
 def _in_sections(lines: list[Line], has_sections: bool) -> Iterator[tuple[tuple[str, ...], Line]]:

@@ -25,7 +25,7 @@ _TIME = r"(?:\d+:)?\d\d:\d\d[.,]\d{3}"
 _CUE = re.compile(rf"^{_TIME} --> {_TIME}.*\n((?:.*\S.*\n?)*)", re.MULTILINE)
 _SUBTITLES = re.compile(rf"\s*+(?:WEBVTT\b|(?:\d+\s+)?{_TIME} --> )")
 _CUE_MARKUP = re.compile(r"<v(?:\.[\w.]+)? (?P<voice>[^<>]+)>|<[^<>]*>|^(?:- ?|>> ?)", re.MULTILINE)
-_CUE_LINE = re.compile(r"(?:(?P<speaker>[^\W\d][\w .'-]{0,40}): )?(?P<words>[^\r\n]+)")
+_CUE_LINE = re.compile(r"(?:(?P<speaker>[^\W\d][\w ,.'-]{0,40}): )?(?P<words>[^\r\n]+)")
 
 _LINK = re.compile(
     r"!?\[([^\[\]]{0,300})\]\(((?:[^()\s]|\([^()\s]*\)){1,2000})(?: \"[^\"]{0,200}\")?\)"
@@ -42,7 +42,7 @@ def visible(text: str) -> Excerpt:
     shown = Excerpt.of(text).remove(_HIDDEN)
     if "\n" not in text.strip() and _ESCAPED_TEXT.search(text) and not _QUOTED_VALUE.search(text):
         shown = shown.replace(_ESCAPED_BREAK, lambda _: "\n")
-    if _SUBTITLES.match(shown.text):
+    if _SUBTITLES.match(shown.text) and _CUE.search(shown.text):
         return _join_cues(shown)
     if "</" in text and "```" not in text:
         shown = shown.replace(_HTML_TABLE, lambda table: _as_pipe_table(shown[slice(*table.span())]))
