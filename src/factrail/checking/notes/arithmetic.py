@@ -74,15 +74,20 @@ class _Term(NamedTuple):
         return self.form.format(*map(str, self.parts)) if self.parts else self.form
 
 
+# A wrong value is often twice or half the right one.
+_TWO = _Term(2, 10, "2")
+
+
 def derive(claimed: Mention, operands: Sequence[Mention], terms: set[str]) -> Iterator[Derivation]:
     """Every way to get `claimed` from `operands`, which come likeliest first. `terms` are the words near by."""
     target = Target.of(claimed.measure, claimed.quantity.qualifier)
     usable = [other for other in distinct(operands) if other.amount and other.amount.number]
     usable = [other for other in usable if other.kind not in ("time", "ordinal")]
     alike = _ranked(_addend(claimed, other) for other in usable)
-    factors = _ranked(_factor(claimed, other) for other in usable)[:_MAX_FACTORS]
-    constants = {2, *(number for word, numbers in _CONSTANTS.items() if word in terms for number in numbers)}
-    factors += [_Term(number, 3, str(number)) for number in sorted(constants)]
+    rated = {kind for other in usable for kind in other.quantity.kind.split("/")[1:]}
+    factors = _ranked(_factor(claimed, other, rated) for other in usable)[:_MAX_FACTORS]
+    constants = {number for word, numbers in _CONSTANTS.items() if word in terms for number in numbers}
+    factors += [*(_Term(number, 4, str(number)) for number in sorted(constants)), _TWO]
     shares = _ranked(_atom(other, other.measure.number / 100) for other in usable if other.kind == "percent")[:3]
     likeliest = alike[:_MAX_TERMS]
     simple = [*_sums(likeliest), *_products(likeliest, factors), *_percentages(likeliest, shares)]
@@ -106,11 +111,11 @@ def _ranked(terms: Iterable[_Term | None]) -> list[_Term]:
 
 
 def _atom(mention: Mention, value: float, choices: float = 1) -> _Term:
-    """An operand. The period of a price is left unsaid."""
+    """An operand. One that only the evidence's prose has is the least likely. A price's period is left unsaid."""
     quantity = mention.quantity
     is_price = mention.kind != quantity.kind and quantity.number_span[0] > quantity.body_span[0]
     spelling = quantity.body[: quantity.number_span[1] - quantity.body_span[0]] if is_price else mention.spelling
-    return _Term(value, choices, spelling, mention=mention)
+    return _Term(value, choices * (2 if mention.chunk and not mention.is_field else 1), spelling, mention=mention)
 
 
 def _addend(claimed: Mention, other: Mention) -> _Term | None:
@@ -125,15 +130,17 @@ def _addend(claimed: Mention, other: Mention) -> _Term | None:
     if {claimed.kind, other.kind} == _SHARES:
         return _atom(other, theirs.number)
     # A field has its unit in its key, if anywhere, and an answer may leave a unit unsaid.
-    if other.kind == "number" and (other.is_field or not other.noun):
-        return _atom(other, theirs.number, (1 if other.is_field else 3) * (4 if claimed.kind in _SHARES else 1))
+    if other.kind == "number":
+        doubt = 1 if other.is_field else 6 if other.noun else 3
+        return _atom(other, theirs.number, doubt * (4 if claimed.kind in _SHARES else 1))
     return _atom(other, theirs.number, 3) if claimed.kind == "number" and other.kind != "percent" else None
 
 
-def _factor(claimed: Mention, other: Mention) -> _Term | None:
-    if other.measure.number == 1 or other.kind in _SHARES:
+def _factor(claimed: Mention, other: Mention, rated: set[str]) -> _Term | None:
+    """`other` as a multiplier: a count, a period, or an amount of a kind that some rate is `rated` per."""
+    if abs(other.measure.number) == 1 or other.kind in _SHARES:
         return None
-    if other.kind in ("number", "times") or (other.kind == "duration" != claimed.kind):
+    if other.kind in ("number", "times") or other.quantity.kind in rated or other.kind == "duration" != claimed.kind:
         return _atom(other, other.measure.number)
     return None if other.kind in (claimed.kind, "money") else _atom(other, other.measure.number, 2)
 
@@ -161,7 +168,7 @@ def _sums(alike: Sequence[_Term], target: Target | None = None) -> Iterator[_Ter
         if not target or target.holds(high.value - low.value):
             yield _join(high, "-", low, high.value - low.value, _distance(a, b))
         if target and target.holds((a.value + b.value) / 2):
-            yield _join(_join(a, "+", b, 0), "/", _Term(2, 3, "2"), (a.value + b.value) / 2, _distance(a, b))
+            yield _join(_join(a, "+", b, 0), "/", _TWO, (a.value + b.value) / 2, _distance(a, b))
 
 
 def _products(alike: Sequence[_Term], factors: Sequence[_Term]) -> Iterator[_Term]:
@@ -232,7 +239,7 @@ def _second_steps(
             if all(last.form != part.form for part in inner.parts):
                 is_discount = sign == "-" and not shift
                 first = inner._replace(binding=_SUM - 1) if is_discount else inner
-                yield _join(first, sign, last, inner.value * scale + shift, 4)
+                yield _join(first, sign, last, inner.value * scale + shift, 6)
 
 
 def _sums_of_products(simple: Sequence[_Term], target: Target) -> Iterator[_Term]:

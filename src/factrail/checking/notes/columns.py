@@ -5,7 +5,7 @@ from itertools import product
 
 from factrail.checking.notes.arithmetic import Derivation, Target
 from factrail.checking.notes.mentions import Mention
-from factrail.checking.notes.note import Note
+from factrail.checking.notes.note import Mismatch, Note
 from factrail.checking.notes.tables import Column, Table, label
 from factrail.checking.notes.window import Window
 from factrail.text.quantities.lexicon import SCALES
@@ -17,56 +17,69 @@ _MAX_TIES = 2
 
 def extremes(segment: str, claimed: Sequence[Mention], window: Window) -> Iterator[Note]:
     """The lowest and highest of the column that the segment is about, if it singles out a row or two."""
-    terms = content_terms(segment) if window.tables and " | " not in segment else set()
-    for table in window.tables if terms else ():
-        numeric = [column for column in table.columns if len(column.numbers) > 2]
-        rows = {
-            row
-            for column in table.columns
-            for value in column.values_among(terms)
-            if len(column.groups[value]) <= _MAX_NAMED_ROWS and (len(value) > 2 or not value.isdigit())
-            for row in column.groups[value]
-        }
-        numeric = [column for column in numeric if not _is_key(column, table) and len(set(column.numbers.values())) > 1]
-        if not numeric or not 0 < len(rows) <= _MAX_NAMED_ROWS:
+    if not window.tables or " | " in segment:
+        return
+    terms = content_terms(segment)
+    numbers = {amount.number for mention in claimed for amount in mention.quantity.amounts}
+    for table in window.tables:
+        rows = _rows_named(table, terms)
+        if not 0 < len(rows) <= _MAX_NAMED_ROWS:
             continue
-        numbers = {amount.number for mention in claimed for amount in mention.quantity.amounts}
-        scores = [_relevance(column, rows, terms, numbers, window) for column in numeric]
-        if max(scores) > 0 or len(numeric) == 1:
-            column = numeric[scores.index(max(scores))]
-            ends = f"lowest {_end(table, column, min(column.numbers.values()))}, highest {_end(table, column, max(column.numbers.values()))}"
-            yield Note(f"{label(column.header)}{' (partial)' * table.partial}: {ends}.".lstrip(": "))
+        columns = [column for column in table.columns if column is not table.key and column.ends]
+        scores = [_relevance(column, rows, terms, numbers, window) for column in columns]
+        if len(columns) == 1 or any(scores):
+            column = columns[scores.index(max(scores))]
+            lowest, highest = (_describe(table, column, end) for end in column.ends)
+            header = label(column.header) or table.name
+            yield Note(f"{header}{' (partial)' * table.partial}: lowest {lowest}, highest {highest}.")
             return
 
 
-def counts(claimed: Mention, window: Window) -> list[tuple[int, str]]:
-    """The counts of rows that `claimed` may mean, each with its line: those with a value that it names, and all."""
+def counts(claimed: Mention, window: Window) -> Note | None:
+    """The count of rows that `claimed` equals. Failing that, the one that it seems to mean, with a mismatch."""
     terms = content_terms(claimed.text) - content_terms(claimed.spelling)
     found = []
     for table in window.tables:
-        more = " or more" * table.partial
-        found += [
-            (len(rows), f"{name}: {len(rows)}{more} row{'s' * (len(rows) > 1)}.")
-            for name, rows in _groups(table, terms or window.question_terms)
-        ]
-        found.append((len(table.names), f"{table.name or 'table'}: {len(table.names)}{more} rows."))
-    return found
+        found += [(len(rows), name, table, True) for name, rows in _groups(table, terms or window.question_terms)]
+        nouns = content_terms(" ".join([table.name, table.chunks[0].title, table.key.header]))
+        found.append((len(table.names), table.name, table, bool(nouns & (claimed.noun or window.question_terms))))
+    equal = [entry for entry in found if entry[0] == claimed.measure.number]
+    meant = [entry for entry in found if entry[3] and claimed.is_small_count]
+    for count, name, table, _ in (equal or meant)[:1]:
+        line = f"{name}: {count}{' or more' * table.partial} row{'s' * (count > 1)}."
+        return (
+            Note(line)
+            if equal
+            else Note(line, Mismatch(*claimed.quantity.body_span, f"the evidence lists {count}", True, False))
+        )
+    return None
 
 
 def aggregates(claimed: Mention, window: Window) -> Iterator[Derivation]:
     """Totals and averages of a column, or of its rows with a value that the window names, that match `claimed`."""
     target = Target.of(claimed.measure, claimed.quantity.qualifier)
+    conventions = window.sources.conventions
     for table in window.tables:
-        subsets = [("", list(table.names)), *_groups(table, window.terms | content_terms(claimed.text))]
-        scale = window.sources.conventions.scale_of(table.first_row)
-        sizes = [1, SCALES.get(scale, 1), 0.01 if window.sources.conventions.currency_of(table.first_row) else 1]
-        for column, (name, rows), size in product(table.columns, subsets, set(sizes)):
-            values = [column.numbers[row] for row in rows if row in column.numbers]
-            choices = (1 if column.terms & window.terms else len(table.columns)) * (len(subsets) if name else 1)
-            for word, divisor in (("total", 1), ("average", len(values))) if len(values) > 1 else ():
-                if target.holds(result := sum(values) / divisor * size):
-                    text = f"{word} {label(column.header)}".strip() + f", {name}" * bool(name)
-                    yield target.derivation(result, text, choices)
+        groups = _groups(table, window.terms | content_terms(claimed.text))
+        first = table.chunks[0]
+        sizes = {1, SCALES.get(conventions.scale_of(first), 1), 0.01 if conventions.currency_of(first) else 1}
+        for column in table.columns:
+            choices = 1 if column.terms & window.terms else len(table.columns)
+            for (text, result, rivals), size in product(_statistics(column, groups), sizes):
+                if target.holds(result * size):
+                    yield target.derivation(result * size, text, choices * rivals)
+
+
+def _statistics(column: Column, groups: list[tuple[str, list[int]]]) -> Iterator[tuple[str, float, int]]:
+    """Each total and average with its name, and how many others are as plausible."""
+    sums = [("", column.total, len(column.numbers), 1)]
+    for name, rows in groups if column.numbers else ():
+        values = [column.numbers[row] for row in rows if row in column.numbers]
+        sums.append((f", {name}", sum(values), len(values), 1 + len(groups)))
+    for condition, total, count, choices in sums:
+        if count > 1:
+            yield f"total {label(column.header)}".strip() + condition, total, choices
+            yield f"average {label(column.header)}".strip() + condition, total / count, 4 * choices
 
 
 def _groups(table: Table, terms: set[str]) -> list[tuple[str, list[int]]]:
@@ -79,8 +92,11 @@ def _groups(table: Table, terms: set[str]) -> list[tuple[str, list[int]]]:
     ][:4]
 
 
-def _is_key(column: Column, table: Table) -> bool:
-    return all(label(cell) == table.names[row] for row, cell in list(column.cells.items())[:3])
+def _rows_named(table: Table, terms: set[str]) -> set[int]:
+    """The rows with a value among `terms` that no other has. A small number may be anything."""
+    values = [(column, value) for column in table.columns for value in column.values_among(terms)]
+    groups = [column.groups[value] for column, value in values if len(value) > 2 or not value.isdigit()]
+    return {rows[0] for rows in groups if len(rows) == 1}
 
 
 def _relevance(column: Column, rows: set[int], terms: set[str], numbers: set[float], window: Window) -> float:
@@ -89,7 +105,6 @@ def _relevance(column: Column, rows: set[int], terms: set[str], numbers: set[flo
     return 2 * named + asked + any(column.numbers.get(row) in numbers for row in rows)
 
 
-def _end(table: Table, column: Column, value: float) -> str:
-    rows = [row for row, number in column.numbers.items() if number == value]
+def _describe(table: Table, column: Column, rows: list[int]) -> str:
     names = " and ".join(table.names[row] for row in rows) if len(rows) <= _MAX_TIES else f"{len(rows)} rows at"
     return f"{names} {label(column.cells[rows[0]])}".strip()

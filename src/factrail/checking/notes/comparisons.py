@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from factrail.checking.notes.mentions import HEDGES, Mention, distinct, is_far
 from factrail.checking.notes.note import Note, statement
 from factrail.checking.notes.window import Window
+from factrail.text.quantities.lexicon import word_before
 
 _VERSION = re.compile(r"(?<![\w.$€£])v?(\d{1,4}(?:\.\d{1,4}){1,3})(?![\w%]|\.\d)")
 _MAX_USER_VALUES = 3
@@ -39,12 +40,16 @@ def user_against_rules(claimed: Sequence[Mention], is_opening: bool, window: Win
 
 
 def side_by_side(claimed: Sequence[Mention]) -> Iterator[Note]:
-    """The order of a segment's only two values of a kind."""
-    values = [mention for mention in distinct(claimed) if not mention.whole and not mention.date]
-    values = [mention for mention in values if not _is_vague(mention) and mention.kind != "time"]
+    """The order of a segment's only two values of a kind. The ends of "from 9 to 5" count, but no other range's."""
+    ends = [
+        mention for mention in claimed if not mention.range or word_before(mention.text, mention.range.start) == "from"
+    ]
+    values = [
+        mention for mention in distinct(ends) if mention.kind not in ("date", "time") and " | " not in mention.text
+    ]
     for kind in dict.fromkeys(mention.kind for mention in values):
         pair = [mention for mention in values if mention.kind == kind]
-        if len(pair) == 2 and " | " not in pair[0].text and _is_comparable(*pair) and not is_far(*pair, 10):
+        if len(pair) == 2 and (pair[0].range or _is_comparable(*pair)) and not is_far(pair[0], pair[1], 10):
             yield Note(compare(*pair))
 
 

@@ -1,12 +1,13 @@
 """Find the source of a value of the answer, and say how the two spellings relate."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 from factrail.checking.notes.conventions import minor_unit, scales_in
 from factrail.checking.notes.mentions import HEDGES, Mention
-from factrail.checking.notes.note import Note, conflict, no_source, statement
+from factrail.checking.notes.note import Note, conflict, statement
 from factrail.checking.notes.sources import digits_of
 from factrail.checking.notes.window import Window
 from factrail.text.quantities import Fit, how_it_fits
@@ -27,8 +28,8 @@ def find_source(claimed: Mention, stated: Sequence[Mention], window: Window) -> 
     for source in sorted(fits, key=lambda other: (not _is_as_written(claimed, other), -fits[other])):
         if fault := _fault(claimed, source, stated, window):
             faults.append(fault)
-        elif _is_as_written(claimed, source):
-            return Note(f"({source.quantity.body}) is negative." if _is_bracketed(source) else "")
+        elif _is_as_written(claimed, source) or _repeats_caption(claimed, source, window):
+            return Note(f"({source.quantity.number_text}) is negative." if _is_bracketed(source) else "")
         else:
             is_exact = fits[source] is Fit.EQUAL or _has_same_number(claimed, source)
             sign = "=" if is_exact or (claimed.date and claimed.date.years == 1) else "≈"
@@ -71,6 +72,11 @@ def _is_as_written(claimed: Mention, stated: Mention) -> bool:
     return ours == theirs if ours and theirs else _has_same_number(claimed, stated)
 
 
+def _repeats_caption(claimed: Mention, stated: Mention, window: Window) -> bool:
+    """Whether it is "8.4 million" for an 8.4 under "in millions", and the model sees that caption."""
+    return claimed.quantity.number_text == stated.spelling.lstrip("$€£ ") and bool(scales_in(window.shown_text))
+
+
 def _is_bracketed(mention: Mention) -> bool:
     """Accountants put a negative amount in brackets."""
     number = mention.quantity.number_text
@@ -86,33 +92,38 @@ def _fault(claimed: Mention, source: Mention, stated: Sequence[Mention], window:
         is_minor = meaning.measure.unit.size < 1
         if (is_money or (claimed.kind == "number" and not is_minor)) and not claimed.is_small_count:
             certain = is_money and (is_minor or claimed.measure.number >= _LARGE)
-            line = statement(source.spelling, "means", meaning.spelling)
+            line = statement(claimed.spelling, "≠", meaning.spelling)
             return conflict(line, quantity.body_span, meaning.spelling, certain)
     code = window.sources.conventions.currency_of(source.chunk) if is_money and source.chunk else ""
     if code and (source.kind == "number" or source.implied):
         currency = UNITS[code][0]
         if not any(replace(amount.unit, kind="money").is_like(currency) for amount in quantity.amounts):
             priced = f"{source.spelling} {code}"
-            return conflict(statement(source.spelling, "means", priced), unit_span, priced, source.is_field)
+            return conflict(statement(claimed.spelling, "≠", priced), unit_span, priced, source.is_field)
     # "5 g" is a slip for a stated "5 mg", though a plain 5 is stated too.
     for other in stated if source.kind == "number" != claimed.kind and not source.is_field else ():
         if differs_only_in_unit(quantity, other.quantity) and claimed.likeness(other) > claimed.likeness(source):
-            return conflict(no_source(claimed.spelling), unit_span, other.spelling, source.chunk is not None)
+            return conflict(
+                statement(claimed.spelling, "≠", other.spelling), unit_span, other.spelling, bool(source.chunk)
+            )
     return None
 
 
 def _in_minor_units(claimed: Mention, stated: Sequence[Mention]) -> Note | None:
-    """Payment systems give £12 as 1200, and not all of them name the currency."""
-    if claimed.kind != "money" or claimed.measure.unit.size != 1:
+    """Payment systems give £12 as 1200, and not all of them name the currency. Others give 50p as 0.5."""
+    if claimed.kind != "money":
         return None
-    minor = f"{claimed.measure.number * 100:.0f}"
-    if any(other.is_field and other.spelling == minor and other.kind == "number" for other in stated):
-        return Note(statement(claimed.spelling, "=", f"{minor} {minor_unit(claimed.measure.unit.currency)}"))
+    ours = claimed.measure
+    for other in (other for other in stated if other.kind == "number"):
+        if ours.unit.size < 1 and math.isclose(ours.value, other.measure.number):
+            return Note(statement(claimed.spelling, "=", other.spelling))
+        if ours.unit.size == 1 and other.is_field and other.spelling == f"{ours.number * 100:.0f}":
+            return Note(statement(claimed.spelling, "=", other.spelling, minor_unit(ours.unit.currency)))
     return None
 
 
 def _with_other_sign(claimed: Mention, stated: Sequence[Mention]) -> Note | None:
-    """A fall of 5% is a change of -5%, so only a written plus makes the fault certain."""
+    """A fall of 5% is a change of -5%, so the fault is certain only with a written plus, or for a temperature."""
     if claimed.amount is None or claimed.is_worded:
         return None
     opposite = tuple(replace(amount, number=-amount.number) for amount in claimed.quantity.amounts)
@@ -123,6 +134,7 @@ def _with_other_sign(claimed: Mention, stated: Sequence[Mention]) -> Note | None
     if _is_bracketed(source):
         return Note(statement(claimed.spelling, "=", f"{source.spelling}, negative"))
     is_positive = claimed.amount.number > 0
-    certain = is_positive and claimed.text.endswith("+", 0, claimed.quantity.body_span[0])
+    is_above_zero = claimed.kind == "temperature" and source.is_field and "below" not in claimed.text
+    certain = is_positive and (is_above_zero or claimed.text.endswith("+", 0, claimed.quantity.body_span[0]))
     line = statement(source.spelling, "is", "negative" if is_positive else "positive")
     return conflict(line, claimed.quantity.body_span, source.spelling, certain)

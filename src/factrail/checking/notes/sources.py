@@ -1,24 +1,27 @@
 """The evidence and the user's turns as sources of values. Each part is read when it is first needed."""
 
+import heapq
 import math
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from factrail.checking.chunks import Chunk
 from factrail.checking.notes.conventions import Conventions
 from factrail.checking.notes.mentions import Mention, find_mentions, parts_of
 from factrail.checking.notes.tables import Table, read_table
-from factrail.text.quantities import Amount, Date, Quantity
+from factrail.text.quantities import Amount, Date
 from factrail.text.quantities.quantity import Reading
 from factrail.text.spans import overlaps_any
 
 _DIGIT_RUN = re.compile(r"\d+(?:[.,'\u00a0\u202f]\d+)*")
-_SPACED_RUN = re.compile(r"\b\d{1,3}(?: \d{3}){1,4}\b")
+_SPACED_RUN = re.compile(r"\b\d{1,3}(?:[ _]\d{3}){1,4}\b")
 _NOT_DIGIT = re.compile(r"\D")
 # Values within a tenth of each other lie in the same bucket or in neighbouring ones.
 _BUCKET_RATIO = 1.12
+_MAX_NEAR = 60
 
 
 class Sources:
@@ -58,14 +61,16 @@ class Sources:
         if chunk not in self._mentions:
             written = find_mentions(chunk.text, chunk)
             written += [part for mention in written for part in parts_of(mention)]
+            written = [reading for mention in written for reading in _year_and_number(mention, chunk)]
             meant = [reading for mention in written for reading in self.conventions.readings(mention, chunk)]
             self._mentions[chunk] = meant + find_mentions(_labels(chunk), chunk)
         return self._mentions[chunk]
 
-    def mentions_near(self, quantity: Quantity) -> list[Mention]:
-        """The values anywhere in the evidence that are close enough to `quantity` to be its source."""
-        keys = dict.fromkeys(key for reading in quantity.readings for key in _search_keys(reading))
-        return [mention for key in keys for mention in self._index.get(key, ())]
+    def mentions_near(self, claimed: Mention) -> list[Mention]:
+        """The values anywhere in the evidence that are closest to `claimed`, of those that could be its source."""
+        keys = dict.fromkeys(key for reading in claimed.quantity.readings for key in _search_keys(reading))
+        near = (mention for key in keys for mention in self._index.get(key, ()))
+        return heapq.nsmallest(_MAX_NEAR, near, key=lambda other: _distance(claimed, other))
 
     def table(self, number: int) -> Table:
         if number not in self._tables:
@@ -98,12 +103,28 @@ def unread_digits(text: str, mentions: Sequence[Mention]) -> set[str]:
     """The numbers of `text` that are not among its `mentions`: in names and addresses, or grouped by spaces."""
     spans = [mention.quantity.body_span for mention in mentions if mention.text is text]
     runs = [run[0] for run in _DIGIT_RUN.finditer(text) if not overlaps_any(run.span(), spans)]
-    runs += [run.replace(" ", "") for run in _SPACED_RUN.findall(text)]
+    runs += [_NOT_DIGIT.sub("", run) for run in _SPACED_RUN.findall(text)]
     return set(digits_of(" ".join(runs)))
+
+
+def _year_and_number(mention: Mention, chunk: Chunk) -> list[Mention]:
+    """In a field, 1200 is as likely an amount as a year, so each reading gets a mention."""
+    if not (mention.date and mention.quantity.amounts and mention.is_field):
+        return [mention]
+    values = [value.strip("()") for _, value in chunk.cells] or [chunk.text.rpartition(" ")[2]]
+    if mention.spelling not in values:
+        return [mention]
+    return [replace(mention, quantity=replace(mention.quantity, readings=(one,))) for one in mention.quantity.readings]
 
 
 def _labels(chunk: Chunk) -> str:
     return "\n".join(filter(None, (chunk.citation.source, chunk.title, chunk.context)))
+
+
+def _distance(claimed: Mention, stated: Mention) -> float:
+    if claimed.amount and stated.amount:
+        return min(abs(claimed.amount.number - stated.amount.number), abs(claimed.amount.value - stated.amount.value))
+    return float(bool(claimed.date and stated.date and claimed.date.day not in (None, stated.date.day)))
 
 
 def _index_keys(reading: Reading) -> set[Hashable]:

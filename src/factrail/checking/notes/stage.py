@@ -33,12 +33,12 @@ def work_out(segments: Sequence[str], shown: Sequence[Chunk], sources: Sources, 
         notes = [
             *identifiers(segment, sources),
             *weekdays(segment, claimed, window),
-            *(note for mention in claimed for note in accounts[mention]),
+            *(accounts[mention] for mention in claimed),
             *quotations(segment, sources),
             *versions(segment, is_opening, window),
             *user_against_rules(claimed, is_opening, window),
             *extremes(segment, claimed, window),
-            *side_by_side([mention for mention in claimed if not any(note.line for note in accounts[mention])]),
+            *side_by_side([mention for mention in claimed if not accounts[mention].line]),
         ]
         mismatches = sorted((note.mismatch for note in notes if note.mismatch), key=lambda found: found.start)
         results.append(Notes(_lines(notes, written), tuple(mismatches)))

@@ -8,12 +8,16 @@ from functools import cached_property
 
 from factrail.checking.chunks import Chunk
 from factrail.text.quantities import Amount, Date, find_quantities
+from factrail.text.quantities.quantity import NUMBER
 from factrail.text.words import content_terms
 
 _MAX_LABEL_WORDS = 4
 _MAX_CELL_LENGTH = 40
 # Rows such as "Total" or "n/a" may leave a few cells of a column without a number.
 _MIN_NUMERIC_SHARE = 0.7
+_ID = re.compile(r"(?:^|[ _.])id$|#", re.I)
+_TOTAL = re.compile(r"(?:grand |sub-?)?totals?\b", re.I)
+_END_OF_HEADING = re.compile(r"[>:,(]|\. ")
 _PLAIN_NUMBER = re.compile(r"-?\d{1,15}(?:\.\d{1,15})?")
 
 
@@ -30,21 +34,22 @@ class Column:
 
     @cached_property
     def numbers(self) -> dict[int, float]:
-        """The value of each row, in the unit of the first. Empty unless the column holds amounts of one kind."""
-        amounts = {row: amount for row, cell in self.cells.items() if (amount := _read_cell(cell)) is not None}
-        if len(amounts) < max(2, _MIN_NUMERIC_SHARE * len(self.cells)):
+        """The value of each row, in the column's first unit. Empty unless the column holds amounts of one kind."""
+        amounts = {row: amount for row, cell in self.cells.items() if (amount := _read_cell(cell))}
+        units = list(dict.fromkeys(amount.unit for amount in amounts.values() if amount.unit != NUMBER))
+        if len(amounts) < max(2, _MIN_NUMERIC_SHARE * len(self.cells)) or not all(
+            unit.is_like(units[0]) for unit in units
+        ):
             return {}
-        measures = [amount for amount in amounts.values() if isinstance(amount, Amount) and amount.kind != "number"]
-        if len({(amount.kind, amount.unit.currency) for amount in measures}) > 1:
-            return {}
-        return {
-            row: amount
-            if isinstance(amount, float)
-            else amount.number_in(measures[0].unit)
-            if amount in measures[:0] or amount.kind != "number"
-            else amount.number
-            for row, amount in amounts.items()
-        }
+        return {row: a.number if a.unit == NUMBER else a.number_in(units[0]) for row, a in amounts.items()}
+
+    @cached_property
+    def ends(self) -> list[list[int]]:
+        """The rows with the lowest value and those with the highest. Empty for ids, or too few values."""
+        values = set(self.numbers.values())
+        if len(self.numbers) < 3 or len(values) < 2 or _ID.search(self.header):
+            return []
+        return [[row for row, number in self.numbers.items() if number == end] for end in (min(values), max(values))]
 
     @cached_property
     def groups(self) -> dict[str, list[int]]:
@@ -61,8 +66,12 @@ class Column:
         values = defaultdict(list)
         for cell in self.groups:
             if terms := content_terms(cell):
-                values[max(terms)].append((cell, terms))
+                values[min(terms)].append((cell, terms))
         return values
+
+    @cached_property
+    def total(self) -> float:
+        return sum(self.numbers.values())
 
     def values_among(self, terms: set[str]) -> list[str]:
         """The values whose every word is in `terms`."""
@@ -71,39 +80,31 @@ class Column:
 
 @dataclass(frozen=True)
 class Table:
-    """`names` has a label for each row, by its place. A row of totals is left out."""
+    """`names` has a label for each row, from the `key` column. A row of totals is left out."""
 
     name: str
+    key: Column
     names: dict[int, str]
     columns: list[Column]
-    first_row: Chunk
+    chunks: Sequence[Chunk]
     partial: bool
 
 
 def read_table(chunks: Sequence[Chunk]) -> Table:
     """The table that `chunks` are the rows of."""
     cells: dict[str, dict[int, str]] = defaultdict(dict)
-    totals = {
-        chunk.row
-        for chunk in chunks
-        if chunk.cells and re.match(r"(?:grand |sub-?)?totals?\b", chunk.cells[0][1], re.I)
-    }
+    totals = {chunk.row for chunk in chunks if chunk.cells and _TOTAL.match(chunk.cells[0][1])}
     for chunk in chunks:
         if chunk.row is not None and chunk.row not in totals:
             for header, value in chunk.cells:
                 cells[header].setdefault(chunk.row, value.strip())
     columns = [Column(header, values) for header, values in cells.items()]
     rows = sorted({row for column in columns for row in column.cells})
-    key = max(columns, key=_fitness_as_key, default=None)
-    names = {row: label(key.cells.get(row, "")) if key else "" for row in rows}
-    name = label(re.split(r"[>:,(]|\. ", chunks[0].context.strip(" :"))[-1]) if chunks else ""
-    return Table(
-        name if name.replace(" ", "").isalpha() else "",
-        names,
-        columns,
-        chunks[0],
-        any(chunk.partial for chunk in chunks),
-    )
+    key = max(columns, key=_fitness_as_key, default=Column("", {}))
+    names = {row: label(key.cells.get(row, "")) for row in rows}
+    name = label(_END_OF_HEADING.split(chunks[0].context.strip(" :"))[-1])
+    partial = any(chunk.partial for chunk in chunks)
+    return Table(name if name.replace(" ", "").isalpha() else "table", key, names, columns, chunks, partial)
 
 
 def label(text: str) -> str:
@@ -111,16 +112,16 @@ def label(text: str) -> str:
 
 
 def _fitness_as_key(column: Column) -> tuple[bool, bool, bool]:
-    """Rows are best known by distinct words, then by distinct codes or dates."""
+    """Rows are best known by distinct words, then by distinct codes or dates. The first such column wins."""
     is_distinct = len(column.groups) > max(1, 0.7 * len(column.cells))
     first = next(iter(column.groups), "")
-    is_name = first[:1].isalpha()
-    return is_distinct and not _PLAIN_NUMBER.fullmatch(first), is_distinct, is_name and not any(map(str.isdigit, first))
+    is_name = len(column.groups) == len(column.cells) and not any(map(str.isdigit, first))
+    return is_distinct and not _PLAIN_NUMBER.fullmatch(first), is_distinct, is_name
 
 
-def _read_cell(cell: str) -> Amount | float | None:
+def _read_cell(cell: str) -> Amount | None:
     if _PLAIN_NUMBER.fullmatch(cell):
-        return float(cell)
+        return Amount(float(cell), 1, NUMBER)
     if len(cell) > _MAX_CELL_LENGTH or not any(map(str.isdigit, cell)):
         return None
     found = find_quantities(re.sub(r"[()]|(?<=[$€£]) ", "", cell))

@@ -29,7 +29,9 @@ def report(claimed: Mention, window: Window, derivable: bool) -> Note:
     is_loose = _is_figure_of_speech(claimed, rival)
     certain = _is_slip(claimed, rival) or not (derivable or is_loose or _could_be_true(claimed, rival, stated, window))
     # Most true answers have a "one" or a "two" that nothing states, so a line would be noise.
-    line = "" if is_loose and not (rival and not claimed.is_worded) else no_source(claimed.spelling)
+    is_contested = rival is not None and bool(claimed.noun & rival.noun) and not claimed.is_worded
+    is_quiet = (is_loose and not is_contested) or _has_same_digits(claimed, stated, window)
+    line = "" if is_quiet else no_source(claimed.spelling)
     if rival and quantity.qualifier not in (None, *HEDGES) and (order := compare(rival, claimed)):
         line = order if fits(quantity, rival.bare) else f"{line} {order}".strip()
     if rival is None or adds_detail(quantity, rival.quantity) or fits(quantity, rival.bare):
@@ -98,15 +100,12 @@ def _could_be_true(claimed: Mention, rival: Mention | None, stated: Sequence[Men
     """Whether a true answer could hold this value although nothing here accounts for it."""
     if any(other.range and fits(other.range, claimed.bare) for other in stated):
         return True
+    if _has_same_digits(claimed, stated, window):
+        return True
     if claimed.date:
         return _is_implied_date(claimed, claimed.date, [*stated, *window.said], window)
     if claimed.kind == "time":
         return _is_implied_time(claimed, [*stated, *window.said], window)
-    # Other languages group digits otherwise, and a table may have lost its caption.
-    digits = digits_of(claimed.spelling)
-    plain = [other for other in stated if other.amount and other.amount.step <= 1 and not other.implied]
-    if digits and any(digits_of(other.spelling) == digits and _may_lack_scale(claimed, other) for other in plain):
-        return True
     if claimed.quantity.qualifier not in (None, *HEDGES):
         return any(
             fits(claimed.quantity, other.bare) for other in stated if not rival or not is_far(claimed, other, _FAR)
@@ -116,8 +115,20 @@ def _could_be_true(claimed: Mention, rival: Mention | None, stated: Sequence[Men
     return any(_is_rough(claimed, other) for other in stated)
 
 
-def _may_lack_scale(claimed: Mention, stated: Mention) -> bool:
-    return stated.measure.number != claimed.measure.number and (stated.is_field or claimed.measure.step <= 1)
+def _has_same_digits(claimed: Mention, stated: Sequence[Mention], window: Window) -> bool:
+    """Other languages group digits and write dates otherwise, and a table may have lost its caption."""
+    digits = digits_of(claimed.spelling)
+    if not digits or claimed.kind == "time":
+        return False
+    if claimed.date:
+        shown = " ".join(["", *digits_of(window.shown_text), ""])
+        return len(digits) == 3 and f" {' '.join(digits)} " in shown
+    return any(
+        digits_of(other.spelling) == digits and other.measure.number != claimed.measure.number
+        for other in stated
+        if other.amount and other.amount.step <= 1 and not other.implied
+        if other.is_field or claimed.measure.step <= 1
+    )
 
 
 def _is_implied_date(claimed: Mention, ours: Date, known: Sequence[Mention], window: Window) -> bool:

@@ -11,13 +11,14 @@ from factrail.checking.notes.moments import convert_zone, derive_moment
 from factrail.checking.notes.note import Note, statement
 from factrail.checking.notes.sources import digits_of
 from factrail.checking.notes.unsourced import report
-from factrail.checking.notes.verbatim import IDENTIFIER
+from factrail.checking.notes.verbatim import find_identifiers
 from factrail.checking.notes.window import Window
 from factrail.text.quantities.numerals import TRAILING_SCALE
 from factrail.text.spans import overlaps_any
 
 # A derivation is told to the model up to the first chance, and spares the claim up to the second.
-_PLAUSIBLE, _POSSIBLE = 0.6, 2.0
+_PLAUSIBLE, _POSSIBLE = 1.0, 3.0
+_MAX_EARLIER_VALUES = 6
 # Numbering, references to the prompt's passages, the answer's own length, and offsets of time zones.
 _NOT_A_VALUE = re.compile(
     r"^\W*\d{1,3}[.)] |\b(?:step|passage|source|document|option)s? #?\d\d?\b(?:(?:,|,? and| &|-) ?\d\d?\b)*"
@@ -32,24 +33,23 @@ def claimed_values(segment: str) -> list[Mention]:
     if not mentions:
         return []
     exempt = [match.span() for match in _NOT_A_VALUE.finditer(segment)]
-    exempt += [match.span() for match in IDENTIFIER.finditer(segment) if match.lastgroup in ("link", "number")]
+    exempt += [match.span() for match in find_identifiers(segment)]
     return [mention for mention in mentions if not overlaps_any(mention.quantity.number_span, exempt)]
 
 
-def account_for(claimed: Sequence[Mention], earlier: str, window: Window) -> dict[Mention, list[Note]]:
-    """The notes on each claimed value. One that is accounted for becomes an operand for the others."""
+def account_for(claimed: Sequence[Mention], earlier: str, window: Window) -> dict[Mention, Note]:
+    """The note on each claimed value. One that is accounted for becomes an operand for the others."""
     notes = {mention: note for mention in claimed if (note := _sourced(mention, window))}
     pending = [mention for mention in claimed if mention not in notes]
     if not pending:
-        return {mention: [note] for mention, note in notes.items()}
-    before = claimed_values(earlier)[-8:]
+        return notes
+    before = claimed_values(earlier)[-_MAX_EARLIER_VALUES:]
     sourced = [mention for mention in before if _sourced(mention, window)]
     window.accounted.extend(sourced + [mention for mention, note in notes.items() if not note.mismatch])
     # A small count may come from counting, which is the model's to judge.
-    window.accounted.extend(mention for mention in pending if mention.is_small_count and mention.quantity.value != 1)
+    window.accounted.extend(mention for mention in pending if mention.is_small_count and not mention.is_worded)
     best = _derive_all([mention for mention in before if mention not in sourced] + pending, window)
-    found = {mention: [note] for mention, note in notes.items()}
-    return found | {mention: _explain(mention, best.get(mention), window) for mention in pending}
+    return notes | {mention: _explain(mention, best.get(mention), window) for mention in pending}
 
 
 def _sourced(claimed: Mention, window: Window) -> Note | None:
@@ -81,7 +81,7 @@ def _best_derivation(claimed: Mention, window: Window) -> Derivation | None:
     is_trivial = claimed.amount is not None and claimed.amount.number == 1 and claimed.kind != "duration"
     if is_trivial or (claimed.is_worded and claimed.kind == "ordinal"):
         return None
-    operands = [other for other in window.operands(claimed) if other.quantity.value != claimed.quantity.value]
+    operands = [other for other in window.operands(claimed) if other.quantity.readings != claimed.quantity.readings]
     derivations = list(derive_moment(claimed, operands))
     if claimed.amount and claimed.kind not in ("time", "ordinal"):
         derivations += [*derive(claimed, operands, window.terms), *aggregates(claimed, window)]
@@ -98,33 +98,33 @@ def _without_scale(claimed: Mention, window: Window) -> Mention | None:
     return Mention(found[0].quantity, claimed.text) if found and found[0].amount else None
 
 
-def _explain(claimed: Mention, derivation: Derivation | None, window: Window) -> list[Note]:
-    """The notes on a value that no shown chunk states."""
-    counted = counts(claimed, window) if claimed.kind == "number" and claimed.measure.step == 1 else []
-    if not claimed.is_worded and (lines := [line for count, line in counted if count == claimed.measure.number]):
-        return [Note(lines[0])]
+def _explain(claimed: Mention, derivation: Derivation | None, window: Window) -> Note:
+    """The note on a value that no shown chunk states."""
+    is_count = claimed.kind == "number" and claimed.measure.step == 1 and not claimed.is_worded
+    counted = counts(claimed, window) if is_count else None
+    if counted and not counted.mismatch:
+        return counted
     if derivation and derivation.chance <= _PLAUSIBLE:
-        return [Note(statement(claimed.spelling, derivation.text))]
+        return Note(statement(claimed.spelling, derivation.text))
     if _is_stated_otherwise(claimed, window):
-        return []
-    if unscaled := _without_scale(claimed, window):
-        guess = _best_derivation(unscaled, window)
-        if guess and guess.chance <= _PLAUSIBLE:
-            return [Note(statement(unscaled.spelling, guess.text), report(claimed, window, derivable=True).mismatch)]
-    note = report(claimed, window, derivable=derivation is not None and derivation.chance <= _POSSIBLE)
-    return [note, *(Note(line) for _, line in counted[:1] if claimed.is_small_count and not claimed.is_worded)]
+        return counted or Note()
+    if (unscaled := _without_scale(claimed, window)) and (guess := _best_derivation(unscaled, window)):
+        if guess.chance <= _PLAUSIBLE:
+            return Note(statement(unscaled.spelling, guess.text), report(claimed, window, derivable=True).mismatch)
+        derivation = min(guess, derivation or guess)
+    return counted or report(claimed, window, derivable=derivation is not None and derivation.chance <= _POSSIBLE)
 
 
 def _is_stated_otherwise(claimed: Mention, window: Window) -> bool:
     """Whether it is part of a name, or in a chunk that is not shown.
 
-    That chunk must share a word with the window, or any unrelated passage could excuse a value.
+    That chunk must be related to the window, or any unrelated passage could excuse a value.
     """
     digits = digits_of(claimed.spelling)
     if digits and window.unread_digits.issuperset(digits):
         return True
     if claimed.is_small_count or claimed.is_worded:
         return False
-    near = [other for other in window.sources.mentions_near(claimed.quantity) if other.chunk not in window.shown]
-    related = [other for other in near if other.chunk and not window.terms.isdisjoint(other.chunk.terms)]
+    near = [other for other in window.sources.mentions_near(claimed) if other.chunk not in window.shown]
+    related = [other for other in near if other.chunk and window.is_related(other.chunk)]
     return find_source(claimed, related + window.sources.user_mentions[len(window.said) :], window) is not None

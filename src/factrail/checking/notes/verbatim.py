@@ -6,13 +6,15 @@ from collections.abc import Iterator
 from factrail.checking.notes.note import Mismatch, Note, no_source
 from factrail.checking.notes.sources import Sources
 
-IDENTIFIER = re.compile(
+_IDENTIFIER = re.compile(
     r"(?P<link>\b(?:https?://|www\.)[^\s<>\"'`|)\]]*[\w/])"
     r"|(?<![\w.+-])(?:(?P<address>[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,5})"
-    r"|(?P<number>\+\d{1,3}(?:[-. ]?\(?\d{1,4}\)?){3,6}|(?:1-)?\(?\d{3}\)?[-. ]\d{3}[-. ]\d{4}|0\d{2,4}(?: \d{3,6}){2})(?!\d)"
-    r"|(?P<option>--[a-z][\w-]{0,60}\w)"
+    r"|(?P<number>\+\d{1,3}(?=(?:[-.() ]{0,2}\d){7})(?:[-. ]?\(?\d{1,4}\)?){2,6}"
+    r"|(?:1-)?\(?\d{3}\)?[-. ]\d{3}[-. ]\d{4}|0\d{2,4}(?: \d{3,6}){2})(?!\d)"
+    r"|(?P<option>--[a-z][\w.-]{0,60}\w)"
     r"|(?P<version>v?\d{1,4}(?:\.\d{1,4}){2,3})(?!\.?\w)"
-    r"|(?P<code>[A-Za-z][A-Za-z\d]{0,40}(?:_[A-Za-z\d]{1,40}){1,9}|[A-Z]{1,8}-?\d[A-Z\d]{1,40}(?:-[A-Z\d]{1,40}){0,6})(?!\w))",
+    r"|(?P<code>(?=[a-f]*\d)(?=\d*[a-f])[a-f\d]{7,64}"
+    r"|[A-Za-z][A-Za-z\d]{0,40}(?:_[A-Za-z\d]{1,40}){1,9}|[A-Z]{1,8}-?\d[A-Z\d]{1,40}(?:-[A-Z\d]{1,40}){0,6})(?!\w))",
     re.A,
 )
 _QUOTATION = re.compile(r"(?<!\w)[\"“](\w[^\"“”]{8,600})[\"”]")
@@ -25,11 +27,16 @@ _MAX_SPELLING = 40
 _PHONE_DIGITS = 8
 
 
+def find_identifiers(segment: str) -> list[re.Match[str]]:
+    """Each identifier, with its kind as `lastgroup`."""
+    return [match for match in _IDENTIFIER.finditer(segment) if not _NOT_AN_IDENTIFIER.fullmatch(match[0])]
+
+
 def identifiers(segment: str, sources: Sources) -> Iterator[Note]:
     """A note for each link, address, phone number, option, version or code that no source has."""
-    for match in IDENTIFIER.finditer(segment):
+    for match in find_identifiers(segment):
         kind, token = match.lastgroup or "", match[0]
-        if _NOT_AN_IDENTIFIER.fullmatch(token) or _has_source(kind, token.casefold(), sources):
+        if _has_source(kind, token.casefold(), sources):
             continue
         certain = kind in ("address", "number") or (kind == "link" and not _is_assembled(token.casefold(), sources))
         spelling = "the link" if kind == "link" else token[:_MAX_SPELLING]

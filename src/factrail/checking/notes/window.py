@@ -12,6 +12,7 @@ from factrail.text.words import content_terms
 
 _MAX_USER_VALUES = 40
 _MAX_TABLES = 3
+_SMALL_TABLE = 20
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,17 @@ class Window:
         numbers = list(dict.fromkeys(chunk.table for chunk in self.shown if chunk.table is not None))
         return [table for table in map(self.sources.table, numbers[:_MAX_TABLES]) if len(table.names) > 1]
 
+    @cached_property
+    def _in_other_rows(self) -> list[Mention]:
+        """The values of small tables that retrieval left out."""
+        small = [table for table in self.tables if len(table.chunks) <= _SMALL_TABLE]
+        hidden = [chunk for table in small for chunk in table.chunks if chunk not in self.shown]
+        return [mention for chunk in hidden for mention in self.sources.mentions_in(chunk) if mention.meaning is None]
+
+    def is_related(self, chunk: Chunk) -> bool:
+        """Whether a chunk is from a passage that is shown in part, or shares a word with the window."""
+        return any(chunk.passage == other.passage for other in self.shown) or not self.terms.isdisjoint(chunk.terms)
+
     def operands(self, claimed: Mention) -> list[Mention]:
         """The values that `claimed` could have been worked out from, the likeliest first."""
         ranked = [(4.0 if other.text is claimed.text else 2.5, other) for other in reversed(self.accounted)]
@@ -67,4 +79,5 @@ class Window:
             if other.meaning is None:
                 relevance = claimed.likeness(other) + 0.5 * len(other.neighbours & self.terms)
                 ranked.append((min(3.0, 0.6 * relevance) - 0.02 * place, other))
+        ranked += [(0.3 * claimed.likeness(other) - 1, other) for other in self._in_other_rows]
         return [other for _, other in sorted(ranked, key=lambda pair: -pair[0]) if other is not claimed]
