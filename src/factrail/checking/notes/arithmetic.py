@@ -123,7 +123,7 @@ def _addend(claimed: Mention, other: Mention) -> _Term | None:
     ours, theirs = claimed.measure, other.measure
     if claimed.kind == other.kind:
         if ours.kind != theirs.kind or claimed.kind == "temperature":
-            return _atom(other, theirs.number)
+            return _atom(other, theirs.number) if ours.kind != theirs.kind or ours.unit == theirs.unit else None
         size, into = theirs.unit.size, ours.unit.size
         ratio = _PERIODS.get((size, into)) or 1 / _PERIODS.get((into, size), into / size)
         return _atom(other, theirs.number * ratio) if ours.unit.is_like(theirs.unit) else None
@@ -133,7 +133,7 @@ def _addend(claimed: Mention, other: Mention) -> _Term | None:
     if other.kind == "number":
         doubt = 1 if other.is_field else 6 if other.noun else 3
         return _atom(other, theirs.number, doubt * (4 if claimed.kind in _SHARES else 1))
-    return _atom(other, theirs.number, 3) if claimed.kind == "number" and other.kind != "percent" else None
+    return _atom(other, theirs.number, 6 if other.kind in _SHARES else 3) if claimed.kind == "number" else None
 
 
 def _factor(claimed: Mention, other: Mention, rated: set[str]) -> _Term | None:

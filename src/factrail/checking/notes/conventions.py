@@ -50,7 +50,9 @@ class Conventions:
     def readings(self, mention: Mention, chunk: Chunk) -> list[Mention]:
         """The mention, and each implied value that it may stand for."""
         amount = mention.amount
-        if amount is None or mention.kind not in ("number", "money") or amount.step > 1 or mention.spelling.isalpha():
+        if amount is None or mention.kind not in ("number", "money") or mention.spelling.isalpha():
+            return [mention]
+        if amount.step > 1 or amount.unit.size != 1:  # "$2 million" and "14 cents" need no caption.
             return [mention]
         own = _only(scales_in(_headers_of(mention, chunk))) or self._own_scale(chunk)
         if scale := own or self.scale_of(chunk):

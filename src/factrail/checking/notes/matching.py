@@ -102,7 +102,7 @@ def _fault(claimed: Mention, source: Mention, stated: Sequence[Mention], window:
             return conflict(statement(claimed.spelling, "≠", priced), unit_span, priced, source.is_field)
     # "5 g" is a slip for a stated "5 mg", though a plain 5 is stated too.
     for other in stated if source.kind == "number" != claimed.kind and not source.is_field else ():
-        if differs_only_in_unit(quantity, other.quantity) and claimed.likeness(other) > claimed.likeness(source):
+        if differs_only_in_unit(quantity, other.quantity) and claimed.likeness(other) > claimed.likeness(source) + 1:
             return conflict(
                 statement(claimed.spelling, "≠", other.spelling), unit_span, other.spelling, bool(source.chunk)
             )

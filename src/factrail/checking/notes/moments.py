@@ -70,11 +70,11 @@ def derive_moment(claimed: Mention, operands: Sequence[Mention]) -> Iterator[Der
     elif claimed.kind in ("duration", "number", "ordinal"):
         target = Target.of(claimed.measure, claimed.quantity.qualifier)
         for (first, a), (second, b) in [*combinations(dates, 2), *combinations(times, 2)]:
-            for length, choices, remark in _spans(a, b, claimed.measure):
-                if target.holds(length):
-                    start, end = (a, b) if length > 0 else (b, a)
+            for span, choices, remark in _spans(a, b, claimed.measure):
+                if target.holds(span):
+                    start, end = (a, b) if span > 0 else (b, a)
                     choices *= (first + second) / 3 * (1 if claimed.kind == "duration" else 3)
-                    yield target.derivation(length, f"{start.spelling} to {end.spelling}{remark}", choices)
+                    yield target.derivation(span, f"{start.spelling} to {end.spelling}{remark}", choices)
 
 
 def convert_zone(claimed: Mention, window: Window) -> Note | None:

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 
 from factrail.checking.chunks import Chunk
 from factrail.checking.notes.conventions import Conventions
@@ -67,7 +68,7 @@ class Sources:
         return self._mentions[chunk]
 
     def mentions_near(self, claimed: Mention) -> list[Mention]:
-        """The values anywhere in the evidence that are closest to `claimed`, of those that could be its source."""
+        """The values of any chunk or turn that are closest to `claimed`, of those that could be its source."""
         keys = dict.fromkeys(key for reading in claimed.quantity.readings for key in _search_keys(reading))
         near = (mention for key in keys for mention in self._index.get(key, ()))
         return heapq.nsmallest(_MAX_NEAR, near, key=lambda other: _distance(claimed, other))
@@ -87,7 +88,7 @@ class Sources:
     @cached_property
     def _index(self) -> dict[Hashable, list[Mention]]:
         index = defaultdict(list)
-        for mention in (mention for chunk in self.chunks for mention in self.mentions_in(chunk)):
+        for mention in chain(self.user_mentions, *map(self.mentions_in, self.chunks)):
             for key in {key for reading in mention.quantity.readings for key in _index_keys(reading)}:
                 index[key].append(mention)
         return index

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Sequence
 
+from factrail.checking.notes.arithmetic import Derivation
 from factrail.checking.notes.comparisons import compare
 from factrail.checking.notes.mentions import HEDGES, Mention, is_far
 from factrail.checking.notes.moments import ANY_ZONE
 from factrail.checking.notes.note import Mismatch, Note, conflict, no_source
 from factrail.checking.notes.sources import digits_of
 from factrail.checking.notes.window import Window
+from factrail.text.language import why_not_english
 from factrail.text.quantities import Date, Quantity, fits
 from factrail.text.quantities.differences import adds_detail, differs_only_in_unit, wrong_span
 from factrail.text.quantities.lexicon import word_after
@@ -18,16 +20,19 @@ _NOUNS = {"date": "date", "time": "time", "duration": "duration", "money": "amou
 # People round this far without a word, and a value this many times larger is seldom the same thing.
 _ROUGHLY, _FAR = 0.1, 4
 _FEW = 12
+# A derivation up to this chance spares the claim.
+_POSSIBLE = 3.0
 _ALL_THE_TIME = re.compile(r"(?:seven|7)[- ]days? a week|(?:24|twenty-four)[- ]hours?|24/7|100 ?%", re.I)
 
 
-def report(claimed: Mention, window: Window, derivable: bool) -> Note:
-    """The note on `claimed`. If it is `derivable`, some unlikely arithmetic gives it."""
+def report(claimed: Mention, window: Window, derivation: Derivation | None) -> Note:
+    """The note on `claimed`, whose best `derivation` is too unlikely to tell the model."""
     quantity = claimed.quantity
     stated = [other for other in window.stated if other.meaning is None]
     rival = _rival_of(claimed, stated)
     is_loose = _is_figure_of_speech(claimed, rival)
-    certain = _is_slip(claimed, rival) or not (derivable or is_loose or _could_be_true(claimed, rival, stated, window))
+    is_excused = is_loose or (derivation is not None and _is_possible(derivation, claimed, rival, window))
+    certain = _is_slip(claimed, rival) or not (is_excused or _could_be_true(claimed, rival, stated, window))
     # Most true answers have a "one" or a "two" that nothing states, so a line would be noise.
     is_contested = rival is not None and bool(claimed.noun & rival.noun) and not claimed.is_worded
     is_quiet = (is_loose and not is_contested) or _has_same_digits(claimed, stated, window)
@@ -73,6 +78,12 @@ def _could_be_same_thing(claimed: Mention, stated: Mention) -> bool:
     return not (counts_things and stated.noun) and not (claimed.is_small_count and stated.measure.number > _FEW * _FAR)
 
 
+def _is_possible(derivation: Derivation, claimed: Mention, rival: Mention | None, window: Window) -> bool:
+    """Answers calculate with the user's values and with tables, unless the evidence plainly gives the same thing."""
+    may_calculate = any(other.is_field for other in window.stated) or not all(other.is_worded for other in window.said)
+    return derivation.chance <= _POSSIBLE or (may_calculate and not (rival and claimed.likeness(rival) >= 3))
+
+
 def _is_slip(claimed: Mention, rival: Mention | None) -> bool:
     """Whether it is like 5 g for 5 mg. A rise of two percentage points is often called a rise of 2%."""
     if rival is None or claimed.is_worded or {claimed.kind, rival.kind} == {"percent", "points"}:
@@ -100,7 +111,8 @@ def _could_be_true(claimed: Mention, rival: Mention | None, stated: Sequence[Men
     """Whether a true answer could hold this value although nothing here accounts for it."""
     if any(other.range and fits(other.range, claimed.bare) for other in stated):
         return True
-    if _has_same_digits(claimed, stated, window):
+    # The parser reads English, so elsewhere it misses number words, months and units.
+    if _has_same_digits(claimed, stated, window) or why_not_english(window.text):
         return True
     if claimed.date:
         return _is_implied_date(claimed, claimed.date, [*stated, *window.said], window)

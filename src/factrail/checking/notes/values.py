@@ -16,8 +16,8 @@ from factrail.checking.notes.window import Window
 from factrail.text.quantities.numerals import TRAILING_SCALE
 from factrail.text.spans import overlaps_any
 
-# A derivation is told to the model up to the first chance, and spares the claim up to the second.
-_PLAUSIBLE, _POSSIBLE = 1.0, 3.0
+# A derivation up to this chance is told to the model.
+_PLAUSIBLE = 1.0
 _MAX_EARLIER_VALUES = 6
 # Numbering, references to the prompt's passages, the answer's own length, and offsets of time zones.
 _NOT_A_VALUE = re.compile(
@@ -110,9 +110,9 @@ def _explain(claimed: Mention, derivation: Derivation | None, window: Window) ->
         return counted or Note()
     if (unscaled := _without_scale(claimed, window)) and (guess := _best_derivation(unscaled, window)):
         if guess.chance <= _PLAUSIBLE:
-            return Note(statement(unscaled.spelling, guess.text), report(claimed, window, derivable=True).mismatch)
+            return Note(statement(unscaled.spelling, guess.text), report(claimed, window, guess).mismatch)
         derivation = min(guess, derivation or guess)
-    return counted or report(claimed, window, derivable=derivation is not None and derivation.chance <= _POSSIBLE)
+    return counted or report(claimed, window, derivation)
 
 
 def _is_stated_otherwise(claimed: Mention, window: Window) -> bool:
@@ -125,6 +125,6 @@ def _is_stated_otherwise(claimed: Mention, window: Window) -> bool:
         return True
     if claimed.is_small_count or claimed.is_worded:
         return False
-    near = [other for other in window.sources.mentions_near(claimed) if other.chunk not in window.shown]
-    related = [other for other in near if other.chunk and window.is_related(other.chunk)]
-    return find_source(claimed, related + window.sources.user_mentions[len(window.said) :], window) is not None
+    near = window.sources.mentions_near(claimed)
+    related = [other for other in near if other.chunk is None or window.is_related(other.chunk)]
+    return find_source(claimed, related, window) is not None
