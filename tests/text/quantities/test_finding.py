@@ -124,3 +124,12 @@ def test_offsets_are_exact_and_ordered_and_a_quantity_fits_itself(text):
         assert quantity.unit_span is None or text[slice(*quantity.unit_span)].strip()
         assert fits(quantity, quantity)
         position = quantity.end
+
+
+def test_a_python_date_is_read_as_a_date():
+    assert [quantity.value for quantity in find_quantities("datetime.date(2019, 6, 3)")] == [Date(2019, 6, 3)]
+
+
+@pytest.mark.parametrize("text", ["10 calendar days", "10 business days", "10d"])
+def test_other_ways_to_write_days(text):
+    assert fits(*find_quantities(text), *find_quantities("10 days"))
