@@ -20,14 +20,13 @@ import openpyxl
 import pyarrow
 import pyarrow.parquet
 
-from factrail.checking.claims import find_claims
+from factrail.checking.markup import lay_out
+from factrail.checking.segments import find_segments
 from factrail.evaluation.exams import read_exam
 from factrail.files.documents import read_document
 from factrail.files.fields import ANSWER, EVIDENCE
 from factrail.files.row_output import write_rows
 from factrail.files.rows import read_rows
-from factrail.text.excerpt import Excerpt
-from factrail.text.markdown import read_blocks
 from factrail.text.pieces import cut_record, cut_text
 from factrail.text.quantities import find_quantities
 from factrail.text.sentences import sentence_spans
@@ -71,7 +70,7 @@ def text_jobs(size: int) -> Jobs:
     yield "markdown", lambda: list(cut_text(markdown))
     yield "quantities", partial(find_quantities, prose)
     yield "records", lambda: list(cut_record(record, 64))
-    yield "claims", lambda: find_claims(read_blocks(Excerpt.of(prose)), None)
+    yield "segments", lambda: find_segments(lay_out(prose, 64))
 
 
 def measure(job: Callable[[], object]) -> tuple[float, int]:

@@ -1,6 +1,6 @@
 """factrail's speed, beside the usual recipe on transformers and on a stock ONNX export of the same base model.
 
-    FACTRAIL_DATA=... python benchmarks/speed.py [answers engine cores long stream] [--answers N]
+    FACTRAIL_DATA=... python benchmarks/speed.py [answers release engine cores long stream] [--answers N]
 
 Needs the `torch` extra and a quiet machine. Each system has a process of its own, and they take turns on each input,
 so that a slow spell hits all alike.
@@ -11,6 +11,8 @@ import json
 import os
 import random
 import resource
+import subprocess
+import sys
 import tempfile
 import time
 from collections import defaultdict
@@ -28,6 +30,7 @@ from factrail.progress import progress
 
 SETS = ("ragtruth_qa", "ragtruth_summary")
 PEER, STOCK, OURS = "transformers", "stock ONNX", "factrail"
+RELEASE, RELEASE_COMMIT = "0.1.0", "b331faa"
 ROUNDS = 9
 # Multiplications and additions in the base model's twelve layers of linear maps, for each token.
 OPERATIONS_A_TOKEN = 12 * 2 * 12 * 768**2
@@ -40,11 +43,11 @@ loaded = {}
 def load(name, folder, exported):
     """In a system's own process, as are the next three."""
     if name == OURS:
-        from factrail import Checker
+        from factrail.checking.checker import Checker, parts_of
 
         checker = Checker()
         loaded["answer"] = lambda row: checker.check(row["answer"], row["evidence"], row["question"]).score
-        loaded["pairs"] = checker._model.judge
+        loaded["pairs"] = parts_of(checker)[0].judge
     else:
         threads = usable_cpus()
         peer = (
@@ -135,6 +138,24 @@ def answers(systems, rows):
         )
 
 
+def beside_release(rows):
+    """The same answers through the code and the adapter of an earlier release, which git provides."""
+    with ExitStack() as stack:
+        folder = stack.enter_context(tempfile.TemporaryDirectory())
+        archive = subprocess.check_output(["git", "archive", RELEASE_COMMIT, "src"], cwd=Path(__file__).parents[1])
+        subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+        systems = {OURS: System(stack, OURS, None, None)}
+        sys.path.insert(0, f"{folder}/src")  # A spawned process takes this one's path.
+        systems[RELEASE] = System(stack, OURS, None, None)
+        sys.path.pop(0)
+        seconds = {name: took for name, (_, took) in race(systems, "answer", rows).items()}
+    pairs = np.array([seconds[RELEASE], seconds[OURS]])
+    resampled = pairs[:, np.random.default_rng(0).integers(len(rows), size=(2000, len(rows)))].sum(axis=2)
+    low, high = np.quantile(resampled[0] / resampled[1], [0.025, 0.975])
+    print(f"\n{sum(seconds[RELEASE]) / sum(seconds[OURS]):.2f}× ({low:.2f}-{high:.2f}) the speed of {RELEASE}")
+    print("Median seconds:", {name: round(median(took), 3) for name, took in seconds.items()})
+
+
 def engine(systems):
     from matrix_limit import operations_a_second
 
@@ -204,7 +225,7 @@ def stream(rows):
 
 
 def main():
-    everything = ["answers", "engine", "cores", "long", "stream"]
+    everything = ["answers", "release", "engine", "cores", "long", "stream"]
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("parts", nargs="*", default=everything, help=f"any of: {', '.join(everything)}")
     parser.add_argument("--answers", type=int, help="use only this many of the 60")
@@ -215,6 +236,7 @@ def main():
         systems = start_systems(stack) if {"answers", "engine"} & set(options.parts) else {}
         parts = {
             "answers": lambda: answers(systems, rows),
+            "release": lambda: beside_release(rows),
             "engine": lambda: engine(systems),
             "cores": lambda: cores(rows),
             "long": lambda: long_evidence(rows, data),

@@ -223,7 +223,7 @@ def test_a_failing_model_is_an_error_and_not_a_verdict(monkeypatch):
     def fail(pairs):
         raise ModelError("broken")
 
-    monkeypatch.setattr(model, "judge", fail)
+    monkeypatch.setattr(model, "score", fail)
     with pytest.raises(ModelError):
         Checker(model).check("The ferry sails.", FERRY)
 

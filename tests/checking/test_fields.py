@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from factrail import LimitError
-from factrail.checking.case import take_apart
-from factrail.checking.inputs import Limits
+from factrail.checking.markup import lay_out
+from factrail.checking.segments import find_segments
 from factrail.checking.trimming import without
 
 POOL = (
@@ -16,31 +16,15 @@ POOL = (
 TRUE = {"name": "Lido", "city": "Harwick", "length_m": 50, "heated": True, "towels_provided": False, "built": 1961}
 
 
-def readings(record, question=None):
-    return [claim.readings[0].text for claim in take_apart(json.dumps(record), question, Limits())[1]]
-
-
 def failed(verdict):
     return [claim.text for claim in verdict.claims if not claim.passed]
 
 
-@pytest.mark.parametrize(
-    ("record", "expected"),
-    [
-        ({"name": "Lido", "heated": False}, ["Name: Lido.", "Lido: not heated."]),
-        ({"answer": "It is heated. It is long.", "confidence": 0.9}, ["It is heated.", "It is long."]),
-        ({"fees": [{"group": "adults", "fee": 5}]}, ["Fees: adults: fee: 5."]),
-        ({"fees": [{"group": "adults", "fee": None}]}, ["Fees: group: adults."]),
-        ({"owner": None, "city": "unknown", "sources": ["guide.pdf"]}, []),
-        ({"sources": ["Entry is free on Mondays."]}, ["Sources: Entry is free on Mondays."]),
-    ],
-)
-def test_a_field_is_read_under_its_keys_and_names(record, expected):
-    assert readings(record) == expected
+def test_a_bare_value_is_read_with_the_question(checker):
+    def passes(question):
+        return checker.check(json.dumps({"answer": "$3"}), POOL, question).passed
 
-
-def test_a_bare_value_is_read_with_the_question():
-    assert readings({"answer": 1961}, "When was the pool built?") == ["The pool was built in 1961."]
+    assert (passes("What do children pay?"), passes("What do adults pay?")) == (True, False)
 
 
 def test_a_true_record_passes(checker):
@@ -90,7 +74,7 @@ _JSON = st.recursive(
 @given(st.dictionaries(_TEXT, _JSON, max_size=3), st.booleans())
 def test_claims_do_not_overlap_and_any_can_be_cut_from_valid_json(record, is_ascii):
     answer = json.dumps(record, ensure_ascii=is_ascii)
-    spans = [(claim.start, claim.end) for claim in take_apart(answer, None, Limits())[1]]
+    spans = [(claim.start, claim.end) for claim in find_segments(lay_out(answer, 64))]
     edges = [0, *(edge for span in spans for edge in span), len(answer)]
     assert edges == sorted(edges)
     assert json.loads(without(answer, spans[::2], spans[1::2])).keys() == record.keys()

@@ -8,11 +8,14 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from factrail import Checker, InputError, KnowledgeBase, LimitError, ModelError
-from factrail.checking import case, drafts, streaming
+from factrail.checking import case, pipeline, streaming
 from factrail.models.load import load_entailer
 
 FERRY = "The ferry leaves Dover at 14:00. It carries 1,987 passengers. A ticket costs $12.50. Dr. Vogt is the captain."
 ANSWER = "The ferry leaves Dover at 2 pm. It carries 1,897 passengers. A ticket costs $12.50."
+# Eight segments fill a window, so this has two.
+TWO_WINDOWS = "It sails from Dover. " * 5 + ANSWER + " Dr. Vogt is the captain."
+FIRST_WINDOW = TWO_WINDOWS.index("Vogt is") + 5
 PATIENCE = 60
 
 AWKWARD = [
@@ -33,7 +36,7 @@ AWKWARD = [
 
 
 class Watched:
-    """The real model, which notes its pairs and can be made to wait or to fail."""
+    """The real model, which notes its inputs and can be made to wait or to fail."""
 
     def __init__(self, model):
         self._model = model
@@ -43,10 +46,10 @@ class Watched:
     def __getattr__(self, name):
         return getattr(self._model, name)
 
-    def judge(self, pairs):
+    def score(self, pairs):
         self.before_judging()
         self.pairs += pairs
-        return self._model.judge(pairs)
+        return self._model.score(pairs)
 
 
 @pytest.fixture(scope="module")
@@ -98,34 +101,23 @@ def ragtruth(data, count):
             yield row["answer"], row["evidence"], row.get("question")
 
 
-def test_a_claim_comes_with_the_first_word_after_it_and_only_the_last_is_left_for_the_end(watched, in_step):
+def test_a_window_is_judged_when_it_closes_and_only_the_last_is_left_for_the_end(watched, in_step):
     checker, model = watched
-    stream = checker.check_stream(ANSWER, FERRY)
-    seen = [(claim.status, stream.text[claim.end :], len(model.pairs)) for claim in stream]
-    assert [entry[:2] for entry in seen] == [("supported", " It "), ("contradicted", " A "), ("supported", "")]
-    assert [pair.claim for pair in model.pairs[seen[1][2] :]] == ["A ticket costs $12.50."]
-    assert len(set(model.pairs)) == len(model.pairs)
-    assert stream.verdict == checker.check(ANSWER, FERRY)
+    stream = checker.check_stream(TWO_WINDOWS, FERRY)
+    seen = [(claim.passed, stream.text == TWO_WINDOWS) for claim in stream]
+    assert seen == [(True, False)] * 6 + [(False, False), (True, False), (True, True)]
+    assert [len(item.segments) for item in model.pairs] == [8, 1]
+    assert stream.verdict == checker.check(TWO_WINDOWS, FERRY)
 
 
 @pytest.mark.parametrize("answer", AWKWARD, ids=range(len(AWKWARD)))
 def test_no_half_written_claim_is_judged_wherever_the_chunks_are_cut(checker, in_step, answer):
+    answer = "It sails. " * 7 * answer.startswith(("🙂", "Cert", "The")) + answer
     whole = checker.check(answer, "", "Does the ferry sail?")
-    for chunks in (answer, [answer], cut(answer)):
+    for chunks in (answer, cut(answer)):
         stream = checker.check_stream(chunks, "", "Does the ferry sail?")
         assert list(stream) == list(whole.claims)
         assert stream.verdict == whole
-
-
-def test_real_answers_are_cut_into_the_claims_of_check(checker, in_step, data):
-    claims = left_for_the_end = answers = 0
-    for answer, _, question in ragtruth(data, 10):
-        stream = checker.check_stream(cut(answer), "", question)
-        arrivals = [(claim, stream.text) for claim in stream]
-        assert [claim for claim, _ in arrivals] == list(checker.check(answer, "", question).claims)
-        answers, claims = answers + 1, claims + len(arrivals)
-        left_for_the_end += sum(text == answer for _, text in arrivals)
-    assert left_for_the_end <= 1.1 * answers < claims / 3
 
 
 @pytest.mark.slow
@@ -137,33 +129,36 @@ def test_real_answers_get_the_verdicts_of_check(checker, in_step, data):
 
 
 def test_a_claim_that_later_text_changes_comes_again(checker, in_step):
-    answer = "Fares. Per person | Price\n---|---\nAdult | $12.50\n\nThe ferry leaves Dover. It is new."
+    answer = (
+        "It sails. " * 7
+        + "\n\nFares. Per person | Price\n---|---\nAdult | $12.50\n\nThe ferry leaves Dover. It is new."
+    )
     stream = checker.check_stream(answer, "")
     given, final = decisions(stream), decisions(stream.verdict.claims)
     assert stream.verdict == checker.check(answer, "")
     assert set(final) < set(given)  # The header looked like a sentence until the next line made it a table's.
 
 
-def test_a_knowledge_base_gives_the_verdict_of_check_and_no_pair_is_judged_twice(watched, in_step, tmp_path):
+def test_a_knowledge_base_gives_the_verdict_of_check_and_no_window_is_judged_twice(watched, in_step, tmp_path):
     checker, model = watched
     with KnowledgeBase(tmp_path / "kb") as base:
         base.add_facts(["The ferry leaves Dover at 14:00.", "It carries 1,987 passengers.", "A ticket costs $12.50."])
-        stream = checker.check_stream(ANSWER, base)
-        assert [(claim.passed, stream.text == ANSWER) for claim in stream] == [(1, 0), (0, 0), (1, 1)]
-        assert len(set(model.pairs)) == len(model.pairs)
-        assert stream.verdict == checker.check(ANSWER, base)
+        stream = checker.check_stream(TWO_WINDOWS, base)
+        assert [(claim.passed, stream.text == TWO_WINDOWS) for claim in stream][5:] == [(1, 0), (0, 0), (1, 0), (0, 1)]
+        assert len(model.pairs) == 2
+        assert stream.verdict == checker.check(TWO_WINDOWS, base)
 
 
 def test_evidence_is_indexed_once(checker, in_step, monkeypatch):
-    calls, cut_into_units = [], case.cut_into_units
-    monkeypatch.setattr(case, "cut_into_units", lambda *arguments: calls.append(1) or cut_into_units(*arguments))
-    assert len(list(checker.check_stream(ANSWER, FERRY))) == 3
+    calls, cut_into_chunks = [], case.cut_into_chunks
+    monkeypatch.setattr(case, "cut_into_chunks", lambda *arguments: calls.append(1) or cut_into_chunks(*arguments))
+    assert len(list(checker.check_stream(TWO_WINDOWS, FERRY))) == 9
     assert len(calls) == 1
 
 
 def test_a_long_answer_is_parsed_a_bounded_number_of_times(checker, in_step, monkeypatch):
     parsed = []
-    monkeypatch.setattr(drafts, "read_blocks", lambda draft: parsed.append(len(draft)) or [])
+    monkeypatch.setattr(pipeline, "segments_of", lambda draft, case: parsed.append(len(draft)) or [])
     list(checker.check_stream(["The ferry leaves. "] * 5_000, ""))
     assert sum(parsed) < 110 * max(parsed)
 
@@ -175,12 +170,12 @@ def test_a_slow_judgement_does_not_hold_up_reading(watched):
     model.before_judging = lambda: (judging.set(), waits.append(all_read.wait(PATIENCE)))
 
     def chunks():
-        yield ANSWER[:40]
+        yield TWO_WINDOWS[:FIRST_WINDOW]
         assert judging.wait(PATIENCE)
-        yield from ANSWER[40:]
+        yield from TWO_WINDOWS[FIRST_WINDOW:]
         all_read.set()
 
-    assert [claim.passed for claim in checker.check_stream(chunks(), FERRY)] == [True, False, True]
+    assert [claim.passed for claim in checker.check_stream(chunks(), FERRY)][5:] == [True, False, True, True]
     assert all(waits)
 
 
@@ -189,10 +184,10 @@ def test_an_async_stream_gives_a_claim_while_the_writer_is_silent(checker):
         first_is_seen = asyncio.Event()
 
         async def chunks():
-            yield ANSWER[:40]
+            yield TWO_WINDOWS[:FIRST_WINDOW]
             await first_is_seen.wait()
             yield None
-            yield ANSWER[40:]
+            yield TWO_WINDOWS[FIRST_WINDOW:]
 
         stream, claims = checker.check_stream(chunks(), FERRY), []
         async for claim in stream:
@@ -201,7 +196,7 @@ def test_an_async_stream_gives_a_claim_while_the_writer_is_silent(checker):
         return claims, stream.verdict
 
     claims, verdict = asyncio.run(asyncio.wait_for(read(), PATIENCE))
-    assert verdict == checker.check(ANSWER, FERRY)
+    assert verdict == checker.check(TWO_WINDOWS, FERRY)
     assert claims == list(verdict.claims)
 
 
@@ -211,7 +206,7 @@ def test_leaving_an_async_stream_stops_the_reading(checker):
 
         async def chunks():
             try:
-                yield ANSWER
+                yield TWO_WINDOWS
                 await asyncio.Event().wait()
             finally:
                 stopped.set()

@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 
 import pytest
 
@@ -68,14 +69,31 @@ def test_a_profile_that_cannot_be_saved_is_refused_before_the_work(cli, tmp_path
     assert "cannot be written" in cli("calibrate", source, "-o", source / "p.json").stderr
 
 
-def test_a_target_out_of_reach_is_named(cli, tmp_path):
-    refusals = [{"context": thing, "response": "I don't know.", "label": "no"} for thing in THINGS]
-    source = write(tmp_path / "rows.csv", [*rows(), *refusals])
-    assert "out of reach" in cli("calibrate", source, "-o", tmp_path / "p.json", "--catch-rate", "0.9").stderr
+def test_a_column_that_may_hold_the_labels_stops_training(tmp_path):
+    source = write(tmp_path / "rows.csv", [{"Correct?": row.pop("label"), **row} for row in rows()])
+    with pytest.raises(InputError, match=r"Correct\? may hold them.*--column label=NAME"):
+        read_labelled(source)
+
+
+@pytest.mark.parametrize(
+    ("answer", "label", "target"),
+    [("I don't know.", "no", "--catch-rate=0.9"), ("It weighs 4,718 kg.", "yes", "--false-block-rate=0.05")],
+)
+def test_a_target_out_of_reach_is_an_error_that_says_what_can_be_had(cli, tmp_path, answer, label, target):
+    hopeless = [{"context": f"The {thing} is sold.", "response": answer, "label": label} for thing in THINGS]
+    result = cli("calibrate", write(tmp_path / "rows.csv", [*rows(), *hopeless]), "-o", tmp_path / "p.json", target)
+    assert (result.returncode, (tmp_path / "p.json").exists()) == (2, False)
+    assert re.search(r"still catches plain inventions blocks \d+% of the true answers", result.stderr)
+
+
+def test_labels_that_are_the_wrong_way_round_give_no_profile(cli, tmp_path):
+    swapped = [row | {"label": row["label"] == "no"} for row in rows()]
+    result = cli("calibrate", write(tmp_path / "rows.csv", swapped), "-o", tmp_path / "p.json")
+    assert (result.returncode, "would pass plain inventions" in result.stderr) == (2, True)
 
 
 PROFILE = {
-    "factrail_profile": 1,
+    "factrail_profile": 2,
     "weights": {"support": 1},
     "threshold": 0.8,
     "model": "m",
@@ -94,7 +112,7 @@ def test_a_profile_of_another_model_loads_with_a_warning(tmp_path):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (json.dumps(PROFILE | {"factrail_profile": 2}), "newer factrail"),
+        (json.dumps(PROFILE | {"factrail_profile": 3}), "newer factrail"),
         (json.dumps(PROFILE | {"weights": {"support": float("nan")}}), "finite"),
         (json.dumps(PROFILE)[:40], "not a sound profile"),
         ("[]", "not a sound profile"),
@@ -118,6 +136,7 @@ def test_training_learns_a_users_standard_and_the_adapter_loads(cli, tmp_path, m
         cli("check", "The van is grey.", "-e", "The seller hopes that the van is grey.", "--model", folder).returncode
         == 0
     )
+    assert read_profile(folder / "profile.json").notes["rows"] == 8
     assert "not empty" in cli("train", source, "--output", folder).stderr
 
 

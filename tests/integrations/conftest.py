@@ -50,11 +50,12 @@ def run_example(examples, capsys, monkeypatch):
 
 class _BrokenModel:
     name, revision, max_tokens = "broken", "0", 512
+    max_segments = 8
 
     def count_tokens(self, pair):
         return 1
 
-    def judge(self, pairs):
+    def score(self, pairs):
         raise ModelError("The model ran out of memory.")
 
 

@@ -48,11 +48,11 @@ def test_storing_changes_nothing(adapter, folder):
     assert (stored.base, stored.base_revision, stored.training) == ("owner/model", "abc", {"seed": 1})
     assert stored.digest == adapter.digest
     assert (stored.merge("dense.bias", np.zeros(3)) == adapter.merge("dense.bias", np.zeros(3))).all()
-    assert (stored.token_head.weight.tolist(), stored.token_head.bias) == ([1, -2], 0.25)
+    assert (stored.heads["token_head"].weight.tolist(), stored.heads["token_head"].bias) == ([1, -2], 0.25)
 
 
 def test_the_token_head_is_optional():
-    assert Adapter("owner/model", "abc", {}).token_head is None
+    assert Adapter("owner/model", "abc", {}).heads == {}
 
 
 def test_the_digest_follows_the_model_and_not_the_notes(adapter):

@@ -5,7 +5,7 @@ import pytest
 from factrail.errors import LimitError, ModelError
 from factrail.models.load import load_entailer
 from factrail.models.protocols import Pair
-from factrail.models.tokens import encode_pair, read_tokenizer
+from factrail.models.tokens import encode, read_tokenizer
 
 pytestmark = pytest.mark.slow
 
@@ -32,7 +32,7 @@ def roberta(tiny_deberta, torch):
 def test_another_architecture_runs_with_its_labels_mapped_and_its_text_kept_plain(roberta, torch):
     folder, model = roberta
     for pair, judgement in zip(PAIRS, load_entailer(folder, threads=1).judge(PAIRS), strict=True):
-        ids = torch.tensor([encode_pair(read_tokenizer(folder), pair).ids])
+        ids = torch.tensor([encode(read_tokenizer(folder), pair).ids])
         expected = model(ids).logits.softmax(-1)[0].tolist()
         assert [judgement.contradiction, judgement.neutral, judgement.entailment] == pytest.approx(expected, abs=1e-4)
 

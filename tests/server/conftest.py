@@ -85,6 +85,7 @@ class HeldModel:
     """Supports every claim, but judges a pair only when the test allows one."""
 
     name, revision, max_tokens = "held", "1", 512
+    max_segments = 1
 
     def __init__(self):
         self.started = []
@@ -97,13 +98,13 @@ class HeldModel:
     def count_tokens(self, pair):
         return 1
 
-    def judge(self, pairs):
+    def score(self, pairs):
         for pair in pairs:
-            self.started.append(pair.claim)
+            self.started.append(pair.segments[0])
             assert self._allowed.acquire(timeout=60)
             if self.fault:
                 raise self.fault
-        return [Judgement(1.0, 0.0, 0.0)] * len(pairs)
+        return [[Judgement(1.0, 0.0, 0.0)]] * len(pairs)
 
 
 @pytest.fixture

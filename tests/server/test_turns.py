@@ -23,13 +23,14 @@ def test_a_lane_lets_threads_in_as_they_came(until):
 
 class Echo:
     name, revision, max_tokens = "echo", "1", 512
+    max_segments = 1
 
     def __init__(self):
         self.calls = []
 
-    def judge(self, pairs):
+    def score(self, pairs):
         self.calls.append(len(pairs))
-        return [pair.claim for pair in pairs]
+        return [[pair.claim] for pair in pairs]
 
 
 def test_pairs_are_spread_over_the_idle_cores_and_come_back_in_order():

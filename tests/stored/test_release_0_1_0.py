@@ -108,12 +108,21 @@ def test_the_profile_opens_whole():
     assert (profile.weights, profile.revision) == (written["weights"], written["revision"])
 
 
+def test_the_profile_asks_to_be_fitted_again_and_its_low_threshold_does_not_count():
+    verdict = factrail.Checker(profile=STORED / "profile.json").check("Staff get a free car.", "Staff get a desk.")
+    assert (verdict.threshold, verdict.passed) == (0.5, False)
+    assert "factrail calibrate" in verdict.warnings[0]
+
+
 def test_the_adapter_makes_the_same_changes():
     adapter = read_adapter(STORED / "adapter")
     assert (adapter.base, adapter.base_revision, adapter.training) == ("owner/model", "abc123", {"seed": 1})
     assert adapter.merge("dense.weight", np.ones((2, 2))).tolist() == [[1.5, 0], [2, -1]]
     assert adapter.merge("dense.bias", np.ones(2)).tolist() == [1.25, 1.5]
-    assert (adapter.token_head.weight.tolist(), adapter.token_head.bias) == ([1, -2], 0.25)
+    assert [(name, head.weight.tolist(), head.bias) for name, head in adapter.heads.items()] == [
+        ("token_head", [1, -2], 0.25)
+    ]
+    assert adapter.max_segments == 1
 
 
 def test_a_stopped_batch_is_known_for_what_it_is(stored):

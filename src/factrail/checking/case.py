@@ -1,51 +1,41 @@
-"""A case: an answer and its evidence, taken apart and ready to be judged."""
+"""A case: the evidence and the chat of one check, indexed once for all the windows of its answer."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from functools import cached_property
 
-from factrail.checking.claims import Claim, find_claims, find_field_claims
-from factrail.checking.inputs import Document, Evidence, Limits, Question, read_answer, read_evidence, read_question
-from factrail.checking.premises import PremiseSelector
-from factrail.checking.units import cut_into_units, units_of_facts
-from factrail.knowledge.base import KnowledgeBase, passages_about
+from factrail.checking.chat import read_chat
+from factrail.checking.chunks import chunks_of_facts, cut_into_chunks
+from factrail.checking.inputs import Evidence, Limits, Question, knowledge_bases, read_evidence
+from factrail.checking.notes import Sources
+from factrail.checking.remembering import RememberingEmbedder
+from factrail.checking.retrieval import Index
+from factrail.knowledge.base import passages_about
 from factrail.models.protocols import Embedder
-from factrail.text.embedded import records_in
-from factrail.text.excerpt import Excerpt
-from factrail.text.markdown import Block, read_blocks
 
 
-@dataclass(frozen=True, slots=True)
 class Case:
-    """The claims of an answer, and the evidence to select their premises from."""
+    """Making one validates the input. The indexing waits for its first use, which in a stream is in another thread."""
 
-    answer: str
-    blocks: list[Block]
-    claims: list[Claim]
-    documents: list[Document]
-    """The caller's passages. A knowledge base has none."""
-    selector: PremiseSelector | None
-    """None when there is no evidence."""
-    why_no_evidence: str | None
+    def __init__(self, evidence: Evidence, question: Question, embedder: Embedder, limits: Limits) -> None:
+        self.chat = read_chat(question, limits)
+        self.documents = read_evidence(evidence, limits)
+        self.bases = knowledge_bases(evidence)
+        self.limits = limits
+        self.embedder = RememberingEmbedder(embedder)
 
+    @cached_property
+    def index(self) -> Index:
+        """Of the passages. Facts are not in it."""
+        return Index(cut_into_chunks(self.documents, self.limits.max_depth), self.embedder)
 
-def take_apart(answer: str, question: str | None, limits: Limits) -> tuple[list[Block], list[Claim]]:
-    """An answer's blocks and its claims. A JSON record in it is read by its fields, and not as prose."""
-    records = records_in(answer, limits.max_depth)
-    blocks = read_blocks(Excerpt.of(answer))
-    in_records = {place for record in records for place in range(*record.span)}
-    claims = [claim for claim in find_claims(blocks, question) if not {claim.start, claim.end - 1} <= in_records]
-    claims += [claim for record in records for claim in find_field_claims(record.fields, question)]
-    return blocks, sorted(claims, key=lambda claim: claim.start) if records else claims
+    def evidence_for(self, queries: Sequence[str]) -> tuple[list[Index], Sources]:
+        """The passages, and whichever facts of the knowledge bases bear on `queries`."""
+        runs = [run for base in self.bases for run in passages_about(base, queries)]
+        if not runs:
+            return [self.index], self._sources
+        facts = chunks_of_facts(runs, len(self.documents))
+        return [self.index, Index(facts, self.embedder)], Sources([*self.index.chunks, *facts], self.chat.user_turns)
 
-
-def open_case(answer: str, evidence: Evidence, question: Question, embedder: Embedder, limits: Limits) -> Case:
-    """Validate the input, find the claims and index the evidence."""
-    blocks, claims = take_apart(read_answer(answer, limits), read_question(question, limits), limits)
-    if isinstance(evidence, KnowledgeBase):
-        queries = (reading.text for claim in claims for reading in claim.readings)
-        documents, units = [], units_of_facts(passages_about(evidence, queries))
-        lack = "The knowledge base has no fact that bears on the answer." if claims else None
-    else:
-        documents = read_evidence(evidence, limits)
-        units = cut_into_units(documents, limits.max_depth)
-        lack = "The evidence is empty, so it supports nothing."
-    return Case(answer, blocks, claims, documents, PremiseSelector(units, embedder) if units else None, lack)
+    @cached_property
+    def _sources(self) -> Sources:
+        return Sources(self.index.chunks, self.chat.user_turns)

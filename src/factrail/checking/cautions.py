@@ -7,11 +7,9 @@ from collections.abc import Iterator
 from factrail.checking.case import Case
 from factrail.checking.findings import Finding
 from factrail.checking.inputs import Document
-from factrail.checking.premises import PremiseSelector
-from factrail.checking.profile import Profile
-from factrail.models.protocols import Entailer
+from factrail.checking.markup import lay_out
+from factrail.checking.retrieval import Index
 from factrail.text.language import why_not_english
-from factrail.text.markdown import Block
 from factrail.text.words import content_terms
 
 _MULTILINGUAL = re.compile(r"multiling|mdeberta|xlm|xnli", re.IGNORECASE)
@@ -19,17 +17,15 @@ _MULTILINGUAL = re.compile(r"multiling|mdeberta|xlm|xnli", re.IGNORECASE)
 _WRONG_PASSAGE_SHARE = 0.75
 
 
-def warnings_about(case: Case, findings: list[Finding], model: Entailer, profile: Profile) -> tuple[str, ...]:
-    """Every warning that a case deserves."""
-    warnings = [*_about_language(case.answer, case.documents, model.name), *_about_code(case.blocks, case.documents)]
-    if profile.revision not in (None, model.revision):
-        warnings.append(
-            f"The profile was fitted to {profile.model} ({profile.revision}), not to {model.name} ({model.revision}), "
-            "so its rates may not hold. Run factrail calibrate again."
-        )
-    if case.selector is None:
-        return (*warnings, case.why_no_evidence) if case.why_no_evidence else tuple(warnings)
-    return (*warnings, *_about_markers(findings, case.documents, case.selector))
+def warnings_about(answer: str, case: Case, findings: list[Finding], model: str) -> Iterator[str]:
+    """Every warning that an answer and its evidence deserve."""
+    yield from _about_language(answer, case.documents, model)
+    yield from _about_code(lay_out(answer, case.limits.max_depth).code, case.documents)
+    if case.bases and findings and not any(finding.match.cited for finding in findings):
+        yield "The knowledge base has no fact that bears on the answer."
+    elif not (case.bases or case.index.chunks):
+        yield "The evidence is empty, so it supports nothing."
+    yield from _about_markers([finding for finding in findings if finding.match.cited], case.documents, case.index)
 
 
 def _about_language(answer: str, documents: list[Document], model: str) -> Iterator[str]:
@@ -44,15 +40,15 @@ def _about_language(answer: str, documents: list[Document], model: str) -> Itera
             )
 
 
-def _about_code(blocks: list[Block], documents: list[Document]) -> Iterator[str]:
+def _about_code(code: list[str], documents: list[Document]) -> Iterator[str]:
     """Warn of code that the evidence does not hold, since code is not judged."""
-    lines = {" ".join(block.content.text.split()) for block in blocks if block.kind == "code"}
+    lines = {" ".join(line.split()) for line in code}
     evidence = " ".join(word for document in documents for word in document.text.split()) if lines else ""
     if not all(line in evidence for line in lines):
         yield "The answer has code that is not in the evidence. Code blocks are not checked."
 
 
-def _about_markers(findings: list[Finding], documents: list[Document], selector: PremiseSelector) -> Iterator[str]:
+def _about_markers(findings: list[Finding], documents: list[Document], index: Index) -> Iterator[str]:
     """Warn of citation markers that name the wrong passage. One passage may hold its own numbering."""
     if len(documents) < 2:
         return
@@ -64,13 +60,13 @@ def _about_markers(findings: list[Finding], documents: list[Document], selector:
     for place, number in enumerate(numbers):
         places[number].append(place)
     for finding in findings:
-        claim, best = finding.claim, finding.look.premise.cited[0].citation.passage
+        claim, best = finding.segment, finding.match.cited[0].passage
         for number in claim.markers:
             if number not in places:
                 yield f"The claim at character {claim.start} cites [{number}], but there is no such passage."
         named = [place for number in claim.markers for place in places.get(number, ())]
-        terms = [term for term in content_terms(finding.look.pair.claim) if selector.mentions(term, best)]
-        held = sum(any(selector.mentions(term, place) for place in named) for term in terms)
+        terms = [term for term in content_terms(claim.text) if index.mentions(term, best)]
+        held = sum(any(index.mentions(term, place) for place in named) for term in terms)
         if named and held < _WRONG_PASSAGE_SHARE * len(terms):
             cited = "".join(f"[{number}]" for number in claim.markers if number in places)
             yield f"The claim at character {claim.start} cites {cited}, but its evidence is in [{numbers[best]}]."

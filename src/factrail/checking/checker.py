@@ -3,22 +3,21 @@
 import copy
 import os
 import threading
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict
 from functools import cache
 from typing import Any
 
-from factrail.checking.case import Case, open_case
+from factrail.checking.case import Case
 from factrail.checking.cautions import warnings_about
-from factrail.checking.claims import Claim
-from factrail.checking.drafts import DraftJudge
 from factrail.checking.findings import Finding
-from factrail.checking.flags import flag_whole, flag_words
+from factrail.checking.flags import flag_words
+from factrail.checking.incremental import IncrementalCheck
 from factrail.checking.inputs import Evidence, Limits, Question
-from factrail.checking.judging import judge_claims
+from factrail.checking.pipeline import Pipeline
 from factrail.checking.profile import Profile, own_profile, read_profile
 from factrail.checking.streaming import Chunks, ClaimStream
-from factrail.checking.verdict import ClaimVerdict, Doubt, Verdict, valid_threshold
+from factrail.checking.verdict import DEFAULT_THRESHOLD, ClaimVerdict, Doubt, Verdict, valid_threshold
 from factrail.errors import InputError
 from factrail.execution.cpus import usable_cpus
 from factrail.execution.local import map_in_order
@@ -68,7 +67,7 @@ class Checker:
             profile = read_profile(profile)
         if not isinstance(profile, Profile | None):
             raise InputError(f"profile must be a path, or the profile that calibrate returned, not {profile!r}.")
-        if not (isinstance(model, str | os.PathLike) or hasattr(model, "judge")):
+        if not (isinstance(model, str | os.PathLike) or hasattr(model, "score")):
             raise InputError(f"model must be a preset, a hub name or a folder, not {model!r}.")
         self.threads = threads or usable_cpus()
         self._require_claims = require_claims
@@ -81,17 +80,19 @@ class Checker:
                 trust_remote_code=trust_remote_code,
                 allow_pickle=allow_pickle,
             )
-        self._model = model
+        self._pipeline = Pipeline.of(model, self.threads)
         self._profile = profile or own_profile(model)
-        self.threshold = float(threshold or self._profile.threshold)
+        self._why_stale = self._profile.why_stale(model)
+        # A low threshold that was fitted to other scores could let everything through.
+        self.threshold = float(threshold or max(self._profile.threshold, DEFAULT_THRESHOLD if self._why_stale else 0))
         self._embedder = load_embedder(self.threads)
 
     @property
     def settings(self) -> dict[str, Any]:
         """Everything that decides this checker's verdicts, as JSON data."""
         return {
-            "model": self._model.name,
-            "revision": self._model.revision,
+            "model": self._pipeline.model.name,
+            "revision": self._pipeline.revision,
             "weights": dict(self._profile.weights),
             "threshold": self.threshold,
             "require_claims": self._require_claims,
@@ -100,8 +101,8 @@ class Checker:
 
     def check(self, answer: str, evidence: Evidence, question: Question = None) -> Verdict:
         """Judge each claim in `answer` against `evidence`."""
-        case = open_case(answer, evidence, question, self._embedder, self._limits)
-        return self._conclude(case, judge_claims(case.claims, case.selector, self._model) if case.selector else [])
+        case = Case(evidence, question, self._embedder, self._limits)
+        return self._conclude(answer, case, self._pipeline.find(answer, case))
 
     def check_many(self, rows: Iterable[Mapping[str, Any]]) -> list[Verdict]:
         """The verdicts, in order, of rows with `answer`, `evidence` and perhaps `question`. Uses every core."""
@@ -116,14 +117,12 @@ class Checker:
         return await asyncio.to_thread(self.check, answer, evidence, question)
 
     def check_stream(self, chunks: Chunks, evidence: Evidence, question: Question = None) -> ClaimStream:
-        """Judge an answer sentence by sentence while its `chunks` of text arrive, from a plain or an async iterable.
+        """Judge an answer window by window while its `chunks` of text arrive, from a plain or an async iterable.
 
         The result yields each claim's verdict when it is ready. After the last, its `verdict` is that of `check`.
         """
-        judge = DraftJudge(
-            evidence, question, self._model, self._embedder, self._limits, self._decide_all, self._conclude
-        )
-        return ClaimStream(chunks, judge, self._limits)
+        case = Case(evidence, question, self._embedder, self._limits)
+        return ClaimStream(chunks, IncrementalCheck(self._pipeline, case), self._decide, self._conclude)
 
     def _check_row(self, numbered: tuple[int, Mapping[str, Any]]) -> Verdict:
         place, row = numbered
@@ -134,42 +133,39 @@ class Checker:
         except InputError as error:
             raise type(error)(f"rows[{place}]: {error}") from None
 
-    def _conclude(self, case: Case, findings: list[Finding]) -> Verdict:
-        claims = self._decide_all(case, findings)
-        warnings = warnings_about(case, findings, self._model, self._profile)
-        return Verdict(case.answer, claims, self.threshold, self._model.name, warnings, self._require_claims)
-
-    def _decide_all(self, case: Case, findings: list[Finding]) -> tuple[ClaimVerdict, ...]:
-        if case.selector is None:
-            return tuple(self._without_evidence(case.answer, claim) for claim in case.claims)
-        return tuple(self._decide(case.answer, finding) for finding in findings)
+    def _conclude(self, answer: str, case: Case, findings: list[Finding]) -> Verdict:
+        name = self._pipeline.model.name
+        warnings = list(warnings_about(answer, case, findings, name))
+        if self._why_stale:
+            warnings.append(
+                f"{self._why_stale}, so its rates may not hold, and a threshold of its own counts only from "
+                f"{DEFAULT_THRESHOLD} up. Run factrail calibrate again."
+            )
+        claims = tuple(self._decide(answer, finding) for finding in findings)
+        return Verdict(answer, claims, self.threshold, name, tuple(warnings), self._require_claims)
 
     def _decide(self, answer: str, finding: Finding) -> ClaimVerdict:
-        claim = finding.claim
+        segment = finding.segment
         return ClaimVerdict(
-            text=answer[claim.start : claim.end],
-            start=claim.start,
-            end=claim.end,
+            text=answer[segment.start : segment.end],
+            start=segment.start,
+            end=segment.end,
             score=self._profile.score(finding),
             threshold=self.threshold,
-            citations=tuple(dict.fromkeys(unit.citation for unit in finding.look.premise.cited)),
+            citations=tuple(dict.fromkeys(chunk.citation for chunk in finding.match.cited)),
             if_failed=Doubt(finding.failure, flag_words(answer, finding)),
         )
-
-    def _without_evidence(self, answer: str, claim: Claim) -> ClaimVerdict:
-        flag = flag_whole(answer, claim, "there is no evidence")
-        return ClaimVerdict(flag.text, claim.start, claim.end, 0.0, self.threshold, (), Doubt("unsupported", (flag,)))
 
 
 def parts_of(checker: Checker) -> tuple[Entailer, Profile]:
     """For the server: a checker's loaded model and profile. A function, because every method is a promise to users."""
-    return checker._model, checker._profile
+    return checker._pipeline.model, checker._profile
 
 
-def with_model(checker: Checker, model: Entailer) -> Checker:
-    """For the server: the same checker on a wrapper of its model."""
+def with_wrapped_models(checker: Checker, wrap: Callable[[Entailer], Entailer]) -> Checker:
+    """For the server: the same checker on a wrapper of each of its models."""
     changed = copy.copy(checker)
-    changed._model = model
+    changed._pipeline = Pipeline(wrap(checker._pipeline.model), wrap(checker._pipeline.claim_model))
     return changed
 
 

@@ -1,10 +1,12 @@
-"""What the looks at a claim found, as the signals that its score is made from."""
+"""What was found of one segment, as the signals that its score is made from."""
 
 import math
 from dataclasses import dataclass
 
-from factrail.checking.claims import Claim
-from factrail.checking.looks import Look
+from factrail.checking.notes import Mismatch
+from factrail.checking.readings import Reading
+from factrail.checking.retrieval import Match
+from factrail.checking.segments import Segment
 from factrail.checking.verdict import Failure
 from factrail.models.protocols import Judgement
 
@@ -15,48 +17,60 @@ _LEAST_PROBABILITY = 1e-6
 
 @dataclass(frozen=True, slots=True)
 class Finding:
-    """The model's judgement of one look at a claim."""
+    """The model's judgement of the segment at `place` in a reading."""
 
-    claim: Claim
-    look: Look
+    reading: Reading
+    place: int
     judgement: Judgement
 
     @property
-    def support(self) -> float:
-        """The model's probability that the premise bears the claim out."""
-        if self.claim.denied:
-            return self.judgement.contradiction if self._is_related else 0.0
-        return self.judgement.entailment
+    def segment(self) -> Segment:
+        return self.reading.segments[self.place]
+
+    @property
+    def match(self) -> Match:
+        return self.reading.matches[self.place]
+
+    @property
+    def mismatches(self) -> tuple[Mismatch, ...]:
+        return self.reading.notes[self.place].mismatches
+
+    @property
+    def is_claim(self) -> bool:
+        """A segment is left out of the verdict only if the model finds no claim in it, and nothing wrong either."""
+        return self.judgement.claim >= 0.5 or self.judgement.entailment < 0.5 or self.has_wrong_quantity
 
     @property
     def has_wrong_quantity(self) -> bool:
-        """Whether a quantity fails the claim, whatever the model says."""
-        return not self.claim.denied and any(mismatch.certain for mismatch in self.look.quantities.mismatches)
+        """Whether it has a value with neither a source nor a derivation."""
+        return any(mismatch.certain for mismatch in self.mismatches)
+
+    @property
+    def must_fail(self) -> bool:
+        """Whether it fails whatever the model says. Empty evidence supports nothing."""
+        return self.has_wrong_quantity or not self.match.cited
 
     @property
     def failure(self) -> Failure:
         """What to call the claim if its score falls short."""
-        against = self.judgement.entailment if self.claim.denied else self.judgement.contradiction
-        conflicts = self.has_wrong_quantity and any(mismatch.conflict for mismatch in self.look.quantities.mismatches)
-        return "contradicted" if self._is_related and (conflicts or against > self.judgement.neutral) else "unsupported"
+        conflicts = self.has_wrong_quantity and any(mismatch.conflict for mismatch in self.mismatches)
+        is_against = conflicts or self.judgement.contradiction > self.judgement.neutral
+        return "contradicted" if is_against and self.match.topic_similarity >= _RELATED else "unsupported"
 
     def signals(self) -> dict[str, float]:
         """What a profile weighs. Stored profiles use these names, so a signal never changes its meaning."""
-        risks = [] if self.claim.denied else [token.risk for token in self.judgement.token_risks]
-        premise = self.look.premise
+        support, risks = _log_odds(self.judgement.entailment), [token.risk for token in self.judgement.token_risks]
         return {
             "bias": 1.0,
-            "support": _log_odds(self.support),
-            "word_risk": _log_odds(max(risks)) if risks else -_log_odds(self.support),
-            "absent_words": math.log1p(premise.absent_words),
-            "coverage": premise.coverage,
-            "similarity": premise.similarity,
-            "doubtful_quantity": float(bool(self.look.quantities.mismatches) and not self.has_wrong_quantity),
+            "support": support,
+            "word_risk": _log_odds(max(risks)) if risks else -support,
+            "absent_words": math.log1p(self.match.absent_words),
+            "coverage": self.match.coverage,
+            "similarity": self.match.similarity,
+            "doubtful_quantity": float(bool(self.mismatches) and not self.has_wrong_quantity),
+            # An answer scores as its worst claim, so a long one has more chances to be blocked by mistake.
+            "answer_length": math.log(len(self.reading.segments) + 4 * self.reading.follows),
         }
-
-    @property
-    def _is_related(self) -> bool:
-        return self.look.premise.similarity >= _RELATED
 
 
 def _log_odds(probability: float) -> float:

@@ -3,9 +3,7 @@
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 
-from factrail.checking.claims import Claim
 from factrail.checking.findings import Finding
-from factrail.checking.looks import Look
 from factrail.checking.verdict import Failure, Flag
 from factrail.text.lexicon import word_list
 from factrail.text.spans import Span, overlaps, overlaps_any
@@ -23,41 +21,24 @@ _BRIDGED_WORDS = 2
 
 def flag_words(answer: str, finding: Finding) -> tuple[Flag, ...]:
     """The narrowest flags that explain a failure: wrong quantities, else the words in doubt, else the whole claim."""
-    look, general_reason = finding.look, _REASONS[finding.failure]
-    wrong = [mismatch for mismatch in look.quantities.mismatches if mismatch.certain]
-    reasons = {(mismatch.start, mismatch.end): mismatch.reason for mismatch in wrong}
-    if not (wrong and finding.failure == "contradicted"):
+    segment, general_reason = finding.segment, _REASONS[finding.failure]
+    if not finding.match.cited:
+        return (Flag(segment.start, segment.end, answer[segment.start : segment.end], "there is no evidence"),)
+    reasons = {(wrong.start, wrong.end): wrong.reason for wrong in finding.mismatches if wrong.certain}
+    if not (reasons and finding.failure == "contradicted"):
         for phrase in _doubted_phrases(finding, list(reasons)):
-            inside = (
-                other.reason for other in look.quantities.mismatches if overlaps(phrase, (other.start, other.end))
-            )
+            inside = (other.reason for other in finding.mismatches if overlaps(phrase, (other.start, other.end)))
             reasons[phrase] = next(inside, general_reason)
-    flags = [
-        Flag(*span, answer[slice(*span)], reason)
-        for phrase, reason in sorted(reasons.items())
-        if (span := _in_answer(look, phrase, finding.claim))
-    ]
-    return tuple(flags) or (flag_whole(answer, finding.claim, general_reason),)
-
-
-def flag_whole(answer: str, claim: Claim, reason: str) -> Flag:
-    """A flag on all of a claim."""
-    return Flag(claim.start, claim.end, answer[claim.start : claim.end], reason)
-
-
-def _in_answer(look: Look, phrase: Span, claim: Claim) -> Span | None:
-    """Where words of the reading are in the answer. Words that run from a lead-in into an item count in the item."""
-    span = look.reading[slice(*phrase)].span()
-    if span and span[0] < claim.start < span[1]:
-        return claim.start, span[1]
-    return span
+    spans = [(span, why) for phrase, why in sorted(reasons.items()) if (span := segment.words[slice(*phrase)].span())]
+    whole = [((segment.start, segment.end), general_reason)]
+    return tuple(Flag(start, end, answer[start:end], reason) for (start, end), reason in spans or whole)
 
 
 def _doubted_phrases(finding: Finding, flagged: list[Span]) -> Iterator[Span]:
     """The runs of doubted words, around those that are `flagged` already, without small words at their ends."""
-    text = finding.look.reading.text
+    text = finding.segment.text
     words = [word.span() for word in spoken_words(text)]
-    doubted = _risky(finding, words) if finding.judgement.token_risks else _absent(finding.look, words)
+    doubted = _risky(finding, words) if finding.judgement.token_risks else _absent(finding, words)
     places = [place for place, is_doubted in enumerate(doubted) if is_doubted]
     for before, after in pairwise(places):
         if after - before <= _BRIDGED_WORDS + 1:
@@ -71,18 +52,17 @@ def _doubted_phrases(finding: Finding, flagged: list[Span]) -> Iterator[Span]:
 
 def _risky(finding: Finding, words: list[Span]) -> list[bool]:
     """Which words the model's token head doubts most."""
-    respelled = finding.look.quantities
-    tokens = [(respelled.original_span(start, end), risk) for start, end, risk in finding.judgement.token_risks]
-    risks = [max((risk for token, risk in tokens if overlaps(token, word)), default=0.0) for word in words]
+    tokens = finding.judgement.token_risks
+    risks = [max((risk for start, end, risk in tokens if overlaps((start, end), word)), default=0.0) for word in words]
     least = _RISK_SHARE * max(risks, default=0.0)
     return [risk >= least for risk in risks]
 
 
-def _absent(look: Look, words: list[Span]) -> list[bool]:
-    """Which words the premise lacks, or else its best unit: rare words, failing those any, failing those negations."""
-    spellings = [look.reading.text[slice(*word)] for word in words]
-    for known in (content_terms(look.premise.text), look.premise.cited[0].terms):
-        weights = [max(map(term_weight, content_terms(spelling) - known), default=0.0) for spelling in spellings]
+def _absent(finding: Finding, words: list[Span]) -> list[bool]:
+    """Which words the premise lacks, or else its best chunk: rare words, failing those any."""
+    terms = [content_terms(finding.segment.text[slice(*word)]) for word in words]
+    for known in (content_terms(finding.reading.input.premise), finding.match.cited[0].terms):
+        weights = [max(map(term_weight, of_word - known), default=0.0) for of_word in terms]
         if any(weights):
             return [weight == max(weights) for weight in weights]
-    return [spelling.lower() in word_list("negations") for spelling in spellings]
+    return [False] * len(words)

@@ -36,6 +36,8 @@ class Document:
     text: str
     source: str | None
     came_as_object: bool
+    metadata: str = ""
+    """The other fields of a retriever's hit, as JSON."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,29 +57,9 @@ class Limits:
 def read_answer(answer: object, limits: Limits) -> str:
     """`answer`, if it is text of a size that can be checked."""
     if not isinstance(answer, str):
-        raise InputError(f"The answer must be a string, not {_kind(answer)}.")
-    _refuse_over(len(answer), limits.max_answer_chars, "answer", "max_answer_chars")
+        raise InputError(f"The answer must be a string, not {kind_of(answer)}.")
+    refuse_over(len(answer), limits.max_answer_chars, "answer", "max_answer_chars")
     return answer
-
-
-def read_question(question: object, limits: Limits) -> str | None:
-    """The question, or the last thing that the user said in a chat."""
-    if isinstance(question, list | tuple) and all(isinstance(message, Mapping) for message in question):
-        roles = [message.get("role", message.get("type")) for message in question]
-        if None in roles:
-            raise InputError(f"Message {roles.index(None)} of the question has no role.")
-        said = [
-            message.get("content") for message, role in zip(question, roles, strict=True) if role in ("user", "human")
-        ]
-        question = said[-1] if said else None
-        if isinstance(question, list):
-            question = " ".join(str(part.get("text", "")) for part in question if isinstance(part, Mapping))
-    if question is not None and not isinstance(question, str):
-        raise InputError(
-            f'The question must be a string or a list of {{"role", "content"}} messages, not {_kind(question)}.'
-        )
-    _refuse_over(len(question or ""), limits.max_evidence_chars, "question", "max_evidence_chars")
-    return question
 
 
 def read_evidence(evidence: object, limits: Limits) -> list[Document]:
@@ -87,10 +69,14 @@ def read_evidence(evidence: object, limits: Limits) -> list[Document]:
     for place, passage in enumerate(as_passages(evidence)):
         if isinstance(passage.text, str):
             documents.append(Document(passage.text, passage.source, came_as_object=False))
+        elif isinstance(passage.text, Mapping) and (key := _text_key(passage.text)):
+            facts = _facts_of_hit(passage.text, key)
+            metadata = _as_json(facts, place, limits) if facts else ""
+            documents.append(Document(passage.text[key], passage.source, came_as_object=False, metadata=metadata))
         else:
             documents.append(Document(_as_json(passage.text, place, limits), passage.source, came_as_object=True))
-        size += len(documents[-1].text)
-        _refuse_over(size, limits.max_evidence_chars, "evidence", "max_evidence_chars")
+        size += len(documents[-1].text) + len(documents[-1].metadata)
+        refuse_over(size, limits.max_evidence_chars, "evidence", "max_evidence_chars")
     return documents
 
 
@@ -104,6 +90,12 @@ def knowledge_bases(evidence: object) -> list[KnowledgeBase]:
     return [item for item in _items(evidence) if isinstance(item, KnowledgeBase)]
 
 
+def with_base(evidence: object, base: KnowledgeBase) -> Evidence:
+    """`base` after the passages of `evidence`, if there are any."""
+    passages = [] if evidence is None else as_passages(evidence)
+    return [*passages, base] if passages else base
+
+
 def _items(evidence: object) -> Sequence[object]:
     return evidence if isinstance(evidence, list | tuple) else [evidence]
 
@@ -113,12 +105,40 @@ def _as_passage(item: object, place: int, source: str | None) -> Passage:
         return Passage("")
     if isinstance(item, Passage):
         source, item = item.source or source, item.text
-    elif isinstance(item, Mapping) and isinstance(item.get("text"), str) and set(item) <= {"text", "id", "source"}:
-        name = next((item[key] for key in ("source", "id") if item.get(key) is not None), source)
-        item, source = item["text"], name
+    elif isinstance(item, Mapping) and (key := _text_key(item)):
+        metadata = item["metadata"] if isinstance(item.get("metadata"), Mapping) else {}
+        names = (item.get("source"), metadata.get("source"), item.get("id"))
+        source = next((name for name in names if _is_name(name)), source)
+        item = item if _facts_of_hit(item, key) else item[key]
     if not isinstance(item, str | Mapping | list | tuple):
-        raise InputError(f"Passage {place} of the evidence must be a string, a record or a Passage, not {_kind(item)}.")
+        raise InputError(
+            f"Passage {place} of the evidence must be a string, a record or a Passage, not {kind_of(item)}."
+        )
     return Passage(item, None if source is None else str(source))
+
+
+def _text_key(item: Mapping[str, Any]) -> str | None:
+    """The key of the text, if `item` is a retriever's hit and not a record that happens to have a text."""
+    key = next((key for key in ("text", "page_content") if isinstance(item.get(key), str)), None)
+    is_hit = item.keys() <= {key, "id"} or not item.keys().isdisjoint(("page_content", "source", "metadata", "score"))
+    return key if is_hit else None
+
+
+def _facts_of_hit(hit: Mapping[str, Any], text_key: str | None = None) -> dict[str, Any]:
+    """A hit's fields, less its text, its name and the retriever's own numbers. A score of 4.5 may be a fact."""
+    facts = {}
+    for key, value in hit.items():
+        is_similarity = key in ("score", "distance") and isinstance(value, float) and abs(value) <= 1
+        is_name = key in ("source", "id") and _is_name(value)
+        if text_key and key == "metadata" and isinstance(value, Mapping):
+            value = _facts_of_hit(value) or None
+        if not (value is None or is_similarity or is_name or key in (text_key, "embedding", "vector")):
+            facts[key] = value
+    return facts
+
+
+def _is_name(value: object) -> bool:
+    return value is not None and not isinstance(value, Mapping | list)
 
 
 def _as_json(record: Record, place: int, limits: Limits) -> str:
@@ -146,14 +166,14 @@ def _plain_value(value: object) -> object:
         return dataclasses.asdict(value)
     if hasattr(value, "tolist"):  # NumPy's numbers, as in a row of a data frame.
         return value.tolist()
-    raise TypeError(f"it holds {_kind(value)}")
+    raise TypeError(f"it holds {kind_of(value)}")
 
 
-def _refuse_over(size: int, limit: int, what: str, setting: str) -> None:
+def refuse_over(size: int, limit: int, what: str, setting: str) -> None:
     if size > limit:
         option = "--" + setting.replace("_", "-")
         raise LimitError(f"The {what} is longer than the limit of {limit:,} characters. Raise {setting} ({option}).")
 
 
-def _kind(value: object) -> str:
+def kind_of(value: object) -> str:
     return "None" if value is None else f"a value of type {type(value).__name__}"

@@ -13,9 +13,18 @@ from factrail.errors import InputError
 from factrail.models.load import adapter_folder
 from factrail.models.protocols import Entailer
 
-FORMAT = 1
+FORMAT = 2
 IN_ADAPTER_FOLDER = "profile.json"
-SIGNALS = ("bias", "support", "word_risk", "absent_words", "coverage", "similarity", "doubtful_quantity")
+SIGNALS = (
+    "bias",
+    "support",
+    "word_risk",
+    "absent_words",
+    "coverage",
+    "similarity",
+    "doubtful_quantity",
+    "answer_length",
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,10 +37,20 @@ class Profile:
     revision: str | None = None
     """Of the model that it was fitted to."""
     notes: Mapping[str, Any] = field(default_factory=dict)
+    format: int = FORMAT
+    """Format 1 was fitted to the scores of release 0.1.0, which read each claim alone."""
+
+    def why_stale(self, model: Entailer) -> str | None:
+        """Why its scores are not the ones that it was fitted to, if they are not."""
+        if self.format < FORMAT:
+            return "The profile was fitted to the scores of an earlier factrail"
+        if self.revision not in (None, model.revision):
+            return f"The profile was fitted to {self.model} ({self.revision}), not to {model.name} ({model.revision})"
+        return None
 
     def score(self, finding: Finding) -> float:
         """How well the evidence supports the claim, from 0 to 1."""
-        if finding.has_wrong_quantity:
+        if finding.must_fail:
             return 0.0  # No weight and no threshold may let it through.
         signals = finding.signals()
         total = sum(weight * signals[name] for name, weight in self.weights.items())
@@ -44,8 +63,9 @@ class Profile:
         """Write the profile as JSON."""
         from factrail.files.writing import atomic_write
 
+        fields = asdict(self)
         with atomic_write(os.fspath(path)) as file:
-            print(json.dumps({"factrail_profile": FORMAT, **asdict(self)}, indent=2), file=file)
+            print(json.dumps({"factrail_profile": fields.pop("format"), **fields}, indent=2), file=file)
 
 
 def own_profile(model: Entailer) -> Profile:
@@ -66,7 +86,9 @@ def read_profile(path: str | os.PathLike[str]) -> Profile:
         if not weights or not set(weights) <= set(SIGNALS) or not all(map(math.isfinite, weights.values())):
             raise ValueError(f"its weights must be finite numbers named {', '.join(SIGNALS)}")
         threshold = valid_threshold(stored["threshold"])
-        return Profile(weights, threshold, stored["model"], stored["revision"], stored["notes"])
+        return Profile(
+            weights, threshold, stored["model"], stored["revision"], stored["notes"], stored["factrail_profile"]
+        )
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
         cause = f"it has no {error}" if isinstance(error, KeyError) else error
         raise InputError(f"{path} is not a sound profile ({cause}). Make one with factrail calibrate.") from None

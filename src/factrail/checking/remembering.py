@@ -1,29 +1,12 @@
-"""Models that work out each input once, for a streaming check's drafts and for rows that share evidence."""
+"""An embedder that works out each text once, for the windows of one answer and for rows that share evidence."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from factrail.models.protocols import Embedder, Entailer, Judgement, Pair, Vectors
+from factrail.models.protocols import Embedder, Vectors
 
 _TEXTS_REMEMBERED = 20_000
-
-
-class RememberingEntailer:
-    """An `Entailer` that judges each pair once."""
-
-    def __init__(self, model: Entailer) -> None:
-        self.name, self.revision, self.max_tokens = model.name, model.revision, model.max_tokens
-        self._model = model
-        self._judgements: dict[Pair, Judgement] = {}
-
-    def count_tokens(self, pair: Pair) -> int:
-        return self._model.count_tokens(pair)
-
-    def judge(self, pairs: Sequence[Pair]) -> list[Judgement]:
-        if new := [pair for pair in dict.fromkeys(pairs) if pair not in self._judgements]:
-            self._judgements.update(zip(new, self._model.judge(new), strict=True))
-        return [self._judgements[pair] for pair in pairs]
 
 
 class RememberingEmbedder:

@@ -1,4 +1,4 @@
-"""Reading an answer as it arrives, while a worker thread judges its finished sentences."""
+"""Reading an answer as it arrives, while a worker thread judges its closed windows."""
 
 import re
 from collections import deque
@@ -7,8 +7,10 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import TypeAlias
 
-from factrail.checking.drafts import DraftJudge
-from factrail.checking.inputs import Limits, read_answer
+from factrail.checking.case import Case
+from factrail.checking.findings import Finding
+from factrail.checking.incremental import IncrementalCheck
+from factrail.checking.inputs import read_answer
 from factrail.checking.verdict import ClaimStatus, ClaimVerdict, Verdict
 from factrail.errors import InputError
 
@@ -28,12 +30,17 @@ class ClaimStream:
     If later text changes a claim's extent or status, the claim comes again. `verdict` has the last word.
     """
 
-    def __init__(self, chunks: Chunks, judge: DraftJudge, limits: Limits) -> None:
+    def __init__(
+        self,
+        chunks: Chunks,
+        check: IncrementalCheck,
+        decide: Callable[[str, Finding], ClaimVerdict],
+        conclude: Callable[[str, Case, list[Finding]], Verdict],
+    ) -> None:
         if not isinstance(chunks, Iterable | AsyncIterable):
             raise InputError(f"chunks must be an iterable or an async iterable of strings, not {chunks!r}.")
         self._chunks = chunks
-        self._judge = judge
-        self._limits = limits
+        self._check, self._decide, self._conclude = check, decide, conclude
         self._text = ""
         self._draft = ""
         self._is_started = False
@@ -108,7 +115,7 @@ class ClaimStream:
                 f"The chunk at character {len(self._text)} is of type {type(chunk).__name__}. Pass its text."
             )
         start = max(0, len(self._text) - _LOOK_BACK)
-        self._text = read_answer(self._text + (chunk or ""), self._limits)
+        self._text = read_answer(self._text + (chunk or ""), self._check.case.limits)
         end = max((match.end(1) for match in _WORD_AFTER_STOP.finditer(self._text, start)), default=0)
         if end <= len(self._draft) * _GROWTH:
             return False
@@ -117,10 +124,11 @@ class ClaimStream:
 
     def _judge_draft(self) -> list[ClaimVerdict]:
         # The newest draft, so that a worker that has fallen behind catches up in one step.
-        return self._news(self._judge.new_claims(self._draft))
+        draft = self._draft
+        return self._news(self._decide(draft, finding) for finding in self._check.closed(draft))
 
     def _judge_answer(self) -> list[ClaimVerdict]:
-        self._verdict = self._judge.verdict(self._text)
+        self._verdict = self._conclude(self._text, self._check.case, self._check.finish(self._text))
         return self._news(self._verdict.claims)
 
     def _news(self, claims: Iterable[ClaimVerdict]) -> list[ClaimVerdict]:

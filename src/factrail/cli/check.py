@@ -32,7 +32,7 @@ def check(
         ),
     ] = None,
     kb: Annotated[
-        Path | None, typer.Option("--kb", metavar="DIR", help="A knowledge base, in place of other evidence.")
+        Path | None, typer.Option("--kb", metavar="DIR", help="A knowledge base, alone or beside other evidence.")
     ] = None,
     question: Annotated[
         str | None,
@@ -47,20 +47,21 @@ def check(
 
     The exit status is 0 if it passes, 1 if it fails, and 2 if it could not be checked.
     """
-    from factrail.checking.inputs import as_passages
+    from factrail.checking.inputs import as_passages, with_base
     from factrail.files.documents import read_document
     from factrail.knowledge.base import KnowledgeBase
 
-    if (evidence is None and evidence_file is None) == (kb is None):
-        cause = "--kb takes the place of other evidence" if kb else "There is no evidence to check against"
-        raise InputError(f"{cause}. Give either --evidence TEXT and --evidence-file PATH, or --kb DIR.")
+    if evidence is None and evidence_file is None and kb is None:
+        raise InputError(
+            "There is no evidence to check against. Give --evidence TEXT, --evidence-file PATH or --kb DIR."
+        )
     passages = as_passages(evidence or [])
     for path in evidence_file or []:
         passages += as_passages(read_document(path, max_chars=checker.max_evidence_chars), source=str(path))
     if answer == "-":
         answer = sys.stdin.read(checker.max_answer_chars + 1)
-    with KnowledgeBase(kb, create=False) if kb else nullcontext(passages) as everything:
-        verdict = checker.load().check(answer, everything, question)
+    with KnowledgeBase(kb, create=False) if kb else nullcontext() as base:
+        verdict = checker.load().check(answer, passages if base is None else with_base(passages, base), question)
     for warning in verdict.warnings:
         print(f"warning: {warning}", file=sys.stderr)
     if as_json:

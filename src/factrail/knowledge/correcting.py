@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from factrail.errors import InputError
 from factrail.knowledge.facts import AmbiguousEditError, Change, Fact, Statement
-from factrail.knowledge.grammar import is_denial, read_links
+from factrail.knowledge.grammar import SUBJECT_PRONOUN, is_denial, read_links
 from factrail.knowledge.indexes import Indexes
 from factrail.knowledge.links import ARTICLES, SUBJECT, VALUE, Link, fill, name_key, relation_terms, terms_of, turned
 from factrail.knowledge.record import Record
@@ -14,7 +14,7 @@ from factrail.knowledge.rewordings import is_reworded
 from factrail.knowledge.searching import search
 from factrail.knowledge.statements import sentences_of
 from factrail.models.shared import judge_briefly, shared_embedder
-from factrail.text.lexicon import phrase_pattern, word_list
+from factrail.text.lexicon import word_list
 from factrail.text.words import lower_words
 
 _NEAR_FACTS = 20
@@ -56,7 +56,7 @@ def plan_edit(statement: Statement, targets: list[Fact] | None, record: Record, 
     if not targets and any(_plain(fact.text) == _plain(statement.text) for fact in near):
         return EditPlan([], [])
     context = next((target.context for target in targets if target.context), "")
-    topic = targets[0].topic if targets and phrase_pattern("standing_in").match(statement.text) else ""
+    topic = targets[0].topic if targets and SUBJECT_PRONOUN.match(statement.text) else ""
     return EditPlan([statement._replace(context=context, topic=topic)], targets)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from factrail.knowledge.facts import Fact, Statement
 from factrail.knowledge.links import ARTICLES, RELATIVES, SUBJECT, VALUE, Link, name_key
-from factrail.text.lexicon import phrase_pattern, word_list
+from factrail.text.lexicon import word_list
 from factrail.text.words import is_verb
 
 _MOST_WORDS = 45
@@ -15,6 +15,9 @@ _ASIDE = re.compile(r"(?<=\w), (?:an?|the|which|who|[a-z]+ed) [^,]*,| \([^()\d]*
 _OPENING = re.compile(r"(In|On|Since|As of|From|Until|Today|Currently|Now)\b([^,]{0,30}), ")
 _FIELD = re.compile(r"([\w -]{1,40}): (.+)")
 _LIST_JOINT = re.compile(r",? and |, ")
+_DENIAL = re.compile(r"\b(?:not|no|never|nor|cannot|No(?= [a-z])|None|Nobody|Nothing|Neither|[a-z]+n['’]t)\b")
+SUBJECT_PRONOUN = re.compile(r"(?:he|she|it|they|his|her|its|their)(?= )", re.IGNORECASE)
+"""A sentence's first word, where it stands for a subject named before."""
 
 
 def read_links(fact: Fact | Statement) -> Iterator[Link]:
@@ -40,7 +43,7 @@ def with_topics(statements: Iterable[Statement]) -> Iterator[Statement]:
     """Give each sentence that opens with a pronoun the name that it stands for, or else its heading."""
     before = Statement("")
     for statement in statements:
-        if not statement.topic and (pronoun := phrase_pattern("standing_in").match(statement.text)):
+        if not statement.topic and (pronoun := SUBJECT_PRONOUN.match(statement.text)):
             is_person = pronoun[0].lower() in ("he", "she", "his", "her")
             if not statement.continues:
                 statement = statement._replace(topic=statement.context.rpartition(": ")[2])
@@ -55,7 +58,7 @@ def with_topics(statements: Iterable[Statement]) -> Iterator[Statement]:
 
 def is_denial(text: str) -> bool:
     """Whether a sentence says that something is not so. "Can't" in a title does not."""
-    return phrase_pattern("denying").search(text) is not None
+    return _DENIAL.search(text) is not None
 
 
 def _read_sentence(text: str, topic: str, owner: str) -> Iterator[Link]:
@@ -67,7 +70,7 @@ def _read_sentence(text: str, topic: str, owner: str) -> Iterator[Link]:
             # "In 2019, ..." dates the fact just as "... in 2019" does.
             text = text[opening.end() :] + f" {opening[1].lower()}{opening[2]}" * any(map(str.isdigit, opening[2]))
         text = _ASIDE.sub("", text)
-    if topic and (standing_in := phrase_pattern("standing_in").match(text)):
+    if topic and (standing_in := SUBJECT_PRONOUN.match(text)):
         owns = standing_in[0].lower() in word_list("determiners")
         text = topic + "'s" * owns + text[standing_in.end() :]
     words = text.split()

@@ -15,19 +15,21 @@ from safetensors import SafetensorError
 
 from factrail.errors import ModelError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST_FILE = "adapter.json"
 TENSORS_FILE = "adapter.safetensors"
 
 # A checkpoint's tensor NAME becomes NAME + (NAME.up @ NAME.down) + NAME.delta, with whichever of them are stored.
 UP, DOWN, DELTA = ".up", ".down", ".delta"
-TOKEN_WEIGHT, TOKEN_BIAS = "token_head.weight", "token_head.bias"
+# On the last layer's output: for a segment's token, that it is unsupported; for its `[CLS]`, that it claims anything.
+TOKEN_HEAD, CLAIM_HEAD = HEADS = "token_head", "claim_head"
+WEIGHT, BIAS = ".weight", ".bias"
 
 Floats = NDArray[np.floating[Any]]
 
 
-class TokenHead(NamedTuple):
-    """`state @ weight + bias`, on a claim token's output from the last layer, is the logit that it is unsupported."""
+class Head(NamedTuple):
+    """`state @ weight + bias` is a logit."""
 
     weight: NDArray[np.float32]
     bias: float
@@ -41,28 +43,36 @@ class Adapter:
     base_revision: str
     tensors: Mapping[str, Floats] = field(repr=False)
     training: Mapping[str, Any] = field(default_factory=dict)
+    max_segments: int = 1
+    """How many segments the adapted model was trained to read in one pass."""
 
     def __post_init__(self) -> None:
         # Rounded here, so that an adapter judges the same before and after it is stored.
         with np.errstate(over="ignore"):
             rounded = {name: np.ascontiguousarray(self.tensors[name], np.float16) for name in sorted(self.tensors)}
         _check_tensors(rounded)
+        if self.max_segments > 1 and CLAIM_HEAD + WEIGHT not in rounded:
+            raise ModelError("An adapter that reads several segments needs a claim head.")
         object.__setattr__(self, "tensors", rounded)
 
     @cached_property
     def digest(self) -> str:
         """Changes whenever the adapted model does. The training notes are no part of it."""
         shapes = [[name, tensor.shape] for name, tensor in self.tensors.items()]
-        digest = hashlib.sha256(json.dumps([self.base, self.base_revision, shapes]).encode())
+        segments = [self.max_segments] if self.max_segments > 1 else []  # Format 1 stored its digests without this.
+        digest = hashlib.sha256(json.dumps([self.base, self.base_revision, shapes, *segments]).encode())
         for tensor in self.tensors.values():
             digest.update(tensor.data)
         return digest.hexdigest()[:16]
 
     @property
-    def token_head(self) -> TokenHead | None:
-        if TOKEN_WEIGHT not in self.tensors:
-            return None
-        return TokenHead(self.tensors[TOKEN_WEIGHT].astype(np.float32), float(self.tensors[TOKEN_BIAS].item()))
+    def heads(self) -> dict[str, Head]:
+        """Those of `HEADS` that it has."""
+        return {
+            name: Head(self.tensors[name + WEIGHT].astype(np.float32), float(self.tensors[name + BIAS].item()))
+            for name in HEADS
+            if name + WEIGHT in self.tensors
+        }
 
     def merge(self, name: str, weight: Floats) -> NDArray[np.float32]:
         """The adapted value of `weight`, the tensor called `name` in the base model's checkpoint."""
@@ -95,7 +105,9 @@ def read_adapter(folder: str | Path) -> Adapter:
     manifest = _read_manifest(folder)
     try:
         tensors = safetensors.numpy.load((folder / TENSORS_FILE).read_bytes())
-        adapter = Adapter(manifest["base"], manifest["base_revision"], tensors, manifest["training"])
+        adapter = Adapter(
+            manifest["base"], manifest["base_revision"], tensors, manifest["training"], manifest["max_segments"]
+        )
     except (OSError, SafetensorError, KeyError, ModelError) as error:
         raise _damaged(folder, f"{TENSORS_FILE} cannot be read ({error})") from error
     if adapter.digest != manifest["digest"]:
@@ -112,6 +124,7 @@ def write_adapter(adapter: Adapter, folder: str | Path) -> None:
         "format_version": FORMAT_VERSION,
         "base": adapter.base,
         "base_revision": adapter.base_revision,
+        "max_segments": adapter.max_segments,
         "digest": adapter.digest,
         "training": dict(adapter.training),
     }
@@ -133,7 +146,9 @@ def _read_manifest(folder: Path) -> dict[str, Any]:
             f"The adapter in {folder} has format {manifest['format_version']}, and this factrail reads up to "
             f"{FORMAT_VERSION}. Upgrade factrail."
         )
-    for key, kind in {"base": str, "base_revision": str, "digest": str, "training": dict}.items():
+    if manifest["format_version"] == 1:
+        manifest["max_segments"] = 1
+    for key, kind in {"base": str, "base_revision": str, "max_segments": int, "digest": str, "training": dict}.items():
         if not isinstance(manifest.get(key), kind):
             raise _damaged(folder, f"{MANIFEST_FILE} has no valid {key}")
     return manifest
@@ -145,8 +160,8 @@ def _check_tensors(tensors: Mapping[str, Floats]) -> None:
         if name.endswith((UP, DOWN)):
             up, down = tensors.get(stem + UP), tensors.get(stem + DOWN)
             fits = up is not None and down is not None and up.ndim == down.ndim == 2 and up.shape[1] == len(down)
-        elif name in (TOKEN_WEIGHT, TOKEN_BIAS):
-            weight, bias = tensors.get(TOKEN_WEIGHT), tensors.get(TOKEN_BIAS)
+        elif stem in HEADS and name.endswith((WEIGHT, BIAS)):
+            weight, bias = tensors.get(stem + WEIGHT), tensors.get(stem + BIAS)
             fits = weight is not None and bias is not None and weight.ndim == bias.size == 1
         else:
             fits = name.endswith(DELTA)

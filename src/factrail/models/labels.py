@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from factrail.errors import ModelError
-from factrail.models.protocols import Judgement, TokenRisk
+from factrail.models.protocols import Judgement
 
 _NAMES = {
     "entailment": "entailment entailed entails entail supported supports support consistent",
@@ -44,12 +44,10 @@ def label_meanings(model: str, names: Sequence[str], labels: Sequence[str] | Non
     return tuple(meanings)
 
 
-def to_judgement(
-    model: str, logits: NDArray[np.float32], meanings: Sequence[str], token_risks: tuple[TokenRisk, ...] = ()
-) -> Judgement:
+def to_judgement(model: str, logits: NDArray[np.float32], meanings: Sequence[str]) -> Judgement:
     """The judgement that a model's `logits` stand for."""
     if not np.isfinite(logits).all():
         raise ModelError(f"{model} gave a score that is not a number. Its weights may be damaged: restore them.")
     odds = np.exp(logits.astype(np.float64) - logits.max())
     shares = dict(zip(meanings, (odds / odds.sum()).tolist(), strict=True))
-    return Judgement(shares["entailment"], shares["neutral"], shares.get("contradiction", 0.0), token_risks)
+    return Judgement(shares["entailment"], shares["neutral"], shares.get("contradiction", 0.0))

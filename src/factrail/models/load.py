@@ -74,9 +74,8 @@ def load_entailer(
             trust_remote_code=trust_remote_code,
             allow_pickle=allow_pickle,
         )
-    token_head = bool(recipe.adapter and recipe.adapter.token_head)
     revision = _with_labels(recipe.revision, labels)
-    entailer = OnnxEntailer(recipe.entry, name, revision, labels=labels, token_head=token_head, threads=threads)
+    entailer = OnnxEntailer(recipe.entry, name, revision, labels=labels, adapter=recipe.adapter, threads=threads)
     if not labels:
         in_use.setdefault(recipe.entry, entailer)
     return entailer

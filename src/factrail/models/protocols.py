@@ -16,6 +16,18 @@ class Pair(NamedTuple):
     premise: str
     claim: str
 
+    @property
+    def segments(self) -> tuple[str]:
+        """A pair is a model's input of one segment."""
+        return (self.claim,)
+
+
+class ModelInput(NamedTuple):
+    """Neighbouring segments of an answer, which one pass judges against one premise."""
+
+    premise: str
+    segments: tuple[str, ...]
+
 
 class TokenRisk(NamedTuple):
     """The probability that the claim's characters from `start` to `end` are part of what is unsupported."""
@@ -34,26 +46,29 @@ class Judgement:
     contradiction: float
     token_risks: tuple[TokenRisk, ...] = ()
     """One for each token of the claim, from models that have a token head."""
+    claim: float = 1.0
+    """The probability that the text claims anything, from models that have a claim head."""
 
 
 class Entailer(Protocol):
-    """A thread-safe model that judges pairs. A pair's judgement does not depend on the pairs beside it."""
+    """A thread-safe entailment model. An input's judgements do not depend on the inputs beside it."""
 
-    @property
-    def name(self) -> str: ...
+    name: str
+    revision: str
+    """Changes whenever the judgements may: the weights, the adapter, the precision."""
+    max_tokens: int
+    max_segments: int
+    """Plain NLI models take one. A model that takes more also reads notes and chats, and has a claim head."""
 
-    @property
-    def revision(self) -> str:
-        """Changes whenever the judgements may: the weights, the adapter, the precision."""
+    def count_tokens(self, item: ModelInput | Pair) -> int:
+        """The length of the model's input, special tokens included."""
 
-    @property
-    def max_tokens(self) -> int: ...
-
-    def count_tokens(self, pair: Pair) -> int:
-        """The length of the model's input for `pair`, special tokens included."""
+    def score(self, inputs: Sequence[ModelInput | Pair]) -> list[list[Judgement]]:
+        """Judge each segment of each input. One that is longer than `max_tokens` is an error, never cut."""
 
     def judge(self, pairs: Sequence[Pair]) -> list[Judgement]:
-        """Judge each pair. One that is longer than `max_tokens` is an error, never cut."""
+        """`score`, for plain pairs."""
+        return [judgement for (judgement,) in self.score(pairs)]
 
 
 class Embedder(Protocol):

@@ -14,9 +14,8 @@ def shared_embedder() -> Embedder:
 
 
 def judge_briefly(premise: str, claim: str) -> Judgement:
-    """The default model's judgement of two sentences. If they are too long for it, it is neutral."""
-    model, pair = _entailer(), Pair(premise, claim)
-    return model.judge([pair])[0] if model.count_tokens(pair) <= model.max_tokens else Judgement(0, 1, 0)
+    """The default model's judgement of two sentences. If they are too long for it, that is a `LimitError`."""
+    return _entailer().judge([Pair(premise, claim)])[0]
 
 
 @cache

@@ -2,17 +2,22 @@
 
 import json
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
 from tokenizers import Encoding, Tokenizer
 
 from factrail.errors import LimitError, ModelError
 from factrail.models.messages import one_line
-from factrail.models.protocols import Pair
+from factrail.models.protocols import ModelInput, Pair
 
 MAX_TOKENS = 512
 
+# Added to an attention score to hide a token. It is finite, so that it stays a number in every precision.
+_HIDDEN = -30_000.0
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -22,6 +27,16 @@ class ClaimToken(NamedTuple):
     place: int
     start: int
     end: int
+
+
+class Tokens(NamedTuple):
+    """A model's input: `[CLS]` once for each segment, the premise and `[SEP]`, then each segment and its `[SEP]`."""
+
+    ids: list[int]
+    owners: list[int]
+    """The segment that each token belongs to, or -1 for the premise."""
+    words: list[list[ClaimToken]]
+    """The tokens that a token head reads: those of each segment that are more than white space."""
 
 
 def read_tokenizer(folder: Path) -> Tokenizer:
@@ -56,16 +71,36 @@ def encodable(text: str) -> str:
     return _SURROGATE.sub("\ufffd", text)
 
 
-def encode_pair(tokenizer: Tokenizer, pair: Pair) -> Encoding:
-    """The whole of `pair` as a model's input."""
-    return tokenizer.encode(encodable(pair.premise), encodable(pair.claim))
+def encode(tokenizer: Tokenizer, item: ModelInput | Pair) -> Tokens:
+    """The whole of `item` as DeBERTa's input. With one segment, that is an ordinary pair."""
+    first, *premise = tokenizer.encode(encodable(item.premise)).ids
+    count = len(item.segments)
+    tokens = Tokens([first] * count + premise, [*range(count)] + [-1] * len(premise), [])
+    for owner, segment in enumerate(item.segments):
+        encoding = tokenizer.encode(encodable(segment), add_special_tokens=False)
+        tokens.words.append(_claim_tokens(encoding, segment, len(tokens.ids)))
+        tokens.ids.extend([*encoding.ids, premise[-1]])
+        tokens.owners.extend([owner] * (len(encoding) + 1))
+    return tokens
 
 
-def claim_tokens(encoding: Encoding, claim: str) -> list[ClaimToken]:
-    """The tokens that a token head reads: those of the encoded pair's claim that are more than white space."""
+def attention_mask(owners: Sequence[int]) -> NDArray[np.float32]:
+    """What is added to the attention scores, by query and key.
+
+    A `[CLS]` sees the premise and its own segment. A segment's words also see the words of the segments before it.
+    The premise sees everything.
+    """
+    owner = np.asarray(owners)
+    query, key = owner[:, None], owner[None, :]
+    is_word = np.arange(len(owner)) > owner.max()
+    sees = (query < 0) | (key < 0) | (query == key) | ((key < query) & is_word[:, None] & is_word[None, :])
+    return np.where(sees, np.float32(0), np.float32(_HIDDEN))
+
+
+def _claim_tokens(encoding: Encoding, claim: str, first_place: int) -> list[ClaimToken]:
     tokens = []
-    for place, (side, (start, end)) in enumerate(zip(encoding.sequence_ids, encoding.offsets, strict=True)):
-        if side == 1 and (word := claim[start:end].strip()):
+    for place, (start, end) in enumerate(encoding.offsets, first_place):
+        if word := claim[start:end].strip():
             first = claim.index(word, start)
             tokens.append(ClaimToken(place, first, first + len(word)))
     return tokens

@@ -8,12 +8,14 @@ from typing import Any
 from factrail.errors import ModelError, require_extra
 from factrail.models.labels import label_meanings, label_names, to_judgement
 from factrail.models.messages import one_line
-from factrail.models.protocols import Judgement, Pair
+from factrail.models.protocols import Entailer, Judgement, ModelInput, Pair
 from factrail.models.tokens import MAX_TOKENS, encodable, plain_tokenizer, require_fit
 
 
-class TorchEntailer:
+class TorchEntailer(Entailer):
     """The `Entailer` for a checkpoint that has no graph of ours. It runs in fp32, one pair at a time."""
+
+    max_segments = 1
 
     def __init__(
         self,
@@ -39,16 +41,16 @@ class TorchEntailer:
         self._tokenizing = threading.Lock()
         self._running = threading.Lock()
 
-    def count_tokens(self, pair: Pair) -> int:
-        return int(self._encode(pair)["input_ids"].shape[1])
+    def count_tokens(self, item: ModelInput | Pair) -> int:
+        return int(self._encode(item)["input_ids"].shape[1])
 
-    def judge(self, pairs: Sequence[Pair]) -> list[Judgement]:
-        inputs = [self._encode(pair) for pair in pairs]
-        require_fit(self.name, max((item["input_ids"].shape[1] for item in inputs), default=0), self.max_tokens)
-        return [to_judgement(self.name, self._logits(item), self._meanings) for item in inputs]
+    def score(self, inputs: Sequence[ModelInput | Pair]) -> list[list[Judgement]]:
+        encoded = [self._encode(item) for item in inputs]
+        require_fit(self.name, max((item["input_ids"].shape[1] for item in encoded), default=0), self.max_tokens)
+        return [[to_judgement(self.name, self._logits(item), self._meanings)] for item in encoded]
 
-    def _encode(self, pair: Pair) -> Any:
-        premise, claim = map(encodable, pair)
+    def _encode(self, item: ModelInput | Pair) -> Any:
+        premise, claim = map(encodable, (item.premise, *item.segments))
         with self._tokenizing:
             # As lists, because an empty string would be taken for "no second text".
             return self._tokenizer([premise], [claim], split_special_tokens=True, return_tensors="pt", verbose=False)

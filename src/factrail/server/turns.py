@@ -1,4 +1,4 @@
-"""Sharing the cores between checks, so that a long one gives way to others between two pairs."""
+"""Sharing the cores between checks, so that a long one gives way to others between two windows."""
 
 import threading
 import time
@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-from factrail.models.protocols import Entailer, Judgement, Pair
+from factrail.models.protocols import Entailer, Judgement, ModelInput, Pair
 
 # Most checks end within their first turn, so they are served in order. Each further turn means a wait behind the queue.
 _SECONDS_A_FIRST_TURN = 1.0
@@ -83,30 +83,31 @@ def taking_turns(lane: Lane, abandoned: threading.Event) -> Iterator[Turn]:
         turn.lane.leave()
 
 
-class FairEntailer:
+class FairEntailer(Entailer):
     """An `Entailer` whose callers take turns on `cores`. The judgements are `model`'s own."""
 
     def __init__(self, model: Entailer, cores: Lane) -> None:
         self._model, self._cores = model, cores
         self.name, self.revision, self.max_tokens = model.name, model.revision, model.max_tokens
+        self.max_segments = model.max_segments
 
-    def count_tokens(self, pair: Pair) -> int:
+    def count_tokens(self, item: ModelInput | Pair) -> int:
         # The checker calls this after selecting each premise, which is slow work too.
         if turn := _current.get():
             turn.give_way(self._cores)
-        return self._model.count_tokens(pair)
+        return self._model.count_tokens(item)
 
-    def judge(self, pairs: Sequence[Pair]) -> list[Judgement]:
-        if not pairs:
+    def score(self, inputs: Sequence[ModelInput | Pair]) -> list[list[Judgement]]:
+        if not inputs:
             return []
         if not (turn := _current.get()):  # Work outside any request, such as an evaluation.
             with taking_turns(self._cores, threading.Event()):
-                return self.judge(pairs)
-        # Pairs that run side by side should be alike in length, so that they end together.
-        waiting = sorted(dict.fromkeys(pairs), key=lambda pair: len(pair.premise) + len(pair.claim))
-        judgements: dict[Pair, Judgement] = {}
+                return self.score(inputs)
+        # Inputs that run side by side should be alike in length, so that they end together.
+        waiting = sorted(dict.fromkeys(inputs), key=lambda item: len(item.premise) + sum(map(len, item.segments)))
+        judgements: dict[ModelInput | Pair, list[Judgement]] = {}
         while waiting:
             turn.give_way(self._cores)
             share = [waiting.pop() for _ in range(min(len(waiting), 1 + self._cores.free))]
-            judgements.update(zip(share, self._model.judge(share), strict=True))
-        return [judgements[pair] for pair in pairs]
+            judgements.update(zip(share, self._model.score(share), strict=True))
+        return [judgements[item] for item in inputs]

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from fastapi import Request
 
-from factrail.checking.checker import Checker, parts_of, with_model
+from factrail.checking.checker import Checker, with_wrapped_models
 from factrail.server.bodies import JsonRoute
 from factrail.server.problems import ApiError
 from factrail.server.turns import AbandonedError, FairEntailer, Lane, Turn, taking_turns
@@ -59,8 +59,7 @@ class WorkQueue:
 
     def sharing(self, checker: Checker) -> Checker:
         """`checker`, with the same loaded models, but taking turns on the cores."""
-        model, _ = parts_of(checker)
-        return with_model(checker, FairEntailer(model, self.cores))
+        return with_wrapped_models(checker, lambda model: FairEntailer(model, self.cores))
 
     def require_room(self, size: int) -> None:
         """Refuse a request of `size` bytes if the queue could not take it now."""

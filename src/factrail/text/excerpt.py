@@ -42,11 +42,6 @@ class Excerpt:
         """As `str.rstrip`."""
         return self[: len(self.text.rstrip(characters))]
 
-    def with_initial(self, change: Callable[[str], str]) -> "Excerpt":
-        """The same with its first letter in another case."""
-        initial = change(self.text[:1])
-        return Excerpt(initial + self.text[1:], self.origins) if len(initial) == 1 else self
-
     def spelled(self, text: str) -> "Excerpt":
         """Other characters for the same stretch of the source, as "é" for an escape."""
         return Excerpt(text, [*[self.origins[0]] * (len(text) - 1), self.origins[-1]][: len(text)])

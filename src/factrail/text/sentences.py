@@ -38,6 +38,13 @@ def estimate_tokens(text: str) -> int:
     return len(_TOKEN.findall(text))
 
 
+def middle_break(text: str, start: int, end: int) -> int:
+    """The strongest break near the middle of a stretch, which has at least two characters."""
+    middle, margin = (start + end) // 2, max((end - start) // 5, 1)
+    cuts = ([match.end() for match in pattern.finditer(text, start + margin, end - margin)] for pattern in _BREAKS)
+    return min(next(filter(None, cuts), [middle]), key=lambda place: abs(place - middle))
+
+
 def _sentence_ends(text: str) -> Iterator[int]:
     # The segmenter reads "No." as the abbreviation of "number".
     start = opening.end() if (opening := _ANSWERING_NO.match(text)) else 0
@@ -58,12 +65,10 @@ def _is_false_stop(text: str, end: int) -> bool:
 
 
 def _pieces(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
-    """Halve a stretch at the strongest break near its middle until the pieces are short enough."""
+    """Halve a stretch until the pieces are short enough."""
     if end - start <= _MAX_TOKENS or estimate_tokens(text[start:end]) <= _MAX_TOKENS:
         yield start, end
         return
-    middle, margin = (start + end) // 2, (end - start) // 5
-    cuts = ([match.end() for match in pattern.finditer(text, start + margin, end - margin)] for pattern in _BREAKS)
-    cut = min(next(filter(None, cuts), [middle]), key=lambda place: abs(place - middle))
+    cut = middle_break(text, start, end)
     yield from _pieces(text, start, cut)
     yield from _pieces(text, cut, end)

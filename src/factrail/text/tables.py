@@ -1,7 +1,7 @@
 """Tables in a text (pipes, CSV, TSV or aligned columns), with each cell under its full header."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import accumulate, pairwise, zip_longest
@@ -212,7 +212,8 @@ def _spread(cells: list[str]) -> list[str]:
             return [cells[place] for place in places for _ in range(size)]
     if places[:1] == [1] and 2 not in places:
         cells = [cells[1], *cells[1:]]
-    return list(accumulate(cells, lambda left, cell: cell or left))
+    filled: Iterable[str] = accumulate(cells, lambda left, cell: cell or left)
+    return list(filled)
 
 
 def _in_sections(lines: list[Line], has_sections: bool) -> Iterator[tuple[tuple[str, ...], Line]]:

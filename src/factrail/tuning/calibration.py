@@ -13,6 +13,7 @@ from factrail.models.load import DEFAULT_MODEL, load_entailer
 from factrail.tuning import fitting
 from factrail.tuning.figures import MADE_ROWS_FLATTER, Figures, measure
 from factrail.tuning.labelled import LabelledRow, assign_folds, read_labelled
+from factrail.tuning.safeguard import examine_inventions, lowest_safe_threshold
 from factrail.tuning.workbench import Workbench
 
 _FOLDS = 5
@@ -33,8 +34,8 @@ class Calibration:
 
 @dataclass(frozen=True, slots=True)
 class _Target:
-    false_block_rate: float | None
-    catch_rate: float | None
+    false_block_rate: float | None = None
+    catch_rate: float | None = None
 
     def __post_init__(self) -> None:
         given = [rate for rate in (self.false_block_rate, self.catch_rate) if rate is not None]
@@ -48,15 +49,10 @@ class _Target:
         rare = self.false_block_rate if supported else self.catch_rate and 1 - self.catch_rate
         return max(_LEAST_ROWS_A_CLASS, math.ceil(round(1 / rare, 6)) - 1 if rare else 0)
 
-    def misses(self, figures: Figures) -> tuple[str, ...]:
-        """A warning if the target is out of reach: some answers score 0, or 1, whatever the weights."""
+    def is_missed(self, figures: Figures) -> bool:
+        """Whether the target is out of reach: some answers score 0, or 1, whatever the weights."""
         blocks, catches = figures["false_block_rate"], figures["catch_rate"]
-        if (self.false_block_rate or 1) < blocks.low or (self.catch_rate or 0) > catches.high or blocks.value > 0.9:
-            return (
-                f"The target is out of reach: this profile blocks {blocks.value:.0%} of true answers and "
-                f"{catches.value:.0%} of false ones. Choose a looser one, or see which rows fail with factrail batch.",
-            )
-        return ()
+        return (self.false_block_rate or 1) < blocks.low or (self.catch_rate or 0) > catches.high or blocks.value > 0.9
 
     def threshold(self, scores: Sequence[float], supported: Sequence[bool]) -> float:
         if self.false_block_rate:
@@ -86,14 +82,25 @@ def calibrate(
     entailer = load_entailer(
         model, threads=threads, labels=labels, trust_remote_code=trust_remote_code, allow_pickle=allow_pickle
     )
-    bench = Workbench(entailer, threads, seed)
-    answers = bench.map("Checking rows", bench.examine, rows)
-    start = own_profile(entailer)
+    if len({row.source for row in rows if row.supported}) < 2 or len({r.source for r in rows if not r.supported}) < 2:
+        raise InputError(f"In {source}, all the true or all the false answers share one document. Add others.")
+    result = fit_profile(rows, Workbench(entailer, threads, seed), own_profile(entailer), target)
+    if any(row.is_made for row in rows):
+        warnings += (MADE_ROWS_FLATTER,)
+    return replace(result, warnings=warnings)
+
+
+def fit_profile(
+    rows: Sequence[LabelledRow], bench: Workbench, start: Profile, target: _Target | None = None
+) -> Calibration:
+    """Fit a profile for `bench`'s model, from the weights of `start`. One that cannot do its job is an error."""
+    target = target or _Target()
+    answers = bench.examine("Checking rows", rows)
 
     def fit(places: Sequence[int]) -> Profile:
         some, supported = [answers[place] for place in places], [rows[place].supported for place in places]
         if len(set(supported)) < 2:
-            raise InputError(f"In {source}, all the true or all the false answers share one document. Add others.")
+            return Profile(start.weights)
         profile = Profile(fitting.fit_weights(some, supported, fitting.class_balance(supported), start.weights))
         scores = [fitting.answer_score(profile, findings) for findings in some]
         return replace(profile, threshold=target.threshold(scores, supported))
@@ -102,15 +109,31 @@ def calibrate(
         scores = list(map(fitting.answer_score, profiles, answers))
         return measure(rows, scores, [profile.threshold for profile in profiles])
 
-    folds = assign_folds(rows, _FOLDS, seed)
+    folds = assign_folds(rows, _FOLDS, bench.seed)
     without = [fit([place for place, fold in enumerate(folds) if fold != left_out]) for left_out in range(_FOLDS)]
-    after = figures([without[fold] for fold in folds])
-    warnings += target.misses(after)
-    if any(row.is_made for row in rows):
-        warnings += (MADE_ROWS_FLATTER,)
+    after, profile = figures([without[fold] for fold in folds]), fit(range(len(rows)))
+    lowest = lowest_safe_threshold(profile, examine_inventions(rows, bench))
+    if target == _Target() and profile.threshold < lowest:
+        raise InputError(
+            "The scores fitted to these rows would pass plain inventions. Check that 1 marks true answers."
+        )
+    if target != _Target() and (profile.threshold < lowest or target.is_missed(after)):
+        at_lowest, at_default = (
+            figures([replace(profile, threshold=t)] * len(rows)) for t in (lowest, max(lowest, 0.5))
+        )
+        raise InputError(
+            "These rows cannot meet that target with a useful profile. The lowest threshold that still catches "
+            f"plain inventions {_rates(at_lowest)}, and the default {_rates(at_default)}. Choose a looser target, or "
+            "see which rows fail with factrail batch."
+        )
     notes = {"rows": len(rows), **asdict(target), "cross_validated": {name: after[name].value for name in after}}
-    profile = replace(fit(range(len(rows))), model=entailer.name, revision=entailer.revision, notes=notes)
-    return Calibration(profile, len(rows), figures([start] * len(rows)), after, warnings)
+    profile = replace(profile, model=bench.model.name, revision=bench.model.revision, notes=notes)
+    return Calibration(profile, len(rows), figures([start] * len(rows)), after, ())
+
+
+def _rates(figures: Figures) -> str:
+    blocks, catches = figures["false_block_rate"].value, figures["catch_rate"].value
+    return f"blocks {blocks:.0%} of the true answers and {catches:.0%} of the false ones"
 
 
 def _require_enough(rows: Sequence[LabelledRow], target: _Target, path: object) -> tuple[str, ...]:

@@ -1,9 +1,11 @@
 """Training an adapter on a user's rows, with figures from a part that was held out."""
 
 import os
+import random
+import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from factrail.checking.profile import IN_ADAPTER_FOLDER, own_profile
@@ -14,12 +16,14 @@ from factrail.files.writing import storage_errors
 from factrail.models.adapter import write_adapter
 from factrail.models.load import DEFAULT_MODEL, find_recipe, load_entailer
 from factrail.models.protocols import Pair
-from factrail.tuning.claim_examples import claim_examples, sample_by_label, with_kind_of_failure
-from factrail.tuning.examples import Example
+from factrail.tuning.calibration import fit_profile
+from factrail.tuning.differences import with_inferred_spans
+from factrail.tuning.examples import Example, Target
 from factrail.tuning.figures import MADE_ROWS_FLATTER, Figures, measure
 from factrail.tuning.fitting import answer_score
 from factrail.tuning.labelled import LabelledRow, assign_folds, hard_negative, read_labelled
 from factrail.tuning.lora import Recipe, train_adapter
+from factrail.tuning.targets import make_examples
 from factrail.tuning.workbench import Workbench
 
 _HELD_OUT_ONE_IN = 5
@@ -29,11 +33,12 @@ _TRUE_FOR_EACH_FALSE = 2
 _PROBES_FOR_EACH_EXAMPLE = 0.15
 _FURTHER_LEARNING_RATE = 3e-4
 _CHECKPOINT = "checkpoint"
+_DRAFT = ".draft"
 
 
 @dataclass(frozen=True, slots=True)
 class Training:
-    """What `train` did. `before` and `after` are on the held-out rows."""
+    """What `train` did. `before` and `after` are on the held-out rows, `after` by cross-validation."""
 
     examples: int
     held_out_rows: int
@@ -55,6 +60,7 @@ def train(
 ) -> Training:
     """Train `model` further on the rows in `source`, and write the adapter to the new folder `output`.
 
+    Its profile is fitted to the held-out rows.
     Rows that are all true get hard negatives. A run that was stopped goes on from its checkpoint in `output`.
     """
     require_extra("torch", "Training", "torch")
@@ -74,10 +80,16 @@ def train(
         adapter = train_adapter(
             examples, base, recipe, start_from=start.adapter, checkpoint=checkpoint, threads=threads
         )
-        own_profile(bench.model).save(folder / IN_ADAPTER_FOLDER)
+        # The adapter appears only with a sound profile beside it.
+        draft = folder / _DRAFT
+        write_adapter(adapter, draft)
+        trained = Workbench(load_entailer(draft, threads=threads), threads, seed)
+        calibration = fit_profile(held_out, trained, own_profile(bench.model))
+        replace(calibration.profile, model=None, revision=None).save(folder / IN_ADAPTER_FOLDER)
         write_adapter(adapter, folder)
+        shutil.rmtree(draft)
         checkpoint.unlink()
-    after = _figures(held_out, Workbench(load_entailer(folder, threads=threads), threads, seed))
+    after = calibration.after
     warnings = []
     if any(row.is_made for row in held_out):
         warnings.append(MADE_ROWS_FLATTER)
@@ -112,14 +124,17 @@ def _claimed(folder: Path) -> Iterator[Path]:
 
 
 def _examples(rows: Sequence[LabelledRow], bench: Workbench) -> list[Example]:
-    examples = claim_examples(rows, bench)
-    false = sum(example.support == 0 for example in examples)
-    examples = with_kind_of_failure(sample_by_label(examples, _TRUE_FOR_EACH_FALSE * false, false, bench.seed), bench)
+    true: list[Example] = []
+    false: list[Example] = []
+    for example in make_examples(with_inferred_spans(rows), bench):
+        (true if all(target.support for target in example.targets) else false).append(example)
+    # Most windows of even a false answer may be true, and they teach little.
+    examples = false + random.Random(bench.seed).sample(true, min(len(true), _TRUE_FOR_EACH_FALSE * len(false)))
     probes = generate_probes(max(1, round(_PROBES_FOR_EACH_EXAMPLE * len(examples))), seed=bench.seed)
-    return examples + [Example(Pair(probe.premise, probe.hypothesis), probe.label == "entailment") for probe in probes]
+    return examples + [Example(Pair(p.premise, p.hypothesis), (Target(p.label == "entailment"),)) for p in probes]
 
 
 def _figures(rows: Sequence[LabelledRow], bench: Workbench) -> Figures:
     profile = own_profile(bench.model)
-    scores = [answer_score(profile, findings) for findings in bench.map("Checking held-out rows", bench.examine, rows)]
+    scores = [answer_score(profile, findings) for findings in bench.examine("Checking held-out rows", rows)]
     return measure(rows, scores, [profile.threshold] * len(rows))

@@ -9,8 +9,8 @@ from factrail.checking.findings import Finding
 from factrail.checking.profile import SIGNALS, Profile
 from factrail.evaluation.intervals import Floats
 
-Findings = Sequence[Finding] | None
-"""One answer's. None if it has claims and no evidence."""
+Findings = Sequence[Finding]
+"""Of one answer's claims."""
 
 # How many rows' worth of pull the starting weights have, so that a few rows cannot move them far.
 _PRIOR_ROWS = 4.0
@@ -20,7 +20,7 @@ _LEAST_THRESHOLD = 1e-6
 
 def answer_score(profile: Profile, findings: Findings) -> float:
     """What a check with `profile` would score the answer."""
-    return 0.0 if findings is None else min(map(profile.score, findings), default=1.0)
+    return min(map(profile.score, findings), default=1.0)
 
 
 def fit_weights(
@@ -30,7 +30,7 @@ def fit_weights(
     usable = [
         (np.array([[finding.signals()[name] for name in SIGNALS] for finding in findings]), label, share)
         for findings, label, share in zip(answers, supported, importance, strict=True)
-        if findings and not any(finding.has_wrong_quantity for finding in findings)
+        if findings and not any(finding.must_fail for finding in findings)
     ]
     if not usable:
         return dict(start)

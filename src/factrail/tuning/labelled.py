@@ -4,6 +4,7 @@ import hashlib
 import logging
 import os
 import random
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -12,10 +13,11 @@ from factrail.errors import InputError
 from factrail.evaluation.catalogue import resolve_data
 from factrail.evaluation.negatives import write_negative
 from factrail.files.fields import ANSWER, EVIDENCE, GROUP, INCORRECT_ANSWER, LABEL, QUESTION, SPANS
-from factrail.files.rows import read_rows
+from factrail.files.rows import Row, read_rows
 from factrail.text.spans import Span
 
 _log = logging.getLogger(__name__)
+_MOST_LABEL_VALUES, _LONGEST_LABEL = 11, 30
 _CONTRADICTS = {"detail": False, "negation": True, "antonym": True}
 
 
@@ -36,6 +38,11 @@ class LabelledRow:
     """Whether it is a true answer that was changed on purpose."""
     place: str = "A row"
     """Where the row is, for messages."""
+    invented: tuple[Span, ...] = ()
+    """Those of a contradicted answer's `spans` that the evidence says nothing of."""
+    no_claims: tuple[Span, ...] | None = None
+    """The stretches of the answer that claim nothing, if they are known."""
+    weight: float = 1.0
 
     @property
     def source(self) -> str:
@@ -54,6 +61,11 @@ def read_labelled(
         lack = f"{path} has no labels (columns: {', '.join(read[0].original)})"
         if not may_all_be_true:
             raise InputError(f"{lack}. Name their column with --column label=NAME.")
+        if suspects := _possible_labels(read):
+            raise InputError(
+                f"{lack}, but {' or '.join(suspects)} may hold them. Name their column with --column label=NAME. "
+                "If every answer is true, add a column label with 1 in each row."
+            )
         _log.warning("note: %s, so every answer counts as true. --column label=NAME names their column.", lack)
     rows = []
     for row in read:
@@ -71,6 +83,21 @@ def read_labelled(
         if row["incorrect_answer"]:
             rows.append(replace(rows[-1], answer=row["incorrect_answer"], supported=False, spans=None, is_made=True))
     return rows
+
+
+def _possible_labels(rows: Sequence[Row]) -> list[str]:
+    """The columns that were not read, and that have a few short values which repeat."""
+    values: dict[str, list[str]] = defaultdict(list)
+    for row in rows:
+        read = {str(row[field.name]) for field in (QUESTION, ANSWER, GROUP)}
+        for column, value in row.original.items():
+            if str(value) not in read:
+                values[column].append(str(value))
+    return [
+        column
+        for column, some in values.items()
+        if 1 < len(set(some)) <= min(_MOST_LABEL_VALUES, len(some) / 2) and max(map(len, some)) <= _LONGEST_LABEL
+    ]
 
 
 def hard_negative(row: LabelledRow, seed: int) -> LabelledRow | None:

@@ -1,12 +1,14 @@
 """The models that labelled rows are run through, on every core."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
 from typing import TypeVar
 
-from factrail.checking.case import Case, open_case
+from factrail.checking.case import Case
 from factrail.checking.findings import Finding
 from factrail.checking.inputs import Limits
-from factrail.checking.judging import judge_claims
+from factrail.checking.pipeline import Pipeline
 from factrail.checking.remembering import RememberingEmbedder
 from factrail.errors import InputError
 from factrail.execution.cpus import usable_cpus
@@ -31,18 +33,18 @@ class Workbench:
         self._embedder = RememberingEmbedder(load_embedder(self.threads))
 
     def open(self, row: LabelledRow) -> Case:
-        """The row's claims and evidence, as a check sees them."""
-        try:
-            return open_case(row.answer, row.evidence, row.question, self._embedder, Limits())
-        except InputError as error:
-            raise type(error)(f"{row.place}: {error}") from None
+        """The row's evidence and chat, as a check sees them."""
+        return Case(row.evidence, row.question, self._embedder, Limits())
 
-    def examine(self, row: LabelledRow) -> list[Finding] | None:
-        """What a check finds for each claim, or None if there are claims and no evidence."""
-        case = self.open(row)
-        if case.selector is None:
-            return None if case.claims else []
-        return judge_claims(case.claims, case.selector, self.model)
+    def examine(self, description: str, rows: Sequence[LabelledRow]) -> list[list[Finding]]:
+        """What a check finds for each claim of each row."""
+        pipeline = self._pipeline
+
+        def find(row: LabelledRow) -> list[Finding]:
+            with naming_errors(row):
+                return pipeline.find(row.answer, self.open(row))
+
+        return self.map(description, find, rows)
 
     def map(self, description: str, function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
         """`function` of each item, with progress."""
@@ -52,3 +54,16 @@ class Workbench:
                 results.append(result)
                 advance(1)
         return results
+
+    @cached_property
+    def _pipeline(self) -> Pipeline:
+        return Pipeline.of(self.model, self.threads)
+
+
+@contextmanager
+def naming_errors(row: LabelledRow) -> Iterator[None]:
+    """Say which row was bad input."""
+    try:
+        yield
+    except InputError as error:
+        raise type(error)(f"{row.place}: {error}") from None

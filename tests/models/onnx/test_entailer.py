@@ -11,7 +11,7 @@ from factrail.models.hub import find_checkpoint
 from factrail.models.load import load_entailer
 from factrail.models.presets import PRESETS
 from factrail.models.protocols import Pair
-from factrail.models.tokens import claim_tokens, encode_pair, read_tokenizer
+from factrail.models.tokens import encode, read_tokenizer
 
 PLAIN = PRESETS["base"].hub_name
 
@@ -103,10 +103,10 @@ def test_the_fp32_graph_with_an_adapter_is_what_transformers_computes(tiny_deber
     for name, parameter in reference.named_parameters():
         parameter.data = torch.from_numpy(adapter.merge(name, parameter.numpy()))
     for pair, ours in zip(TINY_PAIRS, load_entailer(folder, precision="fp32").judge(TINY_PAIRS), strict=True):
-        encoding = encode_pair(tokenizer, pair)
+        encoding = encode(tokenizer, pair)
         theirs = reference(torch.tensor([encoding.ids]), output_hidden_states=True)
-        states = theirs.hidden_states[-1][0, [token.place for token in claim_tokens(encoding, pair.claim)]].numpy()
-        risks = 1 / (1 + np.exp(-(states @ adapter.token_head.weight + adapter.token_head.bias)))
+        states = theirs.hidden_states[-1][0, [token.place for token in encoding.words[0]]].numpy()
+        risks = 1 / (1 + np.exp(-(states @ adapter.heads["token_head"].weight + adapter.heads["token_head"].bias)))
         assert probabilities([ours]) == pytest.approx(theirs.logits.softmax(-1).numpy(), abs=1e-5)
         assert [token.risk for token in ours.token_risks] == pytest.approx(risks, abs=1e-5)
 

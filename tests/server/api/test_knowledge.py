@@ -92,3 +92,9 @@ def test_the_base_is_shared_with_other_programs_whose_writes_hold_up_no_read(ser
         until(lambda: client.app.state.queue.pending == 5)
         assert texts(client.get("/v1/kb/search?query=Oslo").json()["hits"]) == ["Oslo is in Norway."]
     assert sorted(write.reply().json()["id"] for write in writes) == [2, 3, 4, 5, 6]
+
+
+def test_a_check_may_use_the_knowledge_base_and_passages_together(client):
+    answer = "The CEO of Harbourline is Ines Carvalho. The canteen opens at noon."
+    body = {"answer": answer, "evidence": "The canteen opens at noon."}
+    assert [client.post("/v1/check", json=body | {"kb": kb}).json()["passed"] for kb in (True, False)] == [True, False]

@@ -4,22 +4,22 @@ import pytest
 from training_judge import judge_pairs
 
 from factrail.errors import InputError, LimitError, ModelError, StorageError
-from factrail.models.protocols import Pair
-from factrail.tuning.examples import Example
+from factrail.models.protocols import ModelInput, Pair
+from factrail.tuning.examples import Example, Target
 from factrail.tuning.lora import Recipe, train_adapter
 
 pytestmark = pytest.mark.slow
 
 PREMISE = "the red cat chased a dog"
 EXAMPLES = [
-    Example(Pair(PREMISE, "a cat chased a dog"), 1, wrong_spans=()),
-    Example(Pair(PREMISE, "the blue cat"), 0, contradiction=1, wrong_spans=((4, 9),)),
-    Example(Pair(PREMISE, "the cat saw a bird"), 0, contradiction=0, wrong_spans=((8, 11), (14, 18))),
-    Example(Pair("a dog", "not red"), 0.7),
+    Example(Pair(PREMISE, "a cat chased a dog"), (Target(1, wrong_spans=()),)),
+    Example(Pair(PREMISE, "the blue cat"), (Target(0, contradiction=1, wrong_spans=((4, 9),)),)),
+    Example(Pair(PREMISE, "the cat saw a bird"), (Target(0, contradiction=0, wrong_spans=((8, 11), (14, 18))),)),
+    Example(Pair("a dog", "not red"), (Target(0.7),)),
 ]
-PAIRS = [example.pair for example in EXAMPLES]
+PAIRS = [example.input for example in EXAMPLES]
 SHORT = Recipe(rank=2, layers=2, epochs=3, batch_size=2, learning_rate=0.01)
-LONG = replace(SHORT, rank=4, epochs=80, batch_size=4, token_head_learning_rate=0.03)
+LONG = replace(SHORT, rank=4, epochs=80, batch_size=4, head_learning_rate=0.03)
 
 
 @pytest.fixture(scope="module")
@@ -39,9 +39,23 @@ def test_support_contradiction_and_wrong_words_are_learned(tiny, trained):
 
 
 def test_weights_settle_a_disagreement(tiny):
-    adapter = train_adapter([Example(PAIRS[0], 1, weight=4), Example(PAIRS[0], 0)], tiny, LONG, threads=1)
+    examples = [Example(PAIRS[0], (Target(1, weight=4),)), Example(PAIRS[0], (Target(0),))]
+    adapter = train_adapter(examples, tiny, LONG, threads=1)
     assert judge_pairs(PAIRS[:1], tiny, adapter)[0].entailment == pytest.approx(0.8, abs=0.03)
-    assert adapter.token_head is None
+    assert (adapter.heads, adapter.max_segments) == ({}, 1)
+
+
+def test_each_segment_learns_its_own_targets_and_a_hidden_error_falls_on_the_one_not_known_to_be_true(tiny):
+    known, hiding = ModelInput(PREMISE, ("a dog", "not", "a bird")), ModelInput(PREMISE, ("a dog", "the blue cat"))
+    examples = [
+        Example(known, (Target(1, claim=1), Target(1, claim=0), Target(0, claim=1))),
+        Example(hiding, (Target(1), Target()), hides_error=True),
+    ]
+    adapter = train_adapter(examples, tiny, LONG, threads=1)
+    judgements = judge_pairs([known, hiding], tiny, adapter)
+    assert [judgement.entailment for judgement in judgements] == pytest.approx([1, 1, 0, 1, 0], abs=0.05)
+    assert [judgement.claim for judgement in judgements[:3]] == pytest.approx([1, 0, 1], abs=0.05)
+    assert adapter.max_segments == 3
 
 
 def test_the_result_depends_on_the_seed_and_not_on_the_workers(tiny):
@@ -52,7 +66,7 @@ def test_the_result_depends_on_the_seed_and_not_on_the_workers(tiny):
 
 @pytest.mark.parametrize(("rank", "layers"), [(2, 1), (4, 2), (6, 3)])
 def test_a_later_stage_starts_where_the_earlier_ended(tiny, trained, fp32, rank, layers):
-    standstill = Recipe(rank=rank, layers=layers, learning_rate=1e-9, token_head_learning_rate=1e-9)
+    standstill = Recipe(rank=rank, layers=layers, learning_rate=1e-9, head_learning_rate=1e-9)
     later = train_adapter(EXAMPLES[:3], tiny, standstill, start_from=trained)
     assert later.training["loss_curve"][0] < 0.05
     assert later.training["started_from"]["digest"] == trained.digest
@@ -92,7 +106,7 @@ def test_the_checkpoint_of_another_run_is_refused_and_kept(tiny, trained, tmp_pa
     train_adapter(EXAMPLES, tiny, SHORT, checkpoint=path)
     before = path.read_bytes()
     with pytest.raises(InputError, match="differs in: examples"):
-        train_adapter([*EXAMPLES[:3], replace(EXAMPLES[3], support=0.6)], tiny, SHORT, checkpoint=path)
+        train_adapter([*EXAMPLES[:3], replace(EXAMPLES[3], targets=(Target(0.6),))], tiny, SHORT, checkpoint=path)
     with pytest.raises(InputError, match="differs in: rank, start_from"):
         train_adapter(EXAMPLES, tiny, replace(SHORT, rank=3), start_from=trained, checkpoint=path)
     assert path.read_bytes() == before
@@ -112,4 +126,4 @@ def test_no_examples_or_an_overlong_one_is_an_error(tiny):
     with pytest.raises(InputError, match="no examples"):
         train_adapter([], tiny, SHORT)
     with pytest.raises(LimitError, match=r"Example 5: .* 604 tokens"):
-        train_adapter([*EXAMPLES, Example(Pair(" ".join(["cat"] * 600), "dog"), 1)], tiny, SHORT)
+        train_adapter([*EXAMPLES, Example(Pair(" ".join(["cat"] * 600), "dog"), (Target(1),))], tiny, SHORT)

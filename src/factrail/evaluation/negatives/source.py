@@ -4,10 +4,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
-from factrail.checking.inputs import Evidence, Limits, Question, read_answer, read_evidence, read_question
-from factrail.text.lexicon import phrase_pattern
+from factrail import bundled
+from factrail.checking.chat import read_chat
+from factrail.checking.inputs import Evidence, Limits, Question, read_answer, read_evidence
 from factrail.text.quantities import Quantity, find_quantities
 from factrail.text.records import Field, describe_owners, is_record, read_fields
 from factrail.text.sentences import sentence_spans
@@ -82,7 +83,8 @@ def read_source(answer: str, evidence: Evidence, question: Question) -> Source:
         lines = [" ".join(filter(None, (title, part, f"{field.label}: {field.value.text}"))) for part, field in known]
         texts.extend(lines or [document.text])
         fields.extend(field for _, field in known)
-    return Source(read_answer(answer, limits), "\n".join(texts), read_question(question, limits) or "", tuple(fields))
+    asked = "".join(read_chat(question, limits).user_turns[-1:])
+    return Source(read_answer(answer, limits), "\n".join(texts), asked, tuple(fields))
 
 
 def _is_known(field: Field) -> bool:
@@ -96,17 +98,29 @@ def _sentences(answer: str) -> Iterator[tuple[int, int]]:
 
 
 def _statement(answer: str, start: int, end: int) -> tuple[int, int] | None:
-    while opening := phrase_pattern("opening").match(answer, start, end) or _I_KNOW.match(answer, start, end):
+    while opening := _phrase("opening").match(answer, start, end) or _I_KNOW.match(answer, start, end):
         start = opening.end()
-    if phrase_pattern("talk").match(answer, start, end) or _ABOUT_THE_SPEAKER.match(answer, start, end):
-        turn = phrase_pattern("turn").search(answer, start, end) or _SLOPPY_STOP.search(answer, start, end)
+    if _phrase("talk").match(answer, start, end) or _ABOUT_THE_SPEAKER.match(answer, start, end):
+        turn = _phrase("turn").search(answer, start, end) or _SLOPPY_STOP.search(answer, start, end)
         return _statement(answer, turn.end(), end) if turn else None
     for name in ("marker", "attribution"):
-        if aside := phrase_pattern(name).search(answer, start, end):
+        if aside := _phrase(name).search(answer, start, end):
             end = aside.start()
     text = answer[start:end].strip()
-    is_chatter = phrase_pattern("pleasantry").fullmatch(text.rstrip(".!")) or phrase_pattern("announcement").match(text)
+    is_chatter = _phrase("pleasantry").fullmatch(text.rstrip(".!")) or _phrase("announcement").match(text)
     if is_chatter or text.endswith((":", "?")) or not lower_words(text):
         return None
     start = answer.index(text, start)
     return start, start + len(text)
+
+
+@cache
+def _phrase(name: str) -> re.Pattern[str]:
+    """The pattern of that name in words/phrases.toml, whose head explains the notation."""
+    entries = bundled.read_toml(__package__, "words", "phrases.toml")
+
+    def expand(entry: str) -> str:
+        alternatives = "|".join(line.strip() for line in entries[entry].strip().splitlines()).replace("'", "['’]")
+        return "(?:" + re.sub(r"<([a-z_]+)>", lambda part: expand(part[1]), alternatives) + ")"
+
+    return re.compile(expand(name), re.IGNORECASE)

@@ -18,12 +18,13 @@ from factrail.models.adapter import Adapter
 from factrail.models.hub import read_config
 from factrail.models.onnx import bert, deberta, layout
 from factrail.models.onnx.encoder import Encoder
+from factrail.models.onnx.entailer import graph_input
 from factrail.models.onnx.graph import Graph
 from factrail.models.onnx.quantise import Channels
 from factrail.models.onnx.runtime import Input, feed, open_session
 from factrail.models.onnx.weights import Weights
 from factrail.models.protocols import Pair
-from factrail.models.tokens import MAX_TOKENS, encode_pair, read_tokenizer
+from factrail.models.tokens import MAX_TOKENS, Tokens, encode, read_tokenizer
 from factrail.progress import Advance, progress
 
 
@@ -34,9 +35,10 @@ def compile_classifier(
     weights = Weights(checkpoint, adapter)
     weights.require_shapes(deberta.telling_shapes(read_config(checkpoint)))
     tokenizer = _copy_vocabulary(checkpoint, weights.stored(deberta.TOKEN_TABLE), target)
-    texts = [encode_pair(tokenizer, pair).ids[:MAX_TOKENS] for pair in _calibration_pairs()] if int8 else []
-    samples: list[Input] = [(ids, {"rows": np.arange(len(ids))}) for ids in texts]
-    write = partial(deberta.write_classifier, token_head=adapter.token_head if adapter else None)
+    texts = [encode(tokenizer, pair) for pair in _calibration_pairs()] if int8 else []
+    cut = [Tokens(text.ids[:MAX_TOKENS], text.owners[:MAX_TOKENS], text.words) for text in texts]
+    samples = [graph_input(text, range(1, len(text.ids))) for text in cut]
+    write = partial(deberta.write_classifier, heads=adapter.heads if adapter else {})
     _compile(name, write, weights, samples, target, threads)
 
 

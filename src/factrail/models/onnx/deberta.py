@@ -1,7 +1,8 @@
 """The graph of a DeBERTa-v3 sequence classifier.
 
-Inputs: `tokens`, the rows of the token table, and `rows`, the positions that the last layer is run for, 0 first.
-Outputs: `logits` and, with a token head, `risks`, one for each of `rows`.
+Inputs: `tokens`, the rows of the token table; `mask`, which is added to the attention scores; `rows`, the positions
+that the last layer is run for; and `segments`, the number of those, at their start, that are a `[CLS]`.
+Outputs: `logits` for each segment, then from each of the adapter's heads a probability for each of `rows`.
 """
 
 from collections.abc import Mapping
@@ -10,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from factrail.models.adapter import TokenHead
+from factrail.models.adapter import Head
 from factrail.models.labels import label_names
 from factrail.models.onnx.encoder import Encoder
 from factrail.models.onnx.graph import Graph, Operand
@@ -61,19 +62,21 @@ def telling_shapes(config: Mapping[str, Any]) -> dict[str, tuple[int, ...] | Non
     }
 
 
-def write_classifier(encoder: Encoder, token_head: TokenHead | None) -> dict[str, str]:
+def write_classifier(encoder: Encoder, heads: Mapping[str, Head]) -> dict[str, str]:
     """Write the model, and give its outputs."""
     graph, op = encoder.graph, encoder.graph.op
     x = encoder.norm(graph.input("tokens", np.float32, ["n", encoder.width]), "deberta.embeddings.LayerNorm")
     rows = graph.input("rows", np.int64, ["m"])
+    mask = graph.input("mask", np.float32, ["n", "n"])
+    segments = graph.input("segments", np.int64, [1])
     positions = _Positions.write(encoder, op("Shape", x, end=1))
     layers = encoder.config["num_hidden_layers"]
     for index in range(layers):
-        x = _layer(encoder, x, f"deberta.encoder.layer.{index}", positions, rows if index == layers - 1 else None)
-    pooled = op("Gelu", op("Gemm", op("Gather", x, [0]), *encoder.weights.affine("pooler.dense"), transB=1))
+        x = _layer(encoder, x, f"deberta.encoder.layer.{index}", positions, mask, rows if index == layers - 1 else None)
+    pooled = op("Gelu", op("Gemm", op("Slice", x, [0], segments), *encoder.weights.affine("pooler.dense"), transB=1))
     outputs = {"logits": op("Gemm", pooled, *encoder.weights.affine("classifier"), transB=1)}
-    if token_head:
-        outputs["risks"] = op("Sigmoid", op("Add", op("MatMul", x, token_head.weight), np.float32(token_head.bias)))
+    for name, head in heads.items():
+        outputs[name] = op("Sigmoid", op("Add", op("MatMul", x, head.weight), np.float32(head.bias)))
     return outputs
 
 
@@ -134,7 +137,7 @@ class _Positions(NamedTuple):
         return op("Slice", skewed, [0, 0], self.size, [1, 2])
 
 
-def _layer(encoder: Encoder, x: str, layer: str, positions: _Positions, rows: str | None) -> str:
+def _layer(encoder: Encoder, x: str, layer: str, positions: _Positions, mask: str, rows: str | None) -> str:
     graph, op = encoder.graph, encoder.graph.op
     modules = [f"{layer}.attention.self.{name}_proj" for name in ("query", "key", "value")]
     scale = (3 * encoder.head_width) ** -0.5
@@ -142,7 +145,7 @@ def _layer(encoder: Encoder, x: str, layer: str, positions: _Positions, rows: st
     position_queries, position_keys = (_by_head(encoder, positions.embeddings, module) for module in modules[:2])
     from_queries = positions.scores(graph, queries, position_keys, positions.forward)
     from_keys = positions.scores(graph, keys, position_queries * scale, positions.backward)
-    by_position = op("Add", from_queries, op("Transpose", from_keys, perm=[0, 2, 1]))
+    by_position = op("Add", op("Add", from_queries, mask), op("Transpose", from_keys, perm=[0, 2, 1]))
     if rows:
         x = op("Gather", x, rows)
         queries, by_position = (op("Gather", value, rows, axis=1) for value in (queries, by_position))

@@ -1,47 +1,76 @@
 """An entailment model on ONNX Runtime."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
+from factrail.models.adapter import CLAIM_HEAD, TOKEN_HEAD, Adapter
 from factrail.models.hub import read_config
 from factrail.models.labels import label_meanings, label_names, to_judgement
-from factrail.models.onnx.runtime import Outputs, Runtime
-from factrail.models.protocols import Judgement, Pair, TokenRisk
-from factrail.models.tokens import MAX_TOKENS, ClaimToken, claim_tokens, encode_pair, require_fit
+from factrail.models.onnx.runtime import Input, Outputs, Runtime
+from factrail.models.protocols import Entailer, Judgement, ModelInput, Pair, TokenRisk
+from factrail.models.tokens import MAX_TOKENS, Tokens, attention_mask, encode, require_fit
+
+# A mask takes a megabyte, so only this many are made at a time.
+_INPUTS_AT_ONCE = 64
 
 
-class OnnxEntailer:
+class OnnxEntailer(Entailer):
     """The `Entailer` for a compiled DeBERTa-v3 classifier."""
 
     max_tokens = MAX_TOKENS
 
     def __init__(
-        self, folder: Path, name: str, revision: str, *, labels: Sequence[str] | None, token_head: bool, threads: int
+        self,
+        folder: Path,
+        name: str,
+        revision: str,
+        *,
+        labels: Sequence[str] | None,
+        adapter: Adapter | None,
+        threads: int,
     ) -> None:
         self.name = name
         self.revision = revision
+        self.max_segments = adapter.max_segments if adapter else 1
         self._meanings = label_meanings(name, label_names(read_config(folder)), labels)
-        self._token_head = token_head
+        self._heads = list(adapter.heads) if adapter else []
         self._runtime = Runtime(folder, threads, spread=True)
 
-    def count_tokens(self, pair: Pair) -> int:
-        return len(encode_pair(self._runtime.tokenizer, pair))
+    def count_tokens(self, item: ModelInput | Pair) -> int:
+        return len(encode(self._runtime.tokenizer, item).ids)
 
-    def judge(self, pairs: Sequence[Pair]) -> list[Judgement]:
-        encodings = [encode_pair(self._runtime.tokenizer, pair) for pair in pairs]
-        require_fit(self.name, max(map(len, encodings), default=0), self.max_tokens)
-        scored = [
-            claim_tokens(encoding, pair.claim) if self._token_head else []
-            for pair, encoding in zip(pairs, encodings, strict=True)
-        ]
-        inputs = [
-            (encoding.ids, {"rows": np.array([0, *(token.place for token in tokens)], np.int64)})
-            for encoding, tokens in zip(encodings, scored, strict=True)
-        ]
-        return list(map(self._judgement, scored, self._runtime.run(inputs)))
+    def score(self, inputs: Sequence[ModelInput | Pair]) -> list[list[Judgement]]:
+        encoded = [encode(self._runtime.tokenizer, item) for item in inputs]
+        require_fit(self.name, max((len(tokens.ids) for tokens in encoded), default=0), self.max_tokens)
+        outputs = []
+        for start in range(0, len(encoded), _INPUTS_AT_ONCE):
+            outputs += self._runtime.run(list(map(self._input, encoded[start : start + _INPUTS_AT_ONCE])))
+        return list(map(self._judgements, encoded, outputs))
 
-    def _judgement(self, tokens: list[ClaimToken], outputs: Outputs) -> Judgement:
-        risks = (TokenRisk(token.start, token.end, float(outputs[1][row])) for row, token in enumerate(tokens, 1))
-        return to_judgement(self.name, outputs[0][0], self._meanings, tuple(risks))
+    def _input(self, tokens: Tokens) -> Input:
+        read = tokens.words if TOKEN_HEAD in self._heads else []
+        return graph_input(tokens, (token.place for words in read for token in words))
+
+    def _judgements(self, tokens: Tokens, outputs: Outputs) -> list[Judgement]:
+        logits, heads = outputs[0], dict(zip(self._heads, outputs[1:], strict=True))
+        judgements = [to_judgement(self.name, row, self._meanings) for row in logits]
+        if TOKEN_HEAD in heads:
+            risks = iter(heads[TOKEN_HEAD][len(logits) :].tolist())
+            judgements = [
+                replace(judgement, token_risks=tuple(TokenRisk(token.start, token.end, next(risks)) for token in words))
+                for judgement, words in zip(judgements, tokens.words, strict=True)
+            ]
+        if CLAIM_HEAD in heads:
+            claims = heads[CLAIM_HEAD].tolist()
+            judgements = [replace(judgement, claim=claim) for judgement, claim in zip(judgements, claims, strict=False)]
+        return judgements
+
+
+def graph_input(tokens: Tokens, places: Iterable[int]) -> Input:
+    """The classifier's inputs, with the last layer run for each `[CLS]` and for the tokens at `places`."""
+    count = len(tokens.words)
+    rows = np.array([*range(count), *places], np.int64)
+    return tokens.ids, {"rows": rows, "segments": np.array([count], np.int64), "mask": attention_mask(tokens.owners)}

@@ -9,6 +9,7 @@ from pydantic_core import to_json
 from typing_extensions import TypedDict
 
 from factrail.checking import verdict
+from factrail.checking.inputs import with_base
 from factrail.errors import LimitError
 from factrail.execution.local import map_in_order
 from factrail.server.api.verdicts import Threshold, Verdict
@@ -22,11 +23,11 @@ router = APIRouter(prefix="/v1", tags=["checking"], route_class=QueuedRoute, res
 
 
 class Check(Body):
-    """An answer, and either its `evidence` or `"kb": true`."""
+    """An answer, and its `evidence`, `"kb": true` or both."""
 
     model_config = ConfigDict(
         json_schema_extra={
-            "oneOf": [
+            "anyOf": [
                 {"required": ["evidence"], "properties": {"evidence": {"not": {"type": "null"}}}},
                 {"required": ["kb"], "properties": {"kb": {"const": True}}},
             ],
@@ -38,16 +39,16 @@ class Check(Body):
     evidence: Evidence | None = Field(
         default=None, description="A text, a record, `{text, source}`, or a list of those."
     )
-    kb: bool = Field(default=False, description="Take the evidence from the server's knowledge base.")
+    kb: bool = Field(default=False, description="Use the server's knowledge base as evidence too.")
     question: Question | None = Field(
         default=None, description="The question, or the chat so far as `{role, content}`."
     )
     threshold: Threshold | None = Field(default=None, description="The default is the server's.")
 
     @model_validator(mode="after")
-    def _has_one_kind_of_evidence(self) -> Self:
-        if self.kb == (self.evidence is not None):
-            raise ValueError('Give either evidence, or "kb": true to use the knowledge base')
+    def _has_evidence(self) -> Self:
+        if not self.kb and self.evidence is None:
+            raise ValueError('Give evidence, or "kb": true to use the knowledge base')
         return self
 
 
@@ -118,7 +119,8 @@ async def check_batch(
 def verdict_of(asked: Check, request: Request, threshold: float | None = None) -> verdict.Verdict:
     """Check with the server's checker, and count the verdict."""
     state = request.app.state
-    found: verdict.Verdict = state.checker.check(asked.answer, state.kb if asked.kb else asked.evidence, asked.question)
+    evidence = with_base(asked.evidence, state.kb) if asked.kb else asked.evidence
+    found: verdict.Verdict = state.checker.check(asked.answer, evidence, asked.question)
     found = found.at_threshold(asked.threshold or threshold or found.threshold)
     state.metrics.verdicts.labels(found.status).inc()
     return found

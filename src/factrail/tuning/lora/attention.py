@@ -14,34 +14,46 @@ from torch import Tensor
 # oneDNN compiles a kernel for each new shape, and softmax is slow on the ragged end of a row.
 _LENGTH_STEP = 16
 
+Masks = Sequence[Tensor | None]
+"""What is added to each sequence's scores, by query and key."""
+
 
 def padded_length(length: int) -> int:
     """The length at which a sequence's attention is computed."""
     return math.ceil(length / _LENGTH_STEP) * _LENGTH_STEP
 
 
-def attend(projected: Tensor, position_queries: Tensor, position_keys: Tensor, lengths: Sequence[int]) -> Tensor:
+def attend(
+    projected: Tensor, position_queries: Tensor, position_keys: Tensor, lengths: Sequence[int], masks: Masks
+) -> Tensor:
     """From [token, query|key|value, head, channel] to [token, head, channel]. Queries come already scaled.
 
     With n the longest padded length, `position_queries` is [head, distance, channel] for the distances 1 - n to n,
     and `position_keys` is the same for their opposites, n - 1 down to -n.
     """
-    return _Attention.apply(projected, position_queries, position_keys, lengths)
+    return _Attention.apply(projected, position_queries, position_keys, lengths, masks)
 
 
 class _Attention(torch.autograd.Function):  # type: ignore[misc]
     @staticmethod
     def forward(
-        context: Any, projected: Tensor, position_queries: Tensor, position_keys: Tensor, lengths: Sequence[int]
+        context: Any,
+        projected: Tensor,
+        position_queries: Tensor,
+        position_keys: Tensor,
+        lengths: Sequence[int],
+        masks: Masks,
     ) -> Tensor:
         outputs = torch.empty_like(projected[:, 0])
         saved = []
-        for sequence, output in zip(projected.split(lengths), outputs.split(lengths), strict=True):
+        for sequence, output, mask in zip(projected.split(lengths), outputs.split(lengths), masks, strict=True):
             queries, keys, values = _by_head(sequence)
             scores = _by_place(keys.bmm(_near(position_queries, keys).contiguous().mT)).mT.contiguous()
             scores += _by_place(queries.bmm(_near(position_keys, keys).contiguous().mT))
             scores.baddbmm_(queries, keys.mT)
             scores[:, :, len(sequence) :] = -math.inf
+            if mask is not None:
+                scores[:, : len(mask), : len(mask)] += mask
             weights = scores.softmax(-1)
             _put_by_token(weights.bmm(values), output)
             if any(context.needs_input_grad):
@@ -51,7 +63,7 @@ class _Attention(torch.autograd.Function):  # type: ignore[misc]
         return outputs
 
     @staticmethod
-    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, Tensor, Tensor, None]:
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, Tensor, Tensor, None, None]:
         position_queries, position_keys = context.saved_tensors
         for_position_queries, for_position_keys = torch.zeros_like(position_queries), torch.zeros_like(position_keys)
         for_projected = gradient.new_empty(len(gradient), 3, *gradient.shape[1:])
@@ -71,7 +83,7 @@ class _Attention(torch.autograd.Function):  # type: ignore[misc]
                 _put_by_token(by_place.bmm(other).baddbmm_(by_distance, _near(positions, own)), result[:, side])
                 _near(for_positions, own).add_(by_distance.mT.bmm(own))
             _put_by_token(weights.mT.bmm(for_output), result[:, 2])
-        return for_projected, for_position_queries, for_position_keys, None
+        return for_projected, for_position_queries, for_position_keys, None, None
 
 
 def _by_head(by_token: Tensor) -> Tensor:

@@ -1,4 +1,4 @@
-"""The model that an adapter is trained on, and pairs as that model reads them."""
+"""The model that an adapter is trained on, and inputs as that model reads them."""
 
 import os
 from dataclasses import dataclass
@@ -11,8 +11,8 @@ from factrail.models import hub
 from factrail.models.adapter import Adapter
 from factrail.models.labels import label_meanings, label_names
 from factrail.models.onnx.deberta import is_deberta_v3
-from factrail.models.protocols import Pair
-from factrail.models.tokens import MAX_TOKENS, ClaimToken, claim_tokens, encode_pair, read_tokenizer, require_fit
+from factrail.models.protocols import ModelInput, Pair
+from factrail.models.tokens import MAX_TOKENS, Tokens, encode, read_tokenizer, require_fit
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,11 +24,11 @@ class Base:
     meanings: tuple[str, ...]
     tokenizer: Tokenizer
 
-    def encode(self, pair: Pair) -> tuple[list[int], list[ClaimToken]]:
-        """The model's input for `pair`, and those of the claim's tokens that are more than white space."""
-        encoding = encode_pair(self.tokenizer, pair)
-        require_fit(self.checkpoint.name, len(encoding), MAX_TOKENS)
-        return encoding.ids, claim_tokens(encoding, pair.claim)
+    def encode(self, item: ModelInput | Pair) -> Tokens:
+        """`item` as tokens, if it fits the model."""
+        tokens = encode(self.tokenizer, item)
+        require_fit(self.checkpoint.name, len(tokens.ids), MAX_TOKENS)
+        return tokens
 
 
 def find_base(model: str | os.PathLike[str], adapter: Adapter | None) -> Base:

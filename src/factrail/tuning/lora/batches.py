@@ -2,15 +2,15 @@
 
 import hashlib
 import math
-from array import array
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from factrail.errors import LimitError
+from factrail.models.tokens import Tokens
 from factrail.text.spans import overlaps_any
-from factrail.tuning.examples import Example
+from factrail.tuning.examples import Example, Target
 from factrail.tuning.lora.base import Base
 from factrail.tuning.lora.recipe import Recipe
 
@@ -19,28 +19,30 @@ _SHARD_TOKENS = 800
 
 
 class Encoded(NamedTuple):
-    """An example as the model reads it. `wrong` has the token head's target for each of `places`."""
+    """An example as the model reads it. `wrong` has the token head's target for each token of each segment."""
 
-    ids: Sequence[int]
-    places: Sequence[int]
-    wrong: Sequence[bool]
-    support: float
-    contradiction: float | None
-    weight: float
+    tokens: Tokens
+    targets: Sequence[Target]
+    wrong: Sequence[Sequence[bool | None]]
+    hides_error: bool
+
+    @property
+    def size(self) -> int:
+        return len(self.tokens.ids)
 
 
 def encode_examples(examples: Iterable[Example], base: Base) -> list[Encoded]:
     encoded = []
     for number, example in enumerate(examples, start=1):
         try:
-            ids, tokens = base.encode(example.pair)
+            tokens = base.encode(example.input)
         except LimitError as error:
             raise LimitError(f"Example {number:,}: {error}") from error
-        spans = example.wrong_spans
-        tokens = [] if spans is None else tokens
-        wrong = [overlaps_any((token.start, token.end), spans or ()) for token in tokens]
-        places = [token.place for token in tokens]
-        encoded.append(Encoded(array("i", ids), places, wrong, example.support, example.contradiction, example.weight))
+        wrong = [
+            [None if spans is None else overlaps_any((token.start, token.end), spans) for token in words]
+            for words, spans in zip(tokens.words, (target.wrong_spans for target in example.targets), strict=True)
+        ]
+        encoded.append(Encoded(tokens, example.targets, wrong, example.hides_error))
     return encoded
 
 
@@ -62,13 +64,13 @@ def plan_batches(examples: Sequence[Encoded], recipe: Recipe) -> list[list[Encod
 
 def count_shards(batch: Sequence[Encoded]) -> int:
     """An even number, so that two workers end together. It ignores the workers, so that the result does too."""
-    tokens = sum(len(example.ids) for example in batch)
+    tokens = sum(example.size for example in batch)
     return min(2 * math.ceil(tokens / (2 * _SHARD_TOKENS)), len(batch))
 
 
 def split_batch(batch: Sequence[Encoded]) -> list[list[Encoded]]:
     """Shards with about the same number of tokens."""
     shards: list[list[Encoded]] = [[] for _ in range(count_shards(batch))]
-    for example in sorted(batch, key=lambda example: -len(example.ids)):
-        min(shards, key=lambda shard: sum(len(other.ids) for other in shard)).append(example)
+    for example in sorted(batch, key=lambda example: -example.size):
+        min(shards, key=lambda shard: sum(other.size for other in shard)).append(example)
     return shards

@@ -2,41 +2,63 @@
 
 from collections.abc import Sequence
 
+import torch
 from torch import Tensor
-from torch.nn.functional import binary_cross_entropy_with_logits
+from torch.nn.functional import binary_cross_entropy_with_logits, logsigmoid
 
-from factrail.models.adapter import TOKEN_BIAS, TOKEN_WEIGHT
+from factrail.models.adapter import BIAS, CLAIM_HEAD, TOKEN_HEAD, WEIGHT
 from factrail.tuning.lora.batches import Encoded
 from factrail.tuning.lora.deberta import Output, Tensors
 from factrail.tuning.lora.recipe import Recipe
 
 
-def token_logits(output: Output, adapter: Tensors) -> Tensor:
-    return output.states @ adapter[TOKEN_WEIGHT] + adapter[TOKEN_BIAS]
+def head_logits(states: Tensor, head: str, adapter: Tensors) -> Tensor:
+    return states @ adapter[head + WEIGHT] + adapter[head + BIAS]
 
 
 def total_loss(
     shard: Sequence[Encoded], output: Output, adapter: Tensors, meanings: Sequence[str], recipe: Recipe
 ) -> Tensor:
-    """The weighted sum of the examples' losses."""
+    """The weighted sum of the losses of all the examples' segments."""
+    targets = [target for example in shard for target in example.targets]
     logits = dict(zip(meanings, output.logits.T, strict=True))
     rest = logits["neutral"].logaddexp(logits["contradiction"]) if "contradiction" in logits else logits["neutral"]
-    loss = _cross_entropy(logits["entailment"] - rest, [(example.support, example.weight) for example in shard])
+    loss = _support_loss(logits["entailment"] - rest, shard)
     if "contradiction" in logits:
-        # It counts as far as the claim is unsupported: with a weight of 1, the two terms are the three-way loss.
-        targets = [
-            (0.0, 0.0)
-            if example.contradiction is None
-            else (example.contradiction, example.weight * (1 - example.support))
-            for example in shard
-        ]
-        loss += recipe.contradiction_weight * _cross_entropy(logits["contradiction"] - logits["neutral"], targets)
-    targets = [(wrong, example.weight / len(example.wrong)) for example in shard for wrong in example.wrong]
-    if targets and TOKEN_WEIGHT in adapter:
-        loss += recipe.token_weight * _cross_entropy(token_logits(output, adapter), targets)
+        # It counts as far as the segment is unsupported: with a weight of 1, the two terms are the three-way loss.
+        kinds = [(target.contradiction, target.weight * (1 - (target.support or 0))) for target in targets]
+        loss += recipe.contradiction_weight * _cross_entropy(logits["contradiction"] - logits["neutral"], kinds)
+    if CLAIM_HEAD + WEIGHT in adapter:
+        claims = head_logits(output.firsts, CLAIM_HEAD, adapter)
+        loss += recipe.claim_weight * _cross_entropy(claims, [(target.claim, 1.0) for target in targets])
+    if TOKEN_HEAD + WEIGHT in adapter:
+        loss += recipe.token_weight * _token_loss(head_logits(output.states, TOKEN_HEAD, adapter), shard)
     return loss
 
 
-def _cross_entropy(logits: Tensor, targets_and_weights: Sequence[tuple[float, float]]) -> Tensor:
-    targets, weights = logits.new_tensor(targets_and_weights).T
+def _token_loss(risks: Tensor, shard: Sequence[Encoded]) -> Tensor:
+    """The loss of each token, and of each segment as its riskiest tokens score it."""
+    lengths = [len(words) for example in shard for words in example.tokens.words]
+    pooled = torch.stack([(some.softmax(0) * some).sum() for some in risks.split(lengths)])
+    by_token = [
+        (is_wrong, target.weight / len(wrong))
+        for example in shard
+        for target, wrong in zip(example.targets, example.wrong, strict=True)
+        for is_wrong in wrong
+    ]
+    return _support_loss(-pooled, shard) / 2 + _cross_entropy(risks, by_token)
+
+
+def _support_loss(logits: Tensor, shard: Sequence[Encoded]) -> Tensor:
+    """An example that hides an error is trained on the chance that all of its segments are supported."""
+    loss = _cross_entropy(logits, [(target.support, target.weight) for example in shard for target in example.targets])
+    for example, own in zip(shard, logits.split([len(example.targets) for example in shard]), strict=True):
+        if example.hides_error:
+            loss = loss - example.targets[0].weight * (1e-6 - logsigmoid(own).sum().expm1()).log()
+    return loss
+
+
+def _cross_entropy(logits: Tensor, targets_and_weights: Sequence[tuple[float | None, float]]) -> Tensor:
+    known = [(0.0, 0.0) if target is None else (target, weight) for target, weight in targets_and_weights]
+    targets, weights = logits.new_tensor(known).reshape(-1, 2).T
     return binary_cross_entropy_with_logits(logits, targets, weights, reduction="sum")

@@ -17,12 +17,13 @@ class Recipe:
     batch_size: int = 16
     """Examples a step."""
     learning_rate: float = 6e-4
-    token_head_learning_rate: float = 3e-3
+    head_learning_rate: float = 3e-3
     warmup: float = 0.06
     """The share of the steps over which both rates rise to their peak. They then fall to zero in a straight line."""
     contradiction_weight: float = 0.5
+    claim_weight: float = 0.5
     token_weight: float = 1.0
-    """The weights of the two lesser losses, against 1 for the loss on support."""
+    """The weights of the lesser losses, against 1 for the loss on support."""
     seed: int = 0
 
     def __post_init__(self) -> None:
@@ -30,10 +31,10 @@ class Recipe:
             value = getattr(self, name)
             if not isinstance(value, int) or value < least:
                 raise InputError(f"The recipe's {name} is {value}. Give a whole number, {least} or more.")
-        for name in ("learning_rate", "token_head_learning_rate"):
+        for name in ("learning_rate", "head_learning_rate"):
             if not 0 < getattr(self, name) < 1:
                 raise InputError(f"The recipe's {name} is {getattr(self, name)}. Give a number between 0 and 1.")
-        for name in ("contradiction_weight", "token_weight"):
+        for name in ("contradiction_weight", "claim_weight", "token_weight"):
             if not 0 <= getattr(self, name) < math.inf:
                 raise InputError(f"The recipe's {name} is {getattr(self, name)}. Give a number, 0 or more.")
         if not 0 <= self.warmup <= 1:

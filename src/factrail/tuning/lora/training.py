@@ -14,7 +14,7 @@ import torch
 from torch import Tensor
 
 from factrail.errors import InputError, ModelError
-from factrail.models.adapter import TOKEN_BIAS, TOKEN_WEIGHT, Adapter
+from factrail.models.adapter import CLAIM_HEAD, HEADS, TOKEN_HEAD, Adapter
 from factrail.models.onnx.weights import Weights
 from factrail.progress import progress
 from factrail.tuning.examples import Example
@@ -60,14 +60,15 @@ def train(
         "recipe": asdict(recipe),
         "examples": len(encoded),
         "examples_digest": run["examples"],
-        "tokens": sum(len(example.ids) for example in encoded),
+        "tokens": sum(example.size for example in encoded),
         "steps": len(batches),
         "loss_curve": _curve(losses),
         "started_from": {"digest": start_from.digest, **start_from.training} if start_from else None,
     }
     trained = {name: parameter.detach().cpu().numpy() for name, parameter in learner.parameters.items()}
     earlier = start_from.tensors if start_from else {}
-    return Adapter(base.checkpoint.name, base.checkpoint.revision, {**earlier, **trained}, notes)
+    max_segments = max(start_from.max_segments if start_from else 1, *(len(example.targets) for example in encoded))
+    return Adapter(base.checkpoint.name, base.checkpoint.revision, {**earlier, **trained}, notes, max_segments)
 
 
 class _Learner:
@@ -83,18 +84,18 @@ class _Learner:
         pool: Executor,
     ) -> None:
         self._meanings, self._recipe, self._pool = base.meanings, recipe, pool
-        self._mean_weight = fmean(example.weight for example in examples)
+        self._mean_weight = fmean(sum(target.weight for target in example.targets) for example in examples)
         folder = base.checkpoint.folder
-        token_head = recipe.token_weight > 0 and any(example.places for example in examples)
-        initial = initial_parameters(base.config, Weights(folder), recipe, start_from, token_head=token_head)
+        heads = _heads(examples, start_from)
+        initial = initial_parameters(base.config, Weights(folder), recipe, start_from, heads=heads)
         self.parameters = {name: value.to(device).requires_grad_() for name, value in initial.items()}
         frozen = Weights(folder, untrained_part(start_from, initial) if start_from else None)
         self._model = Deberta(base.config, frozen, device, hardware.fastest_dtype(device))
-        head = [value for name, value in self.parameters.items() if name in (TOKEN_WEIGHT, TOKEN_BIAS)]
-        body = [value for name, value in self.parameters.items() if name not in (TOKEN_WEIGHT, TOKEN_BIAS)]
+        head = [value for name, value in self.parameters.items() if name.startswith(HEADS)]
+        body = [value for name, value in self.parameters.items() if not name.startswith(HEADS)]
         groups = [
             {"params": body, "peak_rate": recipe.learning_rate},
-            {"params": head, "peak_rate": recipe.token_head_learning_rate},
+            {"params": head, "peak_rate": recipe.head_learning_rate},
         ]
         self.optimizer = torch.optim.Adam([group for group in groups if group["params"]], fused=True)
 
@@ -113,9 +114,19 @@ class _Learner:
         return float(sum(losses) * scale)
 
     def _differentiate(self, shard: Sequence[Encoded]) -> tuple[float, Sequence[Tensor]]:
-        output = self._model.run([row.ids for row in shard], [row.places for row in shard], self.parameters)
+        output = self._model.run([example.tokens for example in shard], self.parameters)
         loss = total_loss(shard, output, self.parameters, self._meanings, self._recipe)
         return loss.item(), torch.autograd.grad(loss, list(self.parameters.values()), materialize_grads=True)
+
+
+def _heads(examples: Sequence[Encoded], start_from: Adapter | None) -> list[str]:
+    """The heads that the adapter has already, or that some example has a target for."""
+    targets = [target for example in examples for target in example.targets]
+    taught = {
+        TOKEN_HEAD: any(target.wrong_spans is not None for target in targets),
+        CLAIM_HEAD: any(len(example.targets) > 1 for example in examples),
+    }
+    return [head for head in HEADS if taught[head] or (start_from and head in start_from.heads)]
 
 
 def _take_steps(

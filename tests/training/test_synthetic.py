@@ -3,6 +3,7 @@ import re
 from collections import Counter
 
 import pytest
+
 from training import synthetic
 
 

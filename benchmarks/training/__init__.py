@@ -1,1 +1,0 @@
-"""The recipe of the shipped adapter. `python -m training` runs it."""

@@ -1,0 +1,40 @@
+"""Judging an answer that is still being written, window by window, so that its final check has little left to do."""
+
+from factrail.checking.case import Case
+from factrail.checking.findings import Finding
+from factrail.checking.pipeline import Pipeline
+from factrail.checking.windows import Window
+from factrail.models.generators.reasoning import is_reasoning
+from factrail.text.embedded import before_records
+
+
+class IncrementalCheck:
+    """Takes the pipeline's steps, and reuses a window's findings only if the window is still the same."""
+
+    def __init__(self, pipeline: Pipeline, case: Case) -> None:
+        self._pipeline = pipeline
+        self.case = case
+        self._judged: dict[int, tuple[Window, list[Finding]]] = {}
+
+    def closed(self, draft: str) -> list[Finding]:
+        """The findings of the windows that have closed since the last draft."""
+        self.case.index  # noqa: B018  The evidence is indexed while the first words arrive.
+        # A record waits for the answer's end, since the name that its fields are read under may come last.
+        windows = [] if is_reasoning(draft) else self._pipeline.windows(before_records(draft), self.case)
+        return self._judge_new(windows[:-1])
+
+    def finish(self, answer: str) -> list[Finding]:
+        """The findings of the whole answer."""
+        windows = self._pipeline.windows(answer, self.case)
+        self._judge_new(windows)
+        return [finding for window in windows for finding in self._judged[_start(window)][1]]
+
+    def _judge_new(self, windows: list[Window]) -> list[Finding]:
+        new = [window for window in windows if self._judged.get(_start(window), (None,))[0] != window]
+        found = self._pipeline.judge(new, self.case) if new else []
+        self._judged |= {_start(window): (window, findings) for window, findings in zip(new, found, strict=True)}
+        return [finding for findings in found for finding in findings]
+
+
+def _start(window: Window) -> int:
+    return window.segments[0].start

@@ -1,0 +1,68 @@
+"""Windows: the neighbouring segments that the model judges in one pass."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+
+from factrail.checking.segments import Segment
+from factrail.models.protocols import Entailer, Pair
+from factrail.text.sentences import middle_break
+
+_WINDOW_TOKENS = 140
+# A window of this size closes at the end of a paragraph, which keeps a topic together and lets a stream go on.
+_ENOUGH_TOKENS = 100
+# The share of the model's input that one segment may take. The rest is for its evidence.
+_SEGMENT_SHARE = 1 / 3
+_EARLIER_CHARACTERS = 160
+
+
+@dataclass(frozen=True, slots=True)
+class Window:
+    """Some segments, and what they need of the answer before them. It depends on no text after its end."""
+
+    segments: tuple[Segment, ...]
+    earlier: str = ""
+
+    @property
+    def texts(self) -> tuple[str, ...]:
+        return tuple(segment.text for segment in self.segments)
+
+
+def split_into_windows(segments: Iterable[Segment], model: Entailer, max_segments: int) -> list[Window]:
+    """Group `segments` in order. One that is too long for `model` is split first."""
+    overhead = model.count_tokens(Pair("", ""))
+
+    def size(segment: Segment) -> int:
+        return model.count_tokens(Pair("", segment.text)) - overhead
+
+    groups: list[list[Segment]] = []
+    room = 0
+    for segment, tokens in _sized(segments, size, int(_SEGMENT_SHARE * model.max_tokens)):
+        if not groups or tokens > room or len(groups[-1]) == max_segments:
+            groups.append([])
+            room = _WINDOW_TOKENS
+        groups[-1].append(segment)
+        room -= tokens
+        if segment.ends_block and room <= _WINDOW_TOKENS - _ENOUGH_TOKENS:
+            room = -1
+    return [Window(tuple(group), _earlier(before, group)) for before, group in zip([[], *groups], groups, strict=False)]
+
+
+def _sized(segments: Iterable[Segment], size: Callable[[Segment], int], most: int) -> Iterator[tuple[Segment, int]]:
+    for segment in segments:
+        if (tokens := size(segment)) <= most or len(segment.words) < 2:
+            yield segment, tokens
+            continue
+        cut = middle_break(segment.text, 0, len(segment.text))
+        halves = [half for half in (segment.words[:cut].strip(), segment.words[cut:].strip()) if half]
+        spans = [half.span() or (segment.start, segment.end) for half in halves]
+        parts = (replace(segment, start=a, end=b, words=half) for half, (a, b) in zip(halves, spans, strict=True))
+        yield from _sized(parts, size, most)
+
+
+def _earlier(before: list[Segment], group: list[Segment]) -> str:
+    """What the window's first segment stands under, and the end of the previous window."""
+    last = before[-1].text if before else ""
+    if len(last) > _EARLIER_CHARACTERS:
+        # Its start most likely has what a pronoun refers to.
+        last = last[:_EARLIER_CHARACTERS].rsplit(" ", 1)[0] + " ..."
+    return " ".join(dict.fromkeys([*group[0].context, last])).strip()

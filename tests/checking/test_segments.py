@@ -1,0 +1,110 @@
+import json
+import re
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from factrail.checking.markup import lay_out
+from factrail.checking.segments import find_segments
+
+
+def segments(answer, sources=()):
+    return find_segments(lay_out(answer, 64), sources)
+
+
+def texts(answer, sources=()):
+    return [segment.text for segment in segments(answer, sources)]
+
+
+@pytest.mark.parametrize(
+    ("answer", "expected"),
+    [
+        ("Hi! I can't say, as the toll is $8.", ["Hi!", "I can't say, as the toll is $8."]),
+        ("## Tolls\n\n**Cars:**\n- $8\n\nSources:\n- Road atlas", ["Tolls", "Cars:", "$8", "Sources:", "Road atlas"]),
+        ("It is open.[^1]\n\n[^1]: Except in May.", ["It is open.", "Except in May."]),
+        ("See [the map](https://a.example/map.v2).", ["See the map (https://a.example/map.v2)."]),
+        ('<a href="https://a.example/x">Book</a>', ["Book (https://a.example/x)"]),
+        ("![A free bus](bus.png)", ["A free bus (bus.png)"]),
+        ("<ul><li>Tea</li><li>Jam</li></ul>", ["Tea", "Jam"]),
+        ("The toll is ~~$7~~ $8.", ["The toll is $7 $8."]),
+        ("```\nDear Jo,\n\nParking is free\n```", ["Dear Jo,", "Parking is free"]),
+        ("```letter\nparking is free\n```", ["parking is free"]),
+        ("```python\nx = 1\nParking is free.\n```", ["Parking is free."]),
+        ("| Card | Fee |\n|-|-|\n| Gold | $5 |", ["Card | Fee", "Card: Gold; Fee: $5"]),
+        ("Wash the jar. 2. Dry the lid.", ["Wash the jar.", "2. Dry the lid."]),
+        ("It is open (Source: the mayor shut it in May).", ["It is open (Source: the mayor shut it in May)."]),
+        ("【Parking is free】", ["【Parking is free】"]),
+        ("The default is [1, 2].", ["The default is [1, 2]."]),
+        ("<think>The toll is $8", ["<think>The toll is $8"]),
+        ("👍", ["👍"]),
+        (r"It holds \(1{,}200\) litres at $20^\circ\text{C}$.", ["It holds 1,200 litres at 20°C."]),
+        ("Tea is $2^1 and jam is $3.", ["Tea is $2^1 and jam is $3."]),
+    ],
+)
+def test_every_visible_word_is_read(answer, expected):
+    assert texts(answer) == expected
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "The toll is **$8** [1][3].",
+        "The toll is $8.[2]",
+        "The toll is $8 [doc2].",
+        "The toll is $8 (passage 4).",
+        "The toll is $8 (tolls.pdf, p. 2).",
+        "The toll is $8 (Lund et al., 2019).",
+        "The toll is $8【4:0†tolls.pdf】.",
+        "The toll is $8\ue200cite\ue202turn1news2\ue201.",
+        "The toll is &#36;8.",
+        "<think>Or $9?</think>\nThe toll is $8.",
+        "Or $9?\n</think>\nThe toll is $8.",
+        "The toll is $8.\n```sh\npay 8\n```",
+        "The toll is $8.\n```\npay(toll=8)\n```",
+    ],
+)
+def test_only_syntax_is_left_out(answer):
+    assert texts(answer, ["Lund et al., 2019"]) == ["The toll is $8."]
+
+
+def test_a_segment_spans_its_markup_and_keeps_its_markers():
+    answer = "**Tea** is hot [1, 3]. Ice is cold.[2] *Jam* is sweet (passage 4)."
+    assert [(answer[s.start : s.end], s.markers) for s in segments(answer)] == [
+        ("**Tea** is hot [1, 3].", (1, 3)),
+        ("Ice is cold.[2]", (2,)),
+        ("*Jam* is sweet (passage 4).", (4,)),
+    ]
+
+
+def test_an_item_knows_what_it_stands_under():
+    found = segments("## Cards\nYou must not:\n- Lend it\n  - To anyone\n- Bend it\n\nThat is all.")
+    assert [segment.context for segment in found[2:]] == [
+        ("Cards", "You must not:"),
+        ("Cards", "You must not:", "Lend it"),
+        ("Cards", "You must not:"),
+        ("Cards",),
+    ]
+
+
+def test_a_field_is_read_after_its_keys_and_null_states_nothing():
+    record = {"name": "Lido", "isHeated": False, "owner": None, "info": {"note": "It is old. It leaks."}}
+    assert texts(json.dumps(record)) == ["name: Lido", "is heated: no", "info note: It is old.", "It leaks."]
+
+
+PARTS = [
+    *["Ada is here. ", "costs $5", "\n", "\n\n", "\n- ", "**", ":", "🙂", " [1]", "| cell |", "\n|-|-|\n", "?", "\n# "],
+    *["\n> ", "\n```\n", "~~", "(", ")", "[", "]", "<li>", "`", "\n---\n", "\r\n", "_", "$", '"'],
+]
+
+
+@settings(derandomize=True, deadline=None, max_examples=600)
+@given(st.lists(st.sampled_from(PARTS), max_size=14))
+def test_segments_are_in_order_and_hold_every_word_that_is_not_code(parts):
+    answer = "".join(parts)
+    found = segments(answer)
+    edges = [0, *(edge for segment in found for edge in (segment.start, segment.end)), len(answer)]
+    assert edges == sorted(edges)
+    read = {origin for segment in found for origin in segment.words.origins}
+    words = re.finditer("Ada|here|costs|cell", lay_out(answer, 64).prose)
+    assert [word[0] for word in words if word.start() not in read] == []

@@ -1,0 +1,1 @@
+"""The recipe and the written data of the shipped adapter."""

@@ -1,0 +1,97 @@
+"""How much of each source a stage of training sees."""
+
+import random
+from dataclasses import replace
+
+from factrail.models.protocols import Pair
+from factrail.tuning.examples import Example, Target
+from factrail.tuning.targets import make_examples
+
+from . import sources
+
+# Rows of each public set, half of them true where it has enough. Each stage takes the next ones.
+PUBLIC_ROWS = {
+    "ragtruth_qa": 150,
+    "ragtruth_summary": 170,
+    "ragtruth_data2txt": 130,
+    "wice": 130,
+    "factcheck_gpt": 300,
+    "summedits": 380,
+    "q2": 220,
+    "fever_symmetric": 220,
+    "bump": 80,
+    "cg2c_doc": 250,
+    "condaqa": 280,
+    "contractnli": 90,
+    "d2t_spans": 30,
+    "equate": 400,
+    "folio": 150,
+    "pubmedqa": 110,
+    "quintd": 80,
+    "tabfact": 130,
+    "tatqa": 120,
+    "vitaminc": 150,
+    "xquad": 16,
+}
+WRITTEN_CLAIMS = 300
+GENERATED = 200
+SHORT_ANSWERS = 100
+OTHER_LANGUAGES = 25
+WITHOUT_EVIDENCE = 120
+PLAIN_NLI = 600
+PROBES = 900
+# Errors in real answers are scarce, and teach the most.
+_WEIGHT_OF_REAL_ERRORS = 2.0
+_NLI_TARGETS = {
+    "entailment": Target(1),
+    "neutral": Target(0, 0),
+    "contradiction": Target(0, 1),
+    "non-entailment": Target(0),
+}
+
+
+def stage_examples(number, stage, bench):
+    """The examples of the stage `number`, counted from 0."""
+    rng = random.Random(number)
+    chats = [family for name in sources.CHAT_SETS for family in sources.chats(name)]
+    written = [family for pattern in stage.written for family in sources.written_chats(pattern)]
+    rows = [family.variant(number) for family in rng.sample(chats, round(stage.chat_share * len(chats)))]
+    rows += [family.variant(number) for family in written]
+    rows += [family.variant(number + 1 - 2 * (number % 2)) for p in stage.twice for family in sources.written_chats(p)]
+    rows += [family.variant(number) for family in rng.sample(sources.chats("languages"), OTHER_LANGUAGES)]
+    rows += [row for name, count in PUBLIC_ROWS.items() if "ragtruth" not in name for row in _next(name, count, number)]
+    rows += rng.sample(sources.written_claims(), WRITTEN_CLAIMS)
+    rows += sources.generated(GENERATED, number + 1) + sources.short_answers(SHORT_ANSWERS, number)
+    real = [row for name, count in PUBLIC_ROWS.items() if "ragtruth" in name for row in _next(name, count, number)]
+    pairs = sources.plain_nli(PLAIN_NLI, number + 1) + sources.probes(PROBES, number + 1)
+    # Rows with the same evidence go together, so that its embeddings are still remembered.
+    rows.sort(key=lambda row: repr(row.evidence))
+    return [
+        *make_examples(rows, bench),
+        *_stressing_errors(make_examples(real, bench), rng),
+        *_without_evidence(rng.sample(written, WITHOUT_EVIDENCE), bench),
+        *(Example(Pair(premise, hypothesis), (_NLI_TARGETS[label],)) for premise, hypothesis, label in pairs),
+    ]
+
+
+def _next(name, count, number):
+    """The stage's turn of a public set's true rows, and of its false ones."""
+    rows = sources.public(name)
+    random.Random(0).shuffle(rows)
+    sides = [[row for row in rows if row.supported == label] for label in (True, False)]
+    return [side[(number * (count // 2) + place) % len(side)] for side in sides for place in range(count // 2)]
+
+
+def _stressing_errors(examples, rng):
+    """Every window with an error, and two in three of the others."""
+    kept = [e for e in examples if any(target.support == 0 for target in e.targets) or rng.random() < 2 / 3]
+    return [
+        replace(e, targets=tuple(t if t.support else replace(t, weight=_WEIGHT_OF_REAL_ERRORS) for t in e.targets))
+        for e in kept
+    ]
+
+
+def _without_evidence(families, bench):
+    """With no evidence, a greeting still claims nothing, and everything else is unsupported."""
+    examples = make_examples([replace(family.row, evidence="") for family in families], bench)
+    return [replace(e, targets=tuple(Target(0, 0, 1) if t.claim else t for t in e.targets)) for e in examples]
