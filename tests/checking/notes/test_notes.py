@@ -47,7 +47,6 @@ def certain_faults(segment, notes):
         ("The limit is 500,000 bytes.", "The limit is 500_000."),
         ("Data is kept for 15 days.", "The default retention is 15d."),
         ("It costs $7 per GB.", "A gigabyte costs $7."),
-        ("Revenue was $4,310 million.", STATEMENT),
         ("2. Open the lid.", "Open the lid."),
         ("Step 14: open the lid, as passages 2 and 3 say.", "Open the lid."),
         ("Here is a summary in 120 words:", "Open the lid."),
@@ -67,8 +66,10 @@ def test_what_stands_in_the_evidence_or_claims_nothing_gets_no_note(segment, evi
         ("It ends at 5 p.m.", "It ends at 17:00.", "5 p.m = 17:00."),
         ("It opened on March 4, 2021.", "opened: 2021-03-04", "March 4, 2021 = 2021-03-04."),
         ("She signed a 12-month lease.", "The lease is for a year.", "12-month = a year."),
-        ("Revenue was $4.31 billion.", STATEMENT, "$4.31 billion = 4,310 million."),
-        ("Tax was $215 million.", STATEMENT, "(215) is negative."),
+        ("Revenue was $4.31 billion.", STATEMENT, "$4.31 billion = 4,310 million (Revenue, 2029)."),
+        ("Revenue was $4,310 million.", STATEMENT, "$4,310 million is Revenue, 2029."),
+        ("It costs $212.", FLIGHTS, "$212 is Tern, price usd."),
+        ("Tax was $215 million.", STATEMENT, "(215) is negative (Tax, 2029)."),
         ("It costs £12.", {"amount": 1200, "currency": "gbp"}, "£12 = 1200 pence."),
         ("The fee is 50 cents.", "fee: 0.5", "50 cents = 0.5."),
         ("It costs $49.", {"amount": 4900}, "$49 = 4900 cents."),
@@ -211,10 +212,12 @@ def test_the_model_decides_what_a_true_answer_could_hold(segment, evidence):
         ("My order is $42.", "Shipping is free from $50.", "Shipping is free from $50.", "$42 < $50."),
         ("I joined on 2 May.", "The cut-off was 30 April.", "The cut-off is 30 April.", "2 May > 30 April."),
         ("I run 3.9.", "It needs 3.10.", "It needs 3.10.", "version 3.9 < 3.10."),
-        ("", "It fell from 910 kg to 720 kg.", "It was 910 kg, then 720 kg.", "910 kg > 720 kg."),
-        ("", "I found 3 flights.", FLIGHTS, "flights: 3 rows."),
-        ("", "I found 6 flights.", FLIGHTS, "flights: 3 rows."),
-        ("", "Two are in economy.", FLIGHTS, "cabin economy: 2 rows."),
+        ("", "It fell from 9.15 kg to 9.08 kg.", "It was 9.15 kg, then 9.08 kg.", "9.15 kg > 9.08 kg."),
+        ("", "It takes three days.", "It is quick.", "No source for three days."),
+        ("", "It is two years.", "It is 18 months.", "No source for two years."),
+        ("", "I found 3 flights.", FLIGHTS, "3 rows in flights."),
+        ("", "I found 6 flights.", FLIGHTS, "3 rows in flights."),
+        ("", "Two are in economy.", FLIGHTS, "2 rows with cabin economy."),
         ("", "Tern is the cheapest.", FLIGHTS, "price usd: lowest Boreal 148, highest Meridian 305."),
         ("", "Use --dry-run.", "Use --dry.", "No source for --dry-run."),
         ("", "It is CVE-2031-40871.", "It is CVE-2031-40817.", "No source for CVE-2031-40871."),
@@ -223,6 +226,38 @@ def test_the_model_decides_what_a_true_answer_could_hold(segment, evidence):
 )
 def test_comparisons_counts_and_identifiers_are_stated(question, segment, evidence, line):
     assert notes_on(segment, evidence, question).lines == (line,)
+
+
+@pytest.mark.parametrize(
+    ("segment", "evidence"),
+    [
+        ("It grew from 370 to 435.", "It had 370, and then 435."),
+        ("It fell from 2% to 0.5%.", "It was 2%, and then 0.5%."),
+        ("Rent rose in 2029.", "| Item | 2029 |\n|---|---|\n| Rent | 31 |\n| Tax | 18 |\n| Debt | 24 |"),
+        ("Ayr had a round.", "| Round | Track |\n|---|---|\n| 1 | Ayr |\n| 2 | Bath |\n| 3 | Cork |"),
+        ("It has 12 901 homes.", "It has 12,901 homes."),
+    ],
+)
+def test_idle_orders_and_extremes_get_no_line(segment, evidence):
+    assert notes_on(segment, evidence) == Notes()
+
+
+def test_a_value_in_a_row_that_is_not_shown_is_placed_and_not_derived():
+    chunks = chunks_of("| Shop | Sales |\n|---|---|\n| North | 317 |\n| South | 182 |\n| East | 499 |")
+    (notes,) = work_out(["That is 499."], [chunk for chunk in chunks if "East" not in chunk.text], Sources(chunks, []))
+    assert notes.lines == ("499 is East, Sales.",)
+
+
+@pytest.mark.parametrize(
+    ("question", "segment", "evidence"),
+    [
+        ("I gave notice on June 10.", "On July 31.", "It ends 30 days after the next rent is due."),
+        ("It came out in 2020.", "That is 2115 and 120 years is longer.", "It lasts ninety-five years or 120 years."),
+        ("", "Write it as 120000.", "The timeout is 120 seconds."),
+    ],
+)
+def test_what_a_rule_may_lead_to_is_no_certain_fault(question, segment, evidence):
+    assert certain_faults(segment, notes_on(segment, evidence, question)) == []
 
 
 def test_a_total_row_is_not_an_extreme():

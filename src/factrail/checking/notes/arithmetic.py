@@ -18,6 +18,8 @@ from factrail.text.quantities.lexicon import UNITS
 
 # How many operands are tried: in one step, and in expressions of three or more.
 _MAX_OPERANDS, _MAX_TERMS, _MAX_FACTORS = 30, 7, 5
+# Without a hedge, "two years" is not a way to write 18 months.
+_MOST_ROUNDING = 0.05
 _SUM, _PRODUCT, _ATOM = range(3)
 _SHARES = {"percent", "points"}
 _DAY, _WEEK, _MONTH, _YEAR = (UNITS[name][0].size for name in ("day", "week", "month", "year"))
@@ -45,7 +47,8 @@ class Target:
     @classmethod
     def of(cls, amount: Amount, qualifier: Qualifier | None) -> "Target":
         number, step = abs(amount.number), amount.step
-        slack = max(hedge_tolerance(amount), step / 2) if qualifier else step / 2
+        rounding = step / 2 if amount.kind in _SHARES else min(step / 2, _MOST_ROUNDING * number)
+        slack = max(hedge_tolerance(amount), step / 2) if qualifier else rounding
         low = number * (1 - 1e-9) if qualifier in ABOVE else number - slack
         high = number * (1 + 1e-9) if qualifier in (*BELOW, Qualifier.NEARLY) else number + slack
         return cls(number, low, high, math.sqrt(step * grain(amount)))
@@ -89,6 +92,8 @@ def derive(claimed: Mention, operands: Sequence[Mention], terms: set[str]) -> It
     constants = {number for word, numbers in _CONSTANTS.items() if word in terms for number in numbers}
     factors += [*(_Term(number, 4, str(number)) for number in sorted(constants)), _TWO]
     shares = _ranked(_atom(other, other.measure.number / 100) for other in usable if other.kind == "percent")[:3]
+    # A percentage in a table is a result, and no rate to apply to its neighbours.
+    shares = [term for term in shares if not (claimed.kind == "number" and term.mention and term.mention.is_field)]
     likeliest = alike[:_MAX_TERMS]
     simple = [*_sums(likeliest), *_products(likeliest, factors), *_percentages(likeliest, shares)]
     for term in chain(
@@ -133,7 +138,7 @@ def _addend(claimed: Mention, other: Mention) -> _Term | None:
     if other.kind == "number":
         doubt = 1 if other.is_field else 6 if other.noun else 3
         return _atom(other, theirs.number, doubt * (4 if claimed.kind in _SHARES else 1))
-    return _atom(other, theirs.number, 6 if other.kind in _SHARES else 3) if claimed.kind == "number" else None
+    return _atom(other, theirs.number, 3) if claimed.kind == "number" and other.kind not in _SHARES else None
 
 
 def _factor(claimed: Mention, other: Mention, rated: set[str]) -> _Term | None:

@@ -23,15 +23,21 @@ def extremes(segment: str, claimed: Sequence[Mention], window: Window) -> Iterat
     numbers = {amount.number for mention in claimed for amount in mention.quantity.amounts}
     for table in window.tables:
         rows = _rows_named(table, terms)
-        if not 0 < len(rows) <= _MAX_NAMED_ROWS:
+        if not 0 < len(rows) <= _MAX_NAMED_ROWS or table.key.numbers:
             continue
-        columns = [column for column in table.columns if column is not table.key and column.ends]
+        columns = [column for column in table.columns if column.ends and not _is_one_option(column, table)]
         scores = [_relevance(column, rows, terms, numbers, window) for column in columns]
-        if len(columns) == 1 or any(scores):
+        if any(scores) or (len(columns) == 1 and not numbers):
             column = columns[scores.index(max(scores))]
-            lowest, highest = (_describe(table, column, end) for end in column.ends)
-            header = label(column.header) or table.name
-            yield Note(f"{header}{' (partial)' * table.partial}: lowest {lowest}, highest {highest}.")
+            if numbers and not _is_near_an_end(column, rows):
+                continue
+            ends = [
+                f"{word} {' and '.join(table.names[row] for row in end)} {label(column.cells[end[0]])}"
+                for word, end in zip(("lowest", "highest"), column.ends, strict=True)
+                if len(end) <= _MAX_TIES
+            ]
+            if ends:
+                yield Note(f"{label(column.header) or table.name}{' (partial)' * table.partial}: {', '.join(ends)}.")
             return
 
 
@@ -40,13 +46,16 @@ def counts(claimed: Mention, window: Window) -> Note | None:
     terms = content_terms(claimed.text) - content_terms(claimed.spelling)
     found = []
     for table in window.tables:
-        found += [(len(rows), name, table, True) for name, rows in _groups(table, terms or window.question_terms)]
+        groups = _groups(table, terms or window.question_terms)
+        found += [(len(rows), f"with {name}", table, True) for name, rows in groups]
         nouns = content_terms(" ".join([table.name, table.chunks[0].title, table.key.header]))
-        found.append((len(table.names), table.name, table, bool(nouns & (claimed.noun or window.question_terms))))
+        found.append(
+            (len(table.names), f"in {table.name}", table, bool(nouns & (claimed.noun or window.question_terms)))
+        )
     equal = [entry for entry in found if entry[0] == claimed.measure.number]
-    meant = [entry for entry in found if entry[3] and claimed.is_small_count]
+    meant = [entry for entry in found if entry[3] and entry[0] > 1 and claimed.is_small_count]
     for count, name, table, _ in (equal or meant)[:1]:
-        line = f"{name}: {count}{' or more' * table.partial} row{'s' * (count > 1)}."
+        line = f"{count}{' or more' * table.partial} row{'s' * (count > 1)} {name}."
         return (
             Note(line)
             if equal
@@ -93,9 +102,9 @@ def _groups(table: Table, terms: set[str]) -> list[tuple[str, list[int]]]:
 
 
 def _rows_named(table: Table, terms: set[str]) -> set[int]:
-    """The rows with a value among `terms` that no other has. A small number may be anything."""
+    """The rows with a value among `terms` that no other has. A number alone names no row."""
     values = [(column, value) for column in table.columns for value in column.values_among(terms)]
-    groups = [column.groups[value] for column, value in values if len(value) > 2 or not value.isdigit()]
+    groups = [column.groups[value] for column, value in values if any(map(str.isalpha, value))]
     return {rows[0] for rows in groups if len(rows) == 1}
 
 
@@ -105,6 +114,13 @@ def _relevance(column: Column, rows: set[int], terms: set[str], numbers: set[flo
     return 2 * named + asked + any(column.numbers.get(row) in numbers for row in rows)
 
 
-def _describe(table: Table, column: Column, rows: list[int]) -> str:
-    names = " and ".join(table.names[row] for row in rows) if len(rows) <= _MAX_TIES else f"{len(rows)} rows at"
-    return f"{names} {label(column.cells[rows[0]])}".strip()
+def _is_near_an_end(column: Column, rows: set[int]) -> bool:
+    values = sorted(set(column.numbers.values()))
+    return any(column.numbers.get(row) in (*values[:2], *values[-2:]) for row in rows)
+
+
+def _is_one_option(column: Column, table: Table) -> bool:
+    """Whether it is one of several plans, say, which price some rows alike. Such a table is compared along its rows."""
+    priced = {row: cell for row, cell in column.cells.items() if column.numbers.get(row) and not cell[0].isdigit()}
+    others = [other for other in table.columns if other is not column]
+    return any(other.cells.get(row) == cell for other in others for row, cell in priced.items())

@@ -30,7 +30,7 @@ def user_against_rules(claimed: Sequence[Mention], is_opening: bool, window: Win
         stated = [other for other in window.stated if other.meaning is None and _is_comparable(value, other)]
         if any(other.quantity.value == value.quantity.value for other in stated):
             continue
-        near = [other for other in stated if not is_far(value, other, 20 if _is_limit(other) else 3)]
+        near = [other for other in stated if not is_far(value, other, 6 if _is_limit(other) else 3)]
         rivals = [other for other in near if other.quantity.value in cited]
         if not rivals and (is_opening or value.quantity.value in cited):
             rivals = list(filter(_is_limit, near))
@@ -40,7 +40,7 @@ def user_against_rules(claimed: Sequence[Mention], is_opening: bool, window: Win
 
 
 def side_by_side(claimed: Sequence[Mention]) -> Iterator[Note]:
-    """The order of a segment's only two values of a kind. The ends of "from 9 to 5" count, but no other range's."""
+    """The order of a segment's only two values of a kind, if it is hard to see. Only a "from" range counts."""
     ends = [
         mention for mention in claimed if not mention.range or word_before(mention.text, mention.range.start) == "from"
     ]
@@ -49,7 +49,7 @@ def side_by_side(claimed: Sequence[Mention]) -> Iterator[Note]:
     ]
     for kind in dict.fromkeys(mention.kind for mention in values):
         pair = [mention for mention in values if mention.kind == kind]
-        if len(pair) == 2 and (pair[0].range or _is_comparable(*pair)) and not is_far(pair[0], pair[1], 10):
+        if len(pair) == 2 and (pair[0].range or _is_comparable(*pair)) and _is_hard_to_order(*pair):
             yield Note(compare(*pair))
 
 
@@ -67,8 +67,19 @@ def versions(segment: str, is_opening: bool, window: Window) -> Iterator[Note]:
                 yield Note(f"version {own} {'<' if ours < theirs else '>'} {other}.")
 
 
+def _is_hard_to_order(first: Mention, second: Mention) -> bool:
+    """Whether they are in different units or scales, or are long numbers that lie close together."""
+    a, b = first.measure, second.measure
+    if a.unit != b.unit or (a.step != b.step and max(a.step, b.step) > 1):
+        return first.quantity.kind == second.quantity.kind == first.kind and not is_far(first, second, 4)
+    are_long = all(abs(one.number) >= (100 if one.step < 1 else 1000) * one.step for one in (a, b))
+    return are_long and not is_far(first, second, 1.5)
+
+
 def _is_vague(mention: Mention) -> bool:
-    return mention.is_worded or mention.kind == "ordinal" or (mention.date is not None and not mention.date.month)
+    date = mention.date
+    is_rough_date = date is not None and not (date.month and (date.day or date.year))
+    return mention.is_worded or mention.kind == "ordinal" or is_rough_date
 
 
 def _is_limit(mention: Mention) -> bool:
@@ -81,6 +92,8 @@ def _is_comparable(first: Mention, second: Mention) -> bool:
         return False
     if first.kind == second.kind != "number":
         return True
+    if first.kind != second.kind and not second.is_field:
+        return False
     is_same_field = bool(first.lead & second.lead) and not (first.noun and second.noun)
     return "number" in (first.kind, second.kind) and (bool(first.noun & second.noun) or is_same_field)
 

@@ -16,6 +16,7 @@ from factrail.text.quantities.lexicon import UNITS
 
 # Per-share amounts are exempt from a statement's scale, and are seldom this large.
 _LARGE = 1000
+_CENT = 0.01
 _ON_THE_HOUR = re.compile(r":0+\b")
 
 
@@ -36,6 +37,11 @@ def find_source(claimed: Mention, stated: Sequence[Mention], window: Window) -> 
             theirs = f"{source.spelling}{', negative' * _is_bracketed(source)}"
             return Note(statement(claimed.spelling, sign, theirs))
     return faults[0]
+
+
+def gives(stated: Mention, claimed: Mention) -> bool:
+    """Whether `stated` is a source of `claimed`, whatever its sign."""
+    return bool(_fit(claimed, stated) or _in_minor_units(claimed, [stated]) or _with_other_sign(claimed, [stated]))
 
 
 def _fit(claimed: Mention, stated: Mention) -> Fit:
@@ -90,7 +96,8 @@ def _fault(claimed: Mention, source: Mention, stated: Sequence[Mention], window:
     unit_span = quantity.unit_span or quantity.body_span
     if (meaning := source.meaning) and not scales_in(window.text):
         is_minor = meaning.measure.unit.size < 1
-        if (is_money or (claimed.kind == "number" and not is_minor)) and not claimed.is_small_count:
+        is_per_share = not is_minor and claimed.measure.step == _CENT
+        if (is_money or (claimed.kind == "number" and not is_minor)) and not (claimed.is_small_count or is_per_share):
             certain = is_money and (is_minor or claimed.measure.number >= _LARGE)
             line = statement(claimed.spelling, "≠", meaning.spelling)
             return conflict(line, quantity.body_span, meaning.spelling, certain)
@@ -128,7 +135,7 @@ def _with_other_sign(claimed: Mention, stated: Sequence[Mention]) -> Note | None
         return None
     opposite = tuple(replace(amount, number=-amount.number) for amount in claimed.quantity.amounts)
     negated = Mention(replace(claimed.quantity, readings=opposite), claimed.text)
-    source = next((other for other in stated if other.meaning is None and _fit(negated, other)), None)
+    source = next((other for other in stated if _fit(negated, other)), None)
     if source is None:
         return None
     if _is_bracketed(source):

@@ -68,6 +68,11 @@ def derive_moment(claimed: Mention, operands: Sequence[Mention]) -> Iterator[Der
             if found := _offset(claimed, start, length, sign):
                 yield found._replace(chance=first * second * found.chance)
     elif claimed.kind in ("duration", "number", "ordinal"):
+        # Far years are read as plain numbers.
+        for (first, start), (second, length) in product(dates if claimed.spelling.isdigit() else (), durations):
+            end = _shifted(start.quantity.dates[0], length, 1)
+            if end and end.year == claimed.measure.number:
+                yield Derivation(0.04 * first * second, f"= {start.spelling} + {length.spelling}")
         target = Target.of(claimed.measure, claimed.quantity.qualifier)
         for (first, a), (second, b) in [*combinations(dates, 2), *combinations(times, 2)]:
             for span, choices, remark in _spans(a, b, claimed.measure):

@@ -100,6 +100,13 @@ def digits_of(text: str) -> list[str]:
     return [_NOT_DIGIT.sub("", run).lstrip("0") for run in runs]
 
 
+def spaced_run(mention: Mention) -> str:
+    """The "12 901" that the mention may be only a part of."""
+    runs = _SPACED_RUN.finditer(mention.text)
+    found = next((run[0] for run in runs if overlaps_any(run.span(), [mention.quantity.number_span])), "")
+    return "" if found in mention.spelling else found
+
+
 def unread_digits(text: str, mentions: Sequence[Mention]) -> set[str]:
     """The numbers of `text` that are not among its `mentions`: in names and addresses, or grouped by spaces."""
     spans = [mention.quantity.body_span for mention in mentions if mention.text is text]

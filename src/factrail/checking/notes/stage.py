@@ -7,13 +7,14 @@ from factrail.checking.notes.columns import extremes
 from factrail.checking.notes.comparisons import side_by_side, user_against_rules, versions
 from factrail.checking.notes.moments import weekdays
 from factrail.checking.notes.note import Note, Notes
+from factrail.checking.notes.owners import with_owner
 from factrail.checking.notes.sources import Sources
 from factrail.checking.notes.values import account_for, claimed_values
 from factrail.checking.notes.verbatim import identifiers, quotations
 from factrail.checking.notes.window import Window
 from factrail.text.sentences import estimate_tokens
 
-_MAX_TOKENS = 28
+_MAX_TOKENS = 36
 _MAX_EARLIER_CHARS = 600
 
 
@@ -30,14 +31,16 @@ def work_out(segments: Sequence[str], shown: Sequence[Chunk], sources: Sources, 
     results = []
     for place, (segment, claimed) in enumerate(zip(segments, values, strict=True)):
         is_opening = place == 0 and not earlier
+        owned = {mention: with_owner(mention, accounts[mention], window) for mention in claimed}
         notes = [
             *identifiers(segment, sources),
             *weekdays(segment, claimed, window),
-            *(accounts[mention] for mention in claimed),
+            *(owned[mention] for mention in claimed if accounts[mention] != Note()),
             *quotations(segment, sources),
             *versions(segment, is_opening, window),
             *user_against_rules(claimed, is_opening, window),
             *extremes(segment, claimed, window),
+            *(owned[mention] for mention in claimed if accounts[mention] == Note()),
             *side_by_side([mention for mention in claimed if not accounts[mention].line]),
         ]
         mismatches = sorted((note.mismatch for note in notes if note.mismatch), key=lambda found: found.start)

@@ -11,11 +11,12 @@ from factrail.text.quantities import Amount, Date, find_quantities
 from factrail.text.quantities.quantity import NUMBER
 from factrail.text.words import content_terms
 
-_MAX_LABEL_WORDS = 4
+_MAX_LABEL_WORDS = 6
 _MAX_CELL_LENGTH = 40
 # Rows such as "Total" or "n/a" may leave a few cells of a column without a number.
 _MIN_NUMERIC_SHARE = 0.7
 _ID = re.compile(r"(?:^|[ _.])id$|#", re.I)
+_YEAR_OR_BAND = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)|[$€£][1-9]")
 _TOTAL = re.compile(r"(?:grand |sub-?)?totals?\b", re.I)
 _END_OF_HEADING = re.compile(r"[>:,(]|\. ")
 _PLAIN_NUMBER = re.compile(r"-?\d{1,15}(?:\.\d{1,15})?")
@@ -45,9 +46,15 @@ class Column:
 
     @cached_property
     def ends(self) -> list[list[int]]:
-        """The rows with the lowest value and those with the highest. Empty for ids, or too few values."""
+        """The rows with the lowest value and those with the highest.
+
+        Empty for ids, numbering, too few values, and a statement's year or a price band, whose rows are unlike things.
+        """
         values = set(self.numbers.values())
-        if len(self.numbers) < 3 or len(values) < 2 or _ID.search(self.header):
+        if len(self.numbers) < 3 or len(values) < 2 or _ID.search(self.header) or _YEAR_OR_BAND.search(self.header):
+            return []
+        is_numbering = list(self.numbers.values()) == list(range(1, len(self.numbers) + 1))
+        if is_numbering or any(len(self.cells[row].split()) > 3 for row in self.numbers):
             return []
         return [[row for row, number in self.numbers.items() if number == end] for end in (min(values), max(values))]
 
@@ -108,15 +115,19 @@ def read_table(chunks: Sequence[Chunk]) -> Table:
 
 
 def label(text: str) -> str:
-    return " ".join(text.replace("_", " ").split()[:_MAX_LABEL_WORDS])[:_MAX_CELL_LENGTH]
+    """A long name keeps both its ends, since rows and headers often differ only in their last words."""
+    words = text.replace("_", " ").replace(" - ", "-").split()
+    kept = words if len(words) <= _MAX_LABEL_WORDS else [*words[:3], "…", *words[-2:]]
+    return " ".join(word[:_MAX_CELL_LENGTH] for word in kept).strip(":")
 
 
 def _fitness_as_key(column: Column) -> tuple[bool, bool, bool]:
     """Rows are best known by distinct words, then by distinct codes or dates. The first such column wins."""
-    is_distinct = len(column.groups) > max(1, 0.7 * len(column.cells))
-    first = next(iter(column.groups), "")
-    is_name = len(column.groups) == len(column.cells) and not any(map(str.isdigit, first))
-    return is_distinct and not _PLAIN_NUMBER.fullmatch(first), is_distinct, is_name
+    values = list(dict.fromkeys(filter(None, column.cells.values())))
+    is_distinct = len(values) > max(1, 0.7 * len(column.cells))
+    is_amount = any(_read_cell(value) for value in values[:2] if len(value.split()) < 3)
+    is_name = len(values) == len(column.cells) and not any(map(str.isdigit, "".join(values[:1])))
+    return is_distinct and not is_amount, is_distinct, is_name and len(column.groups) == len(values)
 
 
 def _read_cell(cell: str) -> Amount | None:

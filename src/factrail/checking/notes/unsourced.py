@@ -8,7 +8,7 @@ from factrail.checking.notes.comparisons import compare
 from factrail.checking.notes.mentions import HEDGES, Mention, is_far
 from factrail.checking.notes.moments import ANY_ZONE
 from factrail.checking.notes.note import Mismatch, Note, conflict, no_source
-from factrail.checking.notes.sources import digits_of
+from factrail.checking.notes.sources import digits_of, spaced_run
 from factrail.checking.notes.window import Window
 from factrail.text.language import why_not_english
 from factrail.text.quantities import Date, Quantity, fits
@@ -20,6 +20,8 @@ _NOUNS = {"date": "date", "time": "time", "duration": "duration", "money": "amou
 # People round this far without a word, and a value this many times larger is seldom the same thing.
 _ROUGHLY, _FAR = 0.1, 4
 _FEW = 12
+# A rule of several steps may lead this far from a date in play.
+_NEAR_MONTHS = 2
 # A derivation up to this chance spares the claim.
 _POSSIBLE = 3.0
 _ALL_THE_TIME = re.compile(r"(?:seven|7)[- ]days? a week|(?:24|twenty-four)[- ]hours?|24/7|100 ?%", re.I)
@@ -35,7 +37,9 @@ def report(claimed: Mention, window: Window, derivation: Derivation | None) -> N
     certain = _is_slip(claimed, rival) or not (is_excused or _could_be_true(claimed, rival, stated, window))
     # Most true answers have a "one" or a "two" that nothing states, so a line would be noise.
     is_contested = rival is not None and bool(claimed.noun & rival.noun) and not claimed.is_worded
-    is_quiet = (is_loose and not is_contested) or _has_same_digits(claimed, stated, window)
+    is_quiet = (is_loose and not is_contested and not _is_new_number(claimed, window)) or _has_same_digits(
+        claimed, stated, window
+    )
     line = "" if is_quiet else no_source(claimed.spelling)
     if rival and quantity.qualifier not in (None, *HEDGES) and (order := compare(rival, claimed)):
         line = order if fits(quantity, rival.bare) else f"{line} {order}".strip()
@@ -44,6 +48,17 @@ def report(claimed: Mention, window: Window, derivation: Derivation | None) -> N
         return Note(line, Mismatch(*_unstated_span(quantity, stated), reason, conflict=False, certain=certain))
     theirs = rival.range.text if rival.range else _with_qualifier(rival.quantity)
     return conflict(line, wrong_span(quantity, rival.quantity), theirs, certain)
+
+
+def _is_new_number(claimed: Mention, window: Window) -> bool:
+    """Whether it is like "three days" or "five wards", with no such number in sight."""
+    if claimed.is_worded or claimed.kind in ("ordinal", "percent") or claimed.before.endswith(("out of ", "/")):
+        return False
+    number = claimed.measure.number
+    # A bare count mostly sums up a list.
+    if number < (5 if claimed.kind == "number" else 2) or _ALL_THE_TIME.match(claimed.text, claimed.quantity.start):
+        return False
+    return all(other.measure.number != number for other in (*window.stated, *window.said) if other.amount)
 
 
 def _with_qualifier(quantity: Quantity) -> str:
@@ -111,11 +126,14 @@ def _could_be_true(claimed: Mention, rival: Mention | None, stated: Sequence[Men
     """Whether a true answer could hold this value although nothing here accounts for it."""
     if any(other.range and fits(other.range, claimed.bare) for other in stated):
         return True
+    if claimed.kind == "number" and _is_setting(claimed, stated, window):
+        return True
     # The parser reads English, so elsewhere it misses number words, months and units.
-    if _has_same_digits(claimed, stated, window) or why_not_english(window.text):
+    if _has_same_digits(claimed, stated, window) or spaced_run(claimed) or why_not_english(window.text):
         return True
     if claimed.date:
-        return _is_implied_date(claimed, claimed.date, [*stated, *window.said], window)
+        known = [*stated, *window.said]
+        return _is_implied_date(claimed, claimed.date, known, window) or _may_follow(claimed, rival, known)
     if claimed.kind == "time":
         return _is_implied_time(claimed, [*stated, *window.said], window)
     if claimed.quantity.qualifier not in (None, *HEDGES):
@@ -125,6 +143,16 @@ def _could_be_true(claimed: Mention, rival: Mention | None, stated: Sequence[Men
     if claimed.range and any(fits(claimed.range, other.bare) for other in stated if not other.range):
         return True
     return any(_is_rough(claimed, other) for other in stated)
+
+
+def _is_setting(claimed: Mention, stated: Sequence[Mention], window: Window) -> bool:
+    """Whether a plain number is a duration in milliseconds, or a version in a name such as "linux_2_28"."""
+    number = claimed.measure.number
+    if any(other.kind == "duration" and other.measure.value * 1000 == number for other in stated):
+        return True
+    version = re.compile(rf"(?<!\d){'[._]'.join(map(re.escape, claimed.spelling.split('.')))}(?!\d)")
+    passages = {chunk.passage for chunk in window.shown} if "." in claimed.spelling else ()
+    return any(version.search(chunk.text) for chunk in window.sources.chunks if chunk.passage in passages)
 
 
 def _has_same_digits(claimed: Mention, stated: Sequence[Mention], window: Window) -> bool:
@@ -151,6 +179,20 @@ def _is_implied_date(claimed: Mention, ours: Date, known: Sequence[Mention], win
     has_year = ours.year is None or any(date.year == ours.year for date in dates)
     days = {(date.month, day) for date in dates if date.year is None for day in (None, date.day)}
     return has_year and (ours.month, ours.day) in days
+
+
+def _may_follow(claimed: Mention, rival: Mention | None, known: Sequence[Mention]) -> bool:
+    """Whether a rule may lead to this date from one near it: the user's own, or a stated one with a period."""
+    ours = claimed.quantity.dates[0]
+    if not ours.month or (rival and claimed.likeness(rival) >= 3):
+        return False
+    has_period = any(other.kind == "duration" for other in known)
+    for theirs in (date for other in known if has_period or not other.chunk for date in other.quantity.dates):
+        years = ours.year - theirs.year if ours.year and theirs.year else None
+        shifts = (-1, 0, 1) if years is None else (years,)
+        if theirs.month and any(abs(12 * shift + ours.month - theirs.month) <= _NEAR_MONTHS for shift in shifts):
+            return True
+    return False
 
 
 def _is_implied_time(claimed: Mention, known: Sequence[Mention], window: Window) -> bool:

@@ -9,7 +9,7 @@ from factrail.checking.notes.matching import find_source
 from factrail.checking.notes.mentions import Mention, find_mentions, parts_of
 from factrail.checking.notes.moments import convert_zone, derive_moment
 from factrail.checking.notes.note import Note, statement
-from factrail.checking.notes.sources import digits_of
+from factrail.checking.notes.sources import digits_of, spaced_run
 from factrail.checking.notes.unsourced import report
 from factrail.checking.notes.verbatim import find_identifiers
 from factrail.checking.notes.window import Window
@@ -18,6 +18,8 @@ from factrail.text.spans import overlaps_any
 
 # A derivation up to this chance is told to the model.
 _PLAUSIBLE = 1.0
+# Small counts, and values that the evidence states out of sight, match too much by chance.
+_COMPELLING = 0.2
 _MAX_EARLIER_VALUES = 6
 # Numbering, references to the prompt's passages, the answer's own length, and offsets of time zones.
 _NOT_A_VALUE = re.compile(
@@ -104,9 +106,15 @@ def _explain(claimed: Mention, derivation: Derivation | None, window: Window) ->
     counted = counts(claimed, window) if is_count else None
     if counted and not counted.mismatch:
         return counted
-    if derivation and derivation.chance <= _PLAUSIBLE:
-        return Note(statement(claimed.spelling, derivation.text))
-    if _is_stated_otherwise(claimed, window):
+    is_stated = _is_stated_otherwise(claimed, window)
+    # The figures of a table add up among themselves, so only the user's amounts make a calculation worth showing.
+    if is_stated and window.tables and not any(other.amount for other in window.said):
+        return counted or Note()
+    is_told = derivation is not None and (derivation.text.startswith("=") or not is_stated)
+    if derivation and is_told and derivation.chance <= (_COMPELLING if is_stated else _PLAUSIBLE):
+        is_idle = (claimed.is_small_count or claimed.is_worded) and derivation.chance > 2 * _COMPELLING
+        return Note("" if is_idle else statement(claimed.spelling, derivation.text))
+    if is_stated:
         return counted or Note()
     if (unscaled := _without_scale(claimed, window)) and (guess := _best_derivation(unscaled, window)):
         if guess.chance <= _PLAUSIBLE:
@@ -123,8 +131,10 @@ def _is_stated_otherwise(claimed: Mention, window: Window) -> bool:
     digits = digits_of(claimed.spelling)
     if digits and window.unread_digits.issuperset(digits):
         return True
+    if (run := spaced_run(claimed)) and re.search(run.replace(" ", r"\W?"), window.sources.text):
+        return True
     if claimed.is_small_count or claimed.is_worded:
         return False
     near = window.sources.mentions_near(claimed)
     related = [other for other in near if other.chunk is None or window.is_related(other.chunk)]
-    return find_source(claimed, related, window) is not None
+    return find_source(claimed, [*related, *window.in_other_rows], window) is not None

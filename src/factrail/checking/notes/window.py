@@ -61,11 +61,11 @@ class Window:
         return [table for table in map(self.sources.table, numbers[:_MAX_TABLES]) if len(table.names) > 1]
 
     @cached_property
-    def _in_other_rows(self) -> list[Mention]:
+    def in_other_rows(self) -> list[Mention]:
         """The values of small tables that retrieval left out."""
         small = [table for table in self.tables if len(table.chunks) <= _SMALL_TABLE]
         hidden = [chunk for table in small for chunk in table.chunks if chunk not in self.shown]
-        return [mention for chunk in hidden for mention in self.sources.mentions_in(chunk) if mention.meaning is None]
+        return [mention for chunk in hidden for mention in self.sources.mentions_in(chunk)]
 
     def is_related(self, chunk: Chunk) -> bool:
         """Whether a chunk is from a passage that is shown in part, or shares a word with the window."""
@@ -79,5 +79,5 @@ class Window:
             if other.meaning is None:
                 relevance = claimed.likeness(other) + 0.5 * len(other.neighbours & self.terms)
                 ranked.append((min(3.0, 0.6 * relevance) - 0.02 * place, other))
-        ranked += [(0.3 * claimed.likeness(other) - 1, other) for other in self._in_other_rows]
+        ranked += [(0.3 * claimed.likeness(other) - 1, other) for other in self.in_other_rows if not other.meaning]
         return [other for _, other in sorted(ranked, key=lambda pair: -pair[0]) if other is not claimed]

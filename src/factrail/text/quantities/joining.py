@@ -44,10 +44,17 @@ def share_units(text: str, quantities: list[Quantity]) -> list[Quantity]:
         is_last = _gap(_LAST_GAP, text, borrower, following) is not None
         is_comma = text.startswith(", ", borrower.end) and following.start == borrower.end + 2
         lender = lender or following
-        borrowed = _borrow(text, borrower, lender) if is_range or is_last or (in_list and is_comma) else None
+        is_listed = (is_last or (in_list and is_comma)) and not _is_year_beside_span(borrower, lender)
+        borrowed = _borrow(text, borrower, lender) if is_range or is_listed else None
         shared[index] = borrowed or borrower
         in_list, lender = (in_list or is_last, lender) if borrowed else (False, None)
     return shared
+
+
+def _is_year_beside_span(first: Quantity, second: Quantity) -> bool:
+    """Whether they are like "in 2115 and 120 years later"."""
+    is_year = len(first.text) == 4 and first.text.isdigit()
+    return is_year and second.kind == "duration" and second.amounts[0].number < 1000
 
 
 def _join_pairs(text: str, quantities: Iterable[Quantity], join: _Join) -> list[Quantity]:
