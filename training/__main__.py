@@ -8,39 +8,22 @@ WORK/stage-N is the adapter after each stage. The last one gets the profile, and
 import argparse
 import pickle
 import subprocess
-from dataclasses import dataclass
 from pathlib import Path
 
+from factrail.checking.profile import IN_ADAPTER_FOLDER
 from factrail.models.adapter import MANIFEST_FILE, TENSORS_FILE, is_adapter, read_adapter, write_adapter
 from factrail.models.load import load_entailer
 from factrail.models.presets import PRESETS
-from factrail.tuning.lora import Recipe, train_adapter
+from factrail.tuning.lora import train_adapter
 from factrail.tuning.workbench import Workbench
 
-from . import mixture
+from . import calibration, mixture
+from .stages import STAGES
 
 BASE = PRESETS["base"].hub_name
 # Training starts from the adapter of release 0.1.0, which benchmarks/training makes at that commit.
 FIRST_ADAPTER = "b331faa:src/factrail/models/grounding"
 MAX_SEGMENTS = 8
-
-
-@dataclass(frozen=True)
-class Stage:
-    """One pass over a new draw of the mixture, short enough to end within an hour on two cores."""
-
-    recipe: Recipe
-    chat_share: float
-    written: tuple[str, ...]
-    """Patterns of the files in written/chats."""
-    twice: tuple[str, ...] = ()
-    """Those whose answers are also seen with the other half of their errors."""
-
-
-FIRST_CHATS = ("rules-0?", "hidden-0?", "tools-0?", "summaries-0?")
-STAGES = [
-    Stage(Recipe(rank=32, layers=9, learning_rate=5e-4, head_learning_rate=2e-3, warmup=0.04), 1.0, FIRST_CHATS),
-]
 
 
 def first_adapter(folder):
@@ -53,7 +36,7 @@ def first_adapter(folder):
 
 
 def examples_of(number, work):
-    """A stage's examples, which are kept in `work`. The adapter before it settles which window hides an error."""
+    """A stage's examples, which are kept in `work`. The first adapter settles which window hides an error."""
     path = work / f"stage-{number + 1}.examples"
     if not path.exists():
         model = load_entailer(work / "stage-0")
@@ -72,6 +55,7 @@ def main():
         if not is_adapter(folder):
             examples, checkpoint = examples_of(number, work), folder.with_suffix(".checkpoint")
             write_adapter(train_adapter(examples, BASE, stage.recipe, start_from=start, checkpoint=checkpoint), folder)
+    calibration.fit(folder).save(folder / IN_ADAPTER_FOLDER)
 
 
 if __name__ == "__main__":

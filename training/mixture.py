@@ -2,6 +2,8 @@
 
 import random
 from dataclasses import replace
+from functools import partial
+from itertools import chain
 
 from factrail.models.protocols import Pair
 from factrail.tuning.examples import Example, Target
@@ -52,34 +54,39 @@ _NLI_TARGETS = {
 
 def stage_examples(number, stage, bench):
     """The examples of the stage `number`, counted from 0."""
-    rng = random.Random(number)
+    rng, turn = random.Random(number), partial(_turn, number, stage.others)
     chats = [family for name in sources.CHAT_SETS for family in sources.chats(name)]
-    written = [family for pattern in stage.written for family in sources.written_chats(pattern)]
-    rows = [family.variant(number) for family in rng.sample(chats, round(stage.chat_share * len(chats)))]
-    rows += [family.variant(number) for family in written]
-    rows += [family.variant(number + 1 - 2 * (number % 2)) for p in stage.twice for family in sources.written_chats(p)]
+    random.Random(0).shuffle(chats)
+    first, last, draw = stage.chats
+    rows = [family.variant(draw) for family in chats[round(first * len(chats)) : round(last * len(chats))]]
+    written = {subject: sources.written_chats(f"{subject}-*") for subject in stage.written}
+    rows += [
+        family.variant(n) for subject, draws in stage.written.items() for n in draws for family in written[subject]
+    ]
     rows += [family.variant(number) for family in rng.sample(sources.chats("languages"), OTHER_LANGUAGES)]
-    rows += [row for name, count in PUBLIC_ROWS.items() if "ragtruth" not in name for row in _next(name, count, number)]
-    rows += rng.sample(sources.written_claims(), WRITTEN_CLAIMS)
-    rows += sources.generated(GENERATED, number + 1) + sources.short_answers(SHORT_ANSWERS, number)
-    real = [row for name, count in PUBLIC_ROWS.items() if "ragtruth" in name for row in _next(name, count, number)]
+    rows += [row for name in PUBLIC_ROWS if "ragtruth" not in name for row in turn(name)]
+    rows += rng.sample(sources.written_claims(), round(stage.others * WRITTEN_CLAIMS))
+    rows += sources.generated(round(stage.others * GENERATED), number + 1)
+    rows += sources.short_answers(round(stage.others * SHORT_ANSWERS), number)
+    real = [row for name in PUBLIC_ROWS if "ragtruth" in name for row in turn(name)]
     pairs = sources.plain_nli(PLAIN_NLI, number + 1) + sources.probes(PROBES, number + 1)
     # Rows with the same evidence go together, so that its embeddings are still remembered.
     rows.sort(key=lambda row: repr(row.evidence))
     return [
         *make_examples(rows, bench),
         *_stressing_errors(make_examples(real, bench), rng),
-        *_without_evidence(rng.sample(written, WITHOUT_EVIDENCE), bench),
+        *_without_evidence(rng.sample([*chain(*written.values())], WITHOUT_EVIDENCE), bench),
         *(Example(Pair(premise, hypothesis), (_NLI_TARGETS[label],)) for premise, hypothesis, label in pairs),
     ]
 
 
-def _next(name, count, number):
+def _turn(number, share, name):
     """The stage's turn of a public set's true rows, and of its false ones."""
     rows = sources.public(name)
     random.Random(0).shuffle(rows)
     sides = [[row for row in rows if row.supported == label] for label in (True, False)]
-    return [side[(number * (count // 2) + place) % len(side)] for side in sides for place in range(count // 2)]
+    half = PUBLIC_ROWS[name] // 2
+    return [side[(number * half + place) % len(side)] for side in sides for place in range(round(share * half))]
 
 
 def _stressing_errors(examples, rng):

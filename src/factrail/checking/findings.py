@@ -12,6 +12,8 @@ from factrail.models.protocols import Judgement
 
 # Entailment models call unrelated sentences contradictions.
 _RELATED = 0.35
+# To dismiss a number with no source, as in "confidence: 0.9", the model must be surer than to dismiss mere words.
+_DOUBT, _DOUBT_BESIDE_A_NUMBER = 0.5, 0.1
 _LEAST_PROBABILITY = 1e-6
 
 
@@ -38,7 +40,8 @@ class Finding:
     @property
     def is_claim(self) -> bool:
         """A segment is left out of the verdict only if the model finds no claim in it, and nothing wrong either."""
-        return self.judgement.claim >= 0.5 or self.judgement.entailment < 0.5 or self.has_wrong_quantity
+        doubt = max(self.judgement.claim, 1 - self.judgement.entailment)
+        return doubt >= (_DOUBT_BESIDE_A_NUMBER if self.has_wrong_quantity else _DOUBT)
 
     @property
     def has_wrong_quantity(self) -> bool:

@@ -14,7 +14,7 @@ from factrail.text.excerpt import Excerpt
 from factrail.text.sentences import estimate_tokens, middle_break, sentence_spans
 
 # The more that a window and its question say, the more there is to prove.
-_LEAST_EVIDENCE_TOKENS, _EVIDENCE_A_TOKEN, _MOST_EVIDENCE_TOKENS = 190, 1.4, 370
+_LEAST_EVIDENCE_TOKENS, _EVIDENCE_A_TOKEN, _MOST_EVIDENCE_TOKENS = 260, 1.4, 390
 # Plain NLI models were trained on short premises, and do worse on long ones.
 _PLAIN_EVIDENCE_TOKENS = 160
 _CHAT_TOKENS = 150

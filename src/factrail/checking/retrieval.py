@@ -19,18 +19,18 @@ from factrail.text.words import content_words, hidden_terms, term_weight
 # Only a shortlist for each query is embedded, so that long evidence costs little more than short.
 _SHORTLIST_BY_WORDS = 8
 _SHORTLIST_BY_SKETCH = 5
-_EMBEDDED_WHOLE = 24
+_EMBEDDED_WHOLE = 40
 # The chunks on each side of a query's best one, and of its others, that are candidates too.
 _REACH_OF_BEST, _REACH = 8, 1
 
 # A chunk's relevance to a query is its share of the query's words, plus this part of their similarity in meaning.
 _SIMILARITY_VALUE = 0.7
 # To that are added parts of its relevance to the chat and to the whole window, and of its better neighbour's.
-_CHAT_VALUE, _WINDOW_VALUE, _NEIGHBOUR_VALUE = 0.3, 0.2, 0.25
+_CHAT_VALUE, _WINDOW_VALUE, _NEIGHBOUR_VALUE = 0.15, 0.1, 0.15
 # What a word is still worth once a chunk that has it is chosen.
-_COVERED_VALUE = 0.35
+_COVERED_VALUE = 0.15
 # Each chunk that a query has had makes it wait longer for its next turn.
-_TURN_COST = 0.6
+_TURN_COST = 1.2
 
 # Floors of similarity plus half the share of words: for a passage's best chunk, and for a chunk in such a passage.
 _PASSAGE_FLOOR, _CHUNK_FLOOR = 0.33, 0.2

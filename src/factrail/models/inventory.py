@@ -45,6 +45,8 @@ def pull_model(
     entailer = load_entailer(
         model, threads=threads, labels=labels, trust_remote_code=trust_remote_code, allow_pickle=allow_pickle
     )
+    if entailer.max_segments == 1:
+        load_entailer(threads=threads)  # It picks out the claims for a plain model.
     load_embedder(threads)
     return entailer
 

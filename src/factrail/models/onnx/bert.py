@@ -17,5 +17,5 @@ def write_embedder(encoder: Encoder) -> dict[str, str]:
         layer = f"encoder.layer.{index}"
         modules = [f"{layer}.attention.self.{name}" for name in ("query", "key", "value")]
         queries, keys, values = encoder.project(x, modules, encoder.head_width**-0.5)
-        x = encoder.finish_layer(x, op("FusedMatMul", queries, keys, transB=1), values, layer)
+        x = encoder.finish_layer(x, encoder.attend(op("FusedMatMul", queries, keys, transB=1), values), layer)
     return {"mean": op("ReduceMean", x, [0], keepdims=0)}

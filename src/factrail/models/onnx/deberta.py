@@ -21,6 +21,8 @@ from factrail.models.tokens import MAX_TOKENS
 TOKEN_TABLE = "deberta.embeddings.word_embeddings.weight"
 
 _LARGEST_BLOCK = 88
+# The scores of so few heads stay in the processor's cache from one operator to the next.
+_HEADS_TOGETHER = 2
 
 # What the graph assumes, as each setting's required value and the value that transformers takes in its absence.
 _ASSUMED = {
@@ -120,7 +122,7 @@ class _Positions(NamedTuple):
             forward=op("Gather", buckets, op("Add", reach, distances)),
             backward=op("Gather", buckets, op("Sub", reach, distances)),
             skew_start=last,
-            skew_shape=op("Concat", [encoder.heads, -1], op("Sub", width, 1), axis=0),
+            skew_shape=op("Concat", [0, -1], op("Sub", width, 1), axis=0),
             size=op("Concat", n, n, axis=0),
         )
 
@@ -143,14 +145,19 @@ def _layer(encoder: Encoder, x: str, layer: str, positions: _Positions, mask: st
     scale = (3 * encoder.head_width) ** -0.5
     queries, keys, values = encoder.project(x, modules, scale)
     position_queries, position_keys = (_by_head(encoder, positions.embeddings, module) for module in modules[:2])
-    from_queries = positions.scores(graph, queries, position_keys, positions.forward)
-    from_keys = positions.scores(graph, keys, position_queries * scale, positions.backward)
-    by_position = op("Add", op("Add", from_queries, mask), op("Transpose", from_keys, perm=[0, 2, 1]))
-    if rows:
-        x = op("Gather", x, rows)
-        queries, by_position = (op("Gather", value, rows, axis=1) for value in (queries, by_position))
-    scores = op("Add", op("FusedMatMul", queries, keys, transB=1), by_position)
-    return encoder.finish_layer(x, scores, values, layer)
+    together = _HEADS_TOGETHER if encoder.heads % _HEADS_TOGETHER == 0 else 1
+    count = encoder.heads // together
+    by_token = [graph.ops("Split", count, value, num_outputs=count) for value in (queries, keys, values)]
+    by_distance = [np.split(table, count) for table in (position_queries * scale, position_keys)]
+    contexts = []
+    for query, key, value, position_query, position_key in zip(*by_token, *by_distance, strict=True):
+        from_queries = positions.scores(graph, query, position_key, positions.forward)
+        from_keys = positions.scores(graph, key, position_query, positions.backward)
+        by_position = op("Add", op("Add", from_queries, mask), op("Transpose", from_keys, perm=[0, 2, 1]))
+        if rows:
+            query, by_position = (op("Gather", whole, rows, axis=1) for whole in (query, by_position))
+        contexts.append(encoder.attend(op("Add", op("FusedMatMul", query, key, transB=1), by_position), value))
+    return encoder.finish_layer(op("Gather", x, rows) if rows else x, op("Concat", *contexts, axis=0), layer)
 
 
 def distance_buckets(config: Mapping[str, Any], distances: NDArray[np.int64]) -> NDArray[np.int64]:

@@ -58,10 +58,13 @@ class Encoder:
         joined = self.graph.op("Reshape", self._linear(x, modules[0], weight, bias), [0, -1, self.head_width])
         return self.graph.ops("Split", 3, self.graph.op("Transpose", joined, perm=[1, 0, 2]), num_outputs=3)
 
-    def finish_layer(self, x: str, scores: str, values: str, layer: str) -> str:
-        """The layer's output for the tokens `x`, from their attention scores."""
+    def attend(self, scores: str, values: str) -> str:
+        """What each head gathers for each token."""
+        return self.graph.op("MatMul", self.graph.op("Softmax", scores), values)
+
+    def finish_layer(self, x: str, context: str, layer: str) -> str:
+        """The layer's output for the tokens `x`, from what their heads gathered."""
         op = self.graph.op
-        context = op("MatMul", op("Softmax", scores), values)
         context = op("Reshape", op("Transpose", context, perm=[1, 0, 2]), [0, self.width])
         output = f"{layer}.attention.output"
         attended = self._linear(context, f"{output}.dense", *self.weights.affine(f"{output}.dense"))

@@ -1,0 +1,30 @@
+"""The stages of training. Each is one pass over its own examples, and ends within an hour on two cores."""
+
+from dataclasses import dataclass
+
+from factrail.tuning.lora import Recipe
+
+
+@dataclass(frozen=True)
+class Stage:
+    """A draw of an answer has about half of its errors. Draws 0 and 1 have opposite halves."""
+
+    recipe: Recipe
+    chats: tuple[float, float, int]
+    """The part of the public chat answers, from one share of them to another, and their draw."""
+    written: dict[str, tuple[int, ...]]
+    """The draws of each subject in written/chats."""
+    others: float
+    """The share of the usual number of rows from every other source."""
+
+
+def _recipe(learning_rate: float) -> Recipe:
+    return Recipe(rank=32, layers=9, learning_rate=learning_rate, head_learning_rate=2e-3, warmup=0.04)
+
+
+_FIRST = ("rules", "hidden", "tools", "summaries")
+_SECOND = ("plain", "technical", "values", "prose", "verdicts")
+STAGES = [
+    Stage(_recipe(5e-4), (0, 1, 0), dict.fromkeys(_FIRST, (0,)), 1.0),
+    Stage(_recipe(4e-4), (0, 0.55, 1), dict.fromkeys(_FIRST, (1,)) | dict.fromkeys(_SECOND, (0, 1)), 0.9),
+]
