@@ -55,6 +55,7 @@ __all__ = [
     "open_solver",
     "read_document",
     "train",
+    "using_encoding",
 ]
 
 # A name is imported when it is first used, so that `import factrail` costs nothing.
@@ -77,6 +78,7 @@ _HOMES = {
     "evaluation.runner": ["evaluate"],
     "evaluation.stored": ["compare_runs", "load_report"],
     "files.documents": ["read_document"],
+    "files.encoding": ["using_encoding"],
     "knowledge.base": ["KnowledgeBase"],
     "knowledge.facts": ["AmbiguousEditError", "Change", "Fact", "Hit"],
     "models.generators.loading": ["load_generator"],
@@ -104,6 +106,7 @@ if TYPE_CHECKING:
     from factrail.evaluation.runner import evaluate
     from factrail.evaluation.stored import compare_runs, load_report
     from factrail.files.documents import read_document
+    from factrail.files.encoding import using_encoding
     from factrail.knowledge.base import KnowledgeBase
     from factrail.knowledge.facts import AmbiguousEditError, Change, Fact, Hit
     from factrail.models.generators.loading import load_generator

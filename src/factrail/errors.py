@@ -1,7 +1,10 @@
 """The errors that factrail raises on purpose. Each message says where, what, and what to do."""
 
 import importlib.util
+import re
 import sys
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\u2028-\u202e\u2066-\u2069]")
 
 
 class FactrailError(Exception):
@@ -26,6 +29,11 @@ class StorageError(FactrailError):
 
 class MissingExtraError(FactrailError):
     """A feature needs an optional dependency that is not installed."""
+
+
+def one_line(message: object) -> str:
+    """A message or a file's name, with an escape in place of each character that a terminal would act on."""
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], str(message))
 
 
 def require_extra(extra: str, feature: str, *modules: str) -> None:

@@ -16,6 +16,7 @@ from factrail.execution.cluster import require_cluster
 from factrail.execution.distributed import in_order, map_on_ray
 from factrail.execution.local import map_in_order
 from factrail.execution.worker import Job
+from factrail.files.encoding import chosen_encoding
 from factrail.files.fields import ANSWER, EVIDENCE, ID, QUESTION
 from factrail.files.journal import open_journal
 from factrail.files.rows import Row, read_rows
@@ -67,7 +68,12 @@ def check_file(
             raise InputError("Each Ray worker loads its own checker. Pass a function, such as partial(Checker, ...).")
         require_cluster(ray)
     require_distinct(output, source)
-    job = {"input": file_sha256(source), "columns": dict(columns or {}), "factrail version": __version__}
+    job: dict[str, Any] = {
+        "input": file_sha256(source),
+        "columns": dict(columns or {}),
+        "factrail version": __version__,
+    }
+    job["encoding"] = chosen_encoding.get()
 
     def rows() -> Iterator[Row]:
         return read_rows(source, [ID, QUESTION, EVIDENCE, ANSWER], columns)

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from factrail.checking.inputs import Document
 from factrail.checking.verdict import Citation
+from factrail.files.pages import page_at
 from factrail.knowledge.facts import Fact
 from factrail.text.pieces import Piece, cut_record, cut_text
 from factrail.text.records import is_record
@@ -67,4 +68,5 @@ def _cite(document: Document, passage: int, piece: Piece) -> Citation:
     text = document.text[piece.start : piece.end]
     if document.came_as_object:
         return Citation(passage, document.source, None, None, piece.unescaped or text, piece.pointer)
-    return Citation(passage, document.source, piece.start, piece.end, text, piece.pointer)
+    page = page_at(document.text, piece.start)
+    return Citation(passage, document.source, piece.start, piece.end, text, piece.pointer, page)

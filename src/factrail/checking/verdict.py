@@ -24,6 +24,8 @@ class Citation:
     text: str
     path: str | None = None
     """A JSON Pointer into the passage, if that is a record."""
+    page: int | None = None
+    """The page on which it starts, from 1, if the passage is a PDF that `read_document` read."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -152,4 +154,4 @@ def valid_threshold(threshold: float) -> float:
 
 
 def _citation_dict(citation: Citation) -> dict[str, Any]:
-    return {key: value for key, value in asdict(citation).items() if key != "path" or value is not None}
+    return {key: value for key, value in asdict(citation).items() if key not in ("path", "page") or value is not None}

@@ -16,7 +16,7 @@ import typer
 from factrail import __version__
 from factrail.cli import ask, batch, calibrate, check, data, evaluate, kb, models, negatives, runs, serve, solver, train
 from factrail.cli.plain_help import with_plain_help
-from factrail.errors import FactrailError
+from factrail.errors import FactrailError, one_line
 
 app = typer.Typer(
     help="Check whether an answer is supported by its evidence, and measure any checker.",
@@ -56,7 +56,9 @@ def main() -> None:
     except BrokenPipeError:
         _stop("error: the output was closed before all of it was written.")
     except (FactrailError, OSError) as error:
-        _stop(f"error: {error}")
+        # Only a list of candidates has lines of its own.
+        lines = str(error).split("\n") if hasattr(error, "candidates") else [error]
+        _stop("error: " + "\n".join(map(one_line, lines)))
     except Exception as error:
         _stop(f"error: {_unexpected(error)}")
 

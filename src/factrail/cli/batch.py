@@ -13,6 +13,7 @@ from factrail.cli import options
 from factrail.cli.checker_options import CheckerOptions
 from factrail.cli.option_groups import with_option_groups
 from factrail.cli.ray_option import Ray, RayCommand
+from factrail.errors import one_line
 
 if TYPE_CHECKING:
     from factrail.checking.batch import BatchSummary
@@ -27,6 +28,7 @@ def batch(
     source: Annotated[Path, typer.Argument(metavar="IN", help="Rows with an answer, evidence and perhaps a question.")],
     output: Annotated[Path, typer.Option("--output", "-o", metavar="OUT.jsonl", help="Gets one line a row.")],
     column: options.Columns = None,
+    encoding: options.Encoding = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Start again, replacing the output.")] = False,
     checker: CheckerOptions,
     ray: Ray = None,
@@ -53,9 +55,9 @@ def batch(
         print(f"Stopped. Run the command again{' without --overwrite' * overwrite} to go on.", file=sys.stderr)
         raise typer.Exit(130) from None
     for error in summary.first_errors:
-        print(f"error: {error}", file=sys.stderr)
+        print(f"error: {one_line(error)}", file=sys.stderr)
     if more := summary.errors - len(summary.first_errors):
-        print(f"error: {more:,} more in {output}.", file=sys.stderr)
+        print(f"error: {more:,} more in {one_line(output)}.", file=sys.stderr)
     print(json.dumps({"output": str(output), **asdict(summary)}) if as_json else _described(summary, output))
     raise typer.Exit(2 if summary.errors else 0)
 
@@ -63,7 +65,7 @@ def batch(
 def _described(summary: "BatchSummary", output: Path) -> str:
     statuses = ", ".join(f"{count:,} {status}" for status, count in summary.statuses.items())
     lines = [
-        f"{summary.rows:,} row{'s' * (summary.rows != 1)} in {output}"
+        f"{summary.rows:,} row{'s' * (summary.rows != 1)} in {one_line(output)}"
         + (f" ({summary.resumed:,} from an earlier run)" if summary.resumed else ""),
         f"{summary.passed:,} passed, {summary.failed:,} failed, {summary.errors:,} in error",
         statuses,

@@ -26,6 +26,7 @@ def calibrate(
         float | None, typer.Option(metavar="RATE", help="Block at least this share of false answers, such as 0.9.")
     ] = None,
     column: options.Columns = None,
+    encoding: options.Encoding = None,
     seed: options.Seed = 0,
     model: ModelOptions,
     as_json: options.Json = False,

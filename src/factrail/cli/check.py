@@ -28,7 +28,7 @@ def check(
     evidence_file: Annotated[
         list[Path] | None,
         typer.Option(
-            "--evidence-file", "-f", metavar="PATH", help="Text, Markdown, HTML, JSON, CSV or PDF. Repeatable."
+            "--evidence-file", "-f", metavar="PATH", help="A document, an email, a table or JSON. Repeatable."
         ),
     ] = None,
     kb: Annotated[
@@ -40,6 +40,7 @@ def check(
             "--question", "-q", metavar="TEXT", help="The question, without which a short answer means nothing."
         ),
     ] = None,
+    encoding: options.Encoding = None,
     checker: CheckerOptions,
     as_json: options.Json = False,
 ) -> None:
@@ -49,6 +50,7 @@ def check(
     """
     from factrail.checking.inputs import as_passages
     from factrail.files.documents import read_document
+    from factrail.files.opening import read_piped_answer
     from factrail.knowledge.base import KnowledgeBase
 
     if (evidence is None and evidence_file is None) == (kb is None):
@@ -58,7 +60,7 @@ def check(
     for path in evidence_file or []:
         passages += as_passages(read_document(path, max_chars=checker.max_evidence_chars), source=str(path))
     if answer == "-":
-        answer = sys.stdin.read(checker.max_answer_chars + 1)
+        answer = read_piped_answer(sys.stdin.buffer, checker.max_answer_chars)
     with KnowledgeBase(kb, create=False) if kb else nullcontext(passages) as everything:
         verdict = checker.load().check(answer, everything, question)
     for warning in verdict.warnings:

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from factrail.cli.options import Json
-from factrail.errors import InputError
+from factrail.cli.options import Encoding, Json
+from factrail.errors import InputError, one_line
 
 if TYPE_CHECKING:
     from factrail.knowledge.base import KnowledgeBase
@@ -28,6 +28,7 @@ def add(
     kind: Annotated[
         Literal["auto", "documents", "sentences", "triples"], typer.Option("--format", help="How to read the files.")
     ] = "auto",
+    encoding: Encoding = None,
     as_json: Json = False,
 ) -> None:
     """Add facts, and make the base if it is new. A file that was added before replaces its old content."""
@@ -134,7 +135,7 @@ def export(
         rows = (fact.to_dict() for fact in base.facts(ended_too=ended_too))
         if output:
             require_distinct(output, folder / FILE_NAME)
-            print(f"Wrote {write_rows(output, rows):,} facts to {output}.", file=sys.stderr)
+            print(f"Wrote {write_rows(output, rows):,} facts to {one_line(output)}.", file=sys.stderr)
         else:
             sys.stdout.writelines(map(json_line, rows))
 

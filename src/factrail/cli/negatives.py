@@ -12,6 +12,7 @@ import typer
 from factrail.cli import options
 from factrail.cli.llm_options import LlmOptions
 from factrail.cli.option_groups import with_option_groups
+from factrail.errors import one_line
 
 if TYPE_CHECKING:
     from factrail.evaluation.negatives.rows import NegativesSummary
@@ -28,6 +29,7 @@ def negatives(
     source: Annotated[Path, typer.Argument(metavar="IN", help="Rows with a true answer, its evidence and a question.")],
     output: Annotated[Path, typer.Option("--output", "-o", metavar="OUT.jsonl", help="Gets every row of IN.")],
     column: options.Columns = None,
+    encoding: options.Encoding = None,
     seed: options.Seed = 0,
     llm: LlmOptions,
     as_json: options.Json = False,
@@ -55,7 +57,7 @@ def negatives(
 def _described(summary: "NegativesSummary", output: Path) -> Iterator[str]:
     from factrail.cli.reports.layout import plain
 
-    yield f"Wrote {summary.rows:,} row{'s' * (summary.rows != 1)} to {output}."
+    yield f"Wrote {summary.rows:,} row{'s' * (summary.rows != 1)} to {one_line(output)}."
     if summary.kinds:
         kinds = ", ".join(f"{count:,} {kind}" for kind, count in summary.kinds.items())
         yield f"New negatives: {sum(summary.kinds.values()):,} ({kinds})"

@@ -6,6 +6,16 @@ import typer
 
 from factrail.errors import InputError
 
+
+def _use_encoding(context: typer.Context, name: str | None) -> str | None:
+    """Apply `--encoding` to every text file that the command reads."""
+    if name:
+        from factrail.files.encoding import using_encoding
+
+        context.with_resource(using_encoding(name))
+    return name
+
+
 Model = Annotated[
     str,
     typer.Option(
@@ -28,6 +38,15 @@ Threads = Annotated[
 Columns = Annotated[
     list[str] | None,
     typer.Option("--column", metavar="FIELD=NAME", help="Read FIELD from the column NAME. Repeatable."),
+]
+Encoding = Annotated[
+    str | None,
+    typer.Option(
+        "--encoding",
+        metavar="NAME",
+        callback=_use_encoding,
+        help="The encoding of text that is not UTF-8: cp1252, say.",
+    ),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 Seed = Annotated[int, typer.Option("--seed", metavar="N", help="The seed of every random choice.")]

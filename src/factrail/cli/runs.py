@@ -10,7 +10,7 @@ import typer
 
 from factrail.cli.evaluate.options import FailUnder, read_floors
 from factrail.cli.evaluate.running import conclude, finish
-from factrail.cli.options import Json
+from factrail.cli.options import Encoding, Json
 from factrail.cli.ray_option import Ray, RayCommand
 from factrail.errors import InputError
 
@@ -109,7 +109,9 @@ def export(
 
 
 @app.command(cls=RayCommand)
-def resume(run_id: RunId, fail_under: FailUnder = None, as_json: Json = False, ray: Ray = None) -> None:
+def resume(
+    run_id: RunId, fail_under: FailUnder = None, encoding: Encoding = None, as_json: Json = False, ray: Ray = None
+) -> None:
     """Finish a stopped run, and ask its items in error again."""
     from factrail.evaluation.report import check_gates
     from factrail.evaluation.runner import Evaluation

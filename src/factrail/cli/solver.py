@@ -9,7 +9,7 @@ from factrail.cli import options
 from factrail.cli.access_options import AccessOptions, Port
 from factrail.cli.option_groups import with_option_groups
 from factrail.cli.solver_options import SOLVERS, SolverOptions
-from factrail.errors import require_extra
+from factrail.errors import one_line, require_extra
 
 app = typer.Typer(name="solver", help="Write, train or serve a multiple-choice solver.", no_args_is_help=True)
 
@@ -52,6 +52,7 @@ def train_vectors(
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="Where to write the vectors.")],
     size: Annotated[int, typer.Option(min=1, max=10_000, metavar="N", help="Numbers in a vector.")] = 100,
     epochs: Annotated[int, typer.Option(min=1, metavar="N", help="Passes over the sentences.")] = 10,
+    encoding: options.Encoding = None,
     seed: options.Seed = 0,
     threads: options.Threads = None,
 ) -> None:
@@ -60,4 +61,4 @@ def train_vectors(
     from factrail.answering.solvers import vector_training
 
     count = vector_training.train_vectors(sentences, output, size=size, epochs=epochs, seed=seed, threads=threads)
-    print(f"Wrote {count:,} vectors to {output}.")
+    print(f"Wrote {count:,} vectors to {one_line(output)}.")

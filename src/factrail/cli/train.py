@@ -17,6 +17,7 @@ def train(
     output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="A new folder for the adapter.")],
     epochs: Annotated[int, typer.Option(min=1, metavar="N", help="Passes over the rows.")] = 2,
     column: options.Columns = None,
+    encoding: options.Encoding = None,
     seed: options.Seed = 0,
     model: options.Model = "base",
     threads: options.Threads = None,

@@ -51,6 +51,7 @@ def _evidence_cell(citations: tuple[Citation, ...]) -> Text:
     lines = []
     for citation in citations[:_CITATIONS_SHOWN]:
         place = f"{citation.source or f'passage {citation.passage + 1}'}{' ' + citation.path if citation.path else ''}"
+        place += f", page {citation.page}" if citation.page else ""
         lines.append(Text.assemble(plain(citation.text), (f" ({plain(place)})", "dim")))
     if len(citations) > _CITATIONS_SHOWN:
         lines.append(Text(f"and {len(citations) - _CITATIONS_SHOWN} more", "dim"))

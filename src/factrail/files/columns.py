@@ -1,7 +1,7 @@
 """Matching the fields that a command wants to the columns that a file has."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 
 from factrail.errors import InputError
@@ -46,13 +46,14 @@ class ColumnFinder:
                 f"{place} has no {field.name} column (found: {shown}). Name one with --column {field.name}=NAME."
             )
 
-    def match(self, names: Sequence[str], place: str) -> dict[str, str]:
-        """The column of each field that has one. Two that could be meant are an error, never a guess."""
+    def match(self, names: Sequence[str], place: str, empty: Collection[str] = ()) -> dict[str, str]:
+        """The column of each field that has one. Two that could be meant are an error, unless one is `empty`."""
         matched = {}
         for field in self.fields:
             candidates = self._candidates(field, names)
             if len(set(candidates)) < len(candidates):
                 raise InputError(f"{place} has two columns named {candidates[0]!r}. Rename one.")
+            candidates = [name for name in candidates if name not in empty] or candidates[:1]
             if len(candidates) > 1:
                 raise InputError(
                     f"{place} has more than one column that could be the {field.name} ({', '.join(candidates)}). "

@@ -8,7 +8,7 @@ import textwrap
 import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from filelock import FileLock
 
@@ -18,6 +18,11 @@ _SECONDS_TO_WAIT_FOR_WRITERS = 60
 _LONGEST_CAUSE = 120
 _CANNOT_WRITE = ("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_FULL", "SQLITE_IOERR")
 _LATER_VERSION = re.compile(r"^(?=-- Version (?!1\b)\d+)", re.MULTILINE)
+
+
+def _uri(path: PurePath) -> str:
+    """SQLite refuses a host in a URI, so the server of a Windows share goes in the path: file:////server/share."""
+    return re.sub(r"^file://(?!/)", "file:////", path.as_uri())
 
 
 class Database:
@@ -36,12 +41,12 @@ class Database:
         with self.explained():
             path.parent.mkdir(parents=True, exist_ok=True)
             try:
-                self._open(path.as_uri())
+                self._open(_uri(path))
             except sqlite3.OperationalError:
                 # Even to read, SQLite makes a log beside the file. Where there is none, the file holds everything.
                 if os.access(path.parent, os.W_OK) or path.with_name(f"{path.name}-wal").exists():
                     raise
-                self._open(f"{path.as_uri()}?mode=ro&immutable=1")
+                self._open(f"{_uri(path)}?mode=ro&immutable=1")
             self._connection.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
 
     def close(self) -> None:
@@ -110,6 +115,8 @@ class Database:
         code = getattr(error, "sqlite_errorname", "")
         if code.startswith("SQLITE_BUSY"):
             return "another process has kept it locked for a minute. Try again when that process has ended"
+        if code.startswith(("SQLITE_PROTOCOL", "SQLITE_IOERR_SHM", "SQLITE_IOERR_LOCK")):
+            return f"its drive is full, or cannot lock it, as a network share may not. Move it, or {self._remedy}"
         if isinstance(error, OSError) or code.startswith(_CANNOT_WRITE):
             cause = getattr(error, "strerror", None) or error
             return f"it cannot be written ({cause}). Make its folder writable, with room to spare, or {self._remedy}"

@@ -12,9 +12,6 @@ MAX_DEPTH = 128
 MAX_COLUMNS = 16_384
 """As in Excel."""
 
-# Real text packs about five to one, and a file made to fill memory a thousand to one.
-_MAX_PACKING = 200
-
 
 @dataclass(frozen=True)
 class SizeLimit:
@@ -52,7 +49,17 @@ def require_short_evidence(path: Path, size: int, max_chars: int | None) -> None
         )
 
 
-def require_usual_packing(path: Path, packed: int, unpacked: int) -> None:
-    """Refuse a compressed file that grows out of all proportion. One that stays as small as a row is harmless."""
-    if unpacked > max(packed * _MAX_PACKING, ROW.size):
-        raise ROW.error(f"{path} unpacks to over {_MAX_PACKING} times its size, and")
+class Growth:
+    """Counts what a file unpacks to, by compression or by sharing. Real text packs about five to one."""
+
+    def __init__(self, path: Path, times: int = 200) -> None:
+        self._path, self._times, self._total = path, times, 0
+        self.room = max(path.stat().st_size * times, ROW.size)
+
+    def add(self, size: int, most: SizeLimit | None = None) -> None:
+        """Refuse the file once it has grown out of all proportion, or past `most`."""
+        self._total, self.room = self._total + size, self.room - size
+        if self.room < 0:
+            raise ROW.error(f"{self._path} unpacks to over {self._times} times its size, and")
+        if most and self._total > most.size:
+            raise most.error(f"{self._path}, unpacked,")

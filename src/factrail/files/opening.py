@@ -2,22 +2,20 @@
 
 import gzip
 import io
-import os
+import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Literal, cast
 
-from factrail.errors import InputError
+from factrail.errors import FactrailError, InputError, LimitError
 from factrail.files import limits
 from factrail.files.encoding import encoding_of
 
-Kind = Literal["text", "xlsx", "parquet", "pdf"]
+Kind = Literal["text", "xlsx", "docx", "parquet", "pdf"]
 
 _CHUNK = 1 << 20
-_SIGNATURES: dict[bytes, Kind] = {b"PK\x03\x04": "xlsx", b"PAR1": "parquet", b"%PDF-": "pdf"}
-_OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 
 
 def require_file(path: Path) -> None:
@@ -36,14 +34,34 @@ def suffix_of(path: Path) -> str:
 
 
 def kind_of(path: Path) -> Kind:
-    """What the file is by its first bytes, whatever it is called."""
+    """What the file is by its content, whatever it is called. An Office file must unpack within the limits."""
     with open_bytes(path) as stream:
-        head = stream.read(8)
-    if head.startswith(_OLD_OFFICE):
-        raise InputError(f"{path} is an old Office file, or has a password. Save it as plain .xlsx, CSV or PDF.")
-    if head.startswith(b"{\\rtf"):
-        raise InputError(f"{path} is rich text (RTF). Save it as plain text, HTML or PDF.")
-    return next((kind for signature, kind in _SIGNATURES.items() if head.startswith(signature)), "text")
+        head = stream.read(1024)
+        if head.startswith((b"\xd0\xcf\x11\xe0", b"{\\rtf")):
+            raise InputError(f"{path} is rich text, an old Office file, or has a password. Save it as .docx or .xlsx.")
+        if not head.startswith(b"PK\x03\x04"):
+            is_pdf = head.startswith(b"%PDF-") or (suffix_of(path) == ".pdf" and b"%PDF-" in head)
+            return "pdf" if is_pdf else "parquet" if head.startswith(b"PAR1") else "text"
+        require_size(path)
+        with damage_errors(path, "Office file"), zipfile.ZipFile(stream) as archive:
+            members = archive.infolist()
+    limits.Growth(path).add(sum(member.file_size for member in members), limits.WHOLE_FILE)
+    folders = {member.filename.partition("/")[0] for member in members}
+    if folders.isdisjoint(("xl", "word")):
+        raise InputError(f"{path} is an archive or an office file, but not .docx or .xlsx. Save it as one, or as PDF.")
+    return "docx" if "word" in folders else "xlsx"
+
+
+@contextmanager
+def damage_errors(path: Path, kind: str) -> Iterator[None]:
+    """Turn whatever a parser raises into one line that names `path`."""
+    try:
+        yield
+    except (FactrailError, MemoryError):
+        raise
+    except Exception as error:
+        cause = " ".join(str(error).split())[:200].rstrip(".") or type(error).__name__
+        raise InputError(f"{path} is a damaged or incomplete {kind} ({cause}). Save it again.") from error
 
 
 @contextmanager
@@ -55,41 +73,39 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from error
     with stream:
-        if not stream.peek(2).startswith(b"\x1f\x8b"):
-            yield stream
-            return
         try:
-            with gzip.GzipFile(fileobj=stream) as unpacked:
-                yield cast(IO[bytes], unpacked)
+            yield cast(IO[bytes], gzip.GzipFile(fileobj=stream) if stream.peek(2).startswith(b"\x1f\x8b") else stream)
         except (gzip.BadGzipFile, EOFError, zlib.error) as error:
             raise InputError(f"{path} is a damaged or incomplete gzip file ({error}).") from error
 
 
 @contextmanager
 def open_text(path: Path) -> Iterator[IO[str]]:
-    """Open `path` as text, in whichever encoding it was saved. Every line ends in a plain line feed."""
-    encoding = encoding_of(lambda: _chunks(path), path)
-    with open_bytes(path) as stream, io.TextIOWrapper(stream, encoding) as text:
-        try:
-            yield text
-        except UnicodeDecodeError as error:
-            raise InputError(f"{path} is not valid {encoding} ({error.reason}). Save it as UTF-8.") from error
+    """Open `path` as text. Every line ends in a plain line feed."""
+    with open_bytes(path) as stream, io.TextIOWrapper(stream, encoding_of(_chunks(path), path)) as text:
+        yield text
 
 
 def read_text(path: str | Path) -> str:
     """The whole text of a file."""
-    path = Path(path)
-    require_size(path)
-    with open_text(path) as text:
+    require_size(Path(path))
+    with open_text(Path(path)) as text:
         return text.read()
+
+
+def read_piped_answer(stream: IO[bytes], max_chars: int) -> str:
+    """The text on standard input, decoded as a file is and not in the console's code page."""
+    most = 4 * (max_chars + 1)
+    if len(data := stream.read(most + 1)) > most:
+        raise LimitError(f"The answer is longer than the limit of {max_chars:,} characters. Raise --max-answer-chars.")
+    return io.TextIOWrapper(io.BytesIO(data), encoding_of(iter([data]), "Standard input")).read()
 
 
 def require_size(path: Path) -> None:
     """Refuse a file that is too large to hold whole, without holding it to find out."""
-    size, limit = 0, limits.WHOLE_FILE.size
+    size = 0
     for chunk in _chunks(path):
-        size += len(chunk)
-        if size > limit:
+        if (size := size + len(chunk)) > limits.WHOLE_FILE.size:
             raise limits.WHOLE_FILE.error(str(path))
 
 
@@ -97,11 +113,8 @@ def bounded_lines(text: IO[str]) -> Iterator[str | None]:
     """The lines of an open file, with None for each that is longer than a row may be."""
     limit = limits.ROW.size
     while line := text.readline(limit + 1):
-        if len(line) <= limit:
-            # Files that were joined end to end keep their byte-order marks.
-            yield line.removeprefix("\ufeff")
-            continue
-        yield None
+        # Files that were joined end to end keep their byte-order marks.
+        yield line.removeprefix("\ufeff") if len(line) <= limit else None
         while line and not line.endswith("\n"):
             line = text.readline(_CHUNK)
 
@@ -116,7 +129,7 @@ def lines_of(text: IO[str], path: Path) -> Iterator[str]:
 
 def _chunks(path: Path) -> Iterator[bytes]:
     with open_bytes(path) as stream:
+        growth = limits.Growth(path)
         while chunk := stream.read(_CHUNK):
-            packed = os.lseek(stream.fileno(), 0, os.SEEK_CUR)
-            limits.require_usual_packing(path, packed, stream.tell())
+            growth.add(len(chunk))
             yield chunk

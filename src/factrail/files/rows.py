@@ -27,6 +27,9 @@ from factrail.files.opening import kind_of, open_bytes, suffix_of
 
 # A column that none of the first rows has is missing from the file; otherwise it is missing from a row.
 _ROWS_TO_FIND_COLUMNS = 20
+_EMPTY: tuple[object, ...] = (None, "", [], "[]")
+# DeepEval joins passages with a bare bar. Those of a Markdown table have spaces or dashes beside them.
+_JOINING_BAR = re.compile(r"(?<=[^\s|:-])\|(?=[^\s|:-])")
 _JSON_OPENING = re.compile(rb'[\s\xef\xbb\xbf\xfe\xff]*(?:\{\s*["}]|\[\s*[{\]])')
 
 
@@ -72,16 +75,18 @@ def read_rows(path: str | Path, fields: Sequence[Field], columns: Mapping[str, s
     if not head:
         raise InputError(f"{path} has no rows.")
     readable = [record for record in head if not record.error]
-    if readable and not readable[0].is_cells:
-        finder.require(list(dict.fromkeys(name for record in readable for name in record.columns)), str(path))
-        finder.match(list(readable[0].columns), str(path))
-    return _rows(chain(head, records), finder)
+    names = list(dict.fromkeys(name for record in readable for name in record.columns))
+    empty = [name for name in names if all(record.columns.get(name) in _EMPTY for record in readable)]
+    if readable:
+        finder.require(names, str(path))
+        finder.match(list(readable[0].columns), str(path), empty)
+    return _rows(chain(head, records), finder, empty)
 
 
 def _records(path: Path, finder: ColumnFinder) -> Iterator[Record]:
     kind = kind_of(path)
-    if kind == "pdf":
-        raise InputError(f"{path} is a PDF. Rows come from JSON, JSON Lines, CSV, TSV, xlsx or Parquet.")
+    if kind in ("pdf", "docx"):
+        raise InputError(f"{path} is a document. Rows come from JSON, JSON Lines, CSV, TSV, xlsx or Parquet.")
     if kind == "parquet":
         return read_parquet_records(path)
     if kind == "xlsx":
@@ -97,16 +102,17 @@ def _is_json(path: Path) -> bool:
     return suffix_of(path) in (".json", *LINE_SUFFIXES) or bool(_JSON_OPENING.match(head))
 
 
-def _rows(records: Iterator[Record], finder: ColumnFinder) -> Iterator[Row]:
-    names: tuple[str, ...] | None = None
-    matched: dict[str, str] = {}
+def _rows(records: Iterator[Record], finder: ColumnFinder, empty: list[str]) -> Iterator[Row]:
+    """A column that the first rows leave `empty` is no rival to another, in the rows that leave it empty too."""
+    known, matched = None, {}
     for number, record in enumerate(records, 1):
         error = record.error
-        if tuple(record.columns) != names:
+        shape = list(record.columns), [name for name in empty if record.columns.get(name) in _EMPTY]
+        if shape != known:
             try:
-                matched, names = finder.match(list(record.columns), record.place), tuple(record.columns)
+                matched, known = finder.match(shape[0], record.place, shape[1]), shape
             except InputError as ambiguity:
-                matched, names, error = {}, None, ambiguity
+                matched, known, error = {}, None, ambiguity
         values = {}
         for field in finder.fields:
             try:
@@ -129,6 +135,8 @@ def _value(field: Field, record: Record, column: str | None) -> Any:
         if fault := cell_fault(value):
             raise ValueError(fault)
         value = parse_cell(value) if field.nested else value
+    if column in ("context", "retrieval_context") and "actual_output" in record.columns and isinstance(value, str):
+        value = _JOINING_BAR.split(value) if _JOINING_BAR.search(value) else value
     return field.parse(value)
 
 

@@ -5,6 +5,7 @@ from bisect import bisect
 from collections import Counter
 from collections.abc import Iterator
 
+from factrail.files.pages import page_at
 from factrail.knowledge.facts import Statement
 from factrail.knowledge.statements import LONGEST_PLAIN_LINE, as_statement
 from factrail.text.markdown import plain
@@ -23,6 +24,8 @@ def statements_in(text: str, has_lines: bool = True) -> Iterator[Statement]:
         continues = previous is not None and previous.block is piece.block
         blocks += not continues
         position = f"line {bisect(line_starts, piece.start) + 1}" if has_lines else f"paragraph {blocks}"
+        if page := page_at(text, piece.start):
+            position = f"page {page}, {position}"
         cells = _cells(piece)
         if _table(piece) not in keyed or max(len(cell) for _, cell in cells) > LONGEST_PLAIN_LINE:
             yield Statement(piece.text, position, piece.context, continues)

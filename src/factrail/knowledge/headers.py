@@ -4,7 +4,7 @@ import logging
 import re
 from pathlib import Path
 
-from factrail.errors import InputError
+from factrail.errors import InputError, one_line
 from factrail.knowledge.documents import ID_HEADERS
 from factrail.text.lexicon import word_list
 from factrail.text.records import key_in_words
@@ -31,8 +31,8 @@ def require_headers(path: Path, tables: str) -> None:
             _log.warning(
                 "warning: the first row of %s (%s) was taken for its header. If it is data, add a header row, %s, "
                 "and add the file again.",
-                path,
-                ", ".join(filter(None, names))[:80],
+                one_line(path),
+                one_line(", ".join(filter(None, names))[:80]),
                 _ADVICE,
             )
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import islice, pairwise
 from pathlib import Path
 
-from factrail.errors import InputError
+from factrail.errors import InputError, one_line
 from factrail.files.columns import ColumnFinder
 from factrail.files.documents import read_document
 from factrail.files.fields import Field, parse_name
@@ -50,10 +50,10 @@ def read_statements(path: Path, format: str) -> Iterator[Statement]:
     if format not in ("auto", "documents", "sentences", "triples"):
         raise InputError(f"The format is auto, documents, sentences or triples, not {format!r}.")
     step: list[Statement] = []
-    for step in in_steps(with_topics(_read(path, format)), f"Reading {path.name}", _STATEMENTS_A_STEP):
+    for step in in_steps(with_topics(_read(path, format)), f"Reading {one_line(path.name)}", _STATEMENTS_A_STEP):
         yield from step
     if not step:
-        _log.warning("warning: %s holds no sentences.", path)
+        _log.warning("warning: %s holds no sentences.", one_line(path))
 
 
 def _read(path: Path, format: str) -> Iterator[Statement]:

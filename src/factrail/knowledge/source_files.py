@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from factrail.errors import InputError
+from factrail.errors import InputError, one_line
 from factrail.files.opening import suffix_of
 from factrail.knowledge.record import FILE_NAME
 
@@ -13,7 +13,7 @@ _log = logging.getLogger(__name__)
 
 TEXT_SUFFIXES = {".txt", ".text", ".md", ".markdown", ".rst"}
 ROW_SUFFIXES = {".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".ndjson", ".parquet"}
-_SUFFIXES = {*TEXT_SUFFIXES, *ROW_SUFFIXES, ".html", ".htm", ".xhtml", ".pdf"}
+_SUFFIXES = {*TEXT_SUFFIXES, *ROW_SUFFIXES, ".html", ".htm", ".xhtml", ".pdf", ".docx", ".eml"}
 _OWN_NAMES = (FILE_NAME, "index", "locks")
 
 
@@ -28,7 +28,9 @@ def find_files(paths: Iterable[str | os.PathLike[str]], but_not: Path, warn: boo
         found = [file for file in inside if suffix_of(file) in _SUFFIXES] if path.is_dir() else [path]
         if warn and (others := [file for file in inside if suffix_of(file) not in _SUFFIXES]):
             _log.warning(
-                "warning: %s files of other kinds were passed over, such as %s.", f"{len(others):,}", others[0]
+                "warning: %s files of other kinds were passed over, such as %s.",
+                f"{len(others):,}",
+                one_line(others[0]),
             )
         if not found:
             raise InputError(f"{path} holds no file that can be added ({', '.join(sorted(_SUFFIXES))}).")

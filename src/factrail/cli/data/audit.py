@@ -20,6 +20,7 @@ def audit(
     source: Annotated[str, typer.Argument(metavar="IN", help="An NLI file, or a data set's name.")],
     limit: Annotated[int, typer.Option(min=0, metavar="N", help="Pairs to print in each list. --json has all.")] = 10,
     column: options.Columns = None,
+    encoding: options.Encoding = None,
     as_json: options.Json = False,
 ) -> None:
     """Find the pairs of an NLI file that fit each heuristic.

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from factrail.cli import options
+from factrail.errors import one_line
 
 app = typer.Typer()
 
@@ -19,6 +20,7 @@ def convert(
     limit: Annotated[
         int | None, typer.Option("--num-samples", min=1, metavar="N", help="Write only the first N rows.")
     ] = None,
+    encoding: options.Encoding = None,
     as_json: options.Json = False,
 ) -> None:
     """Turn MS MARCO or SQuAD into rows for fact-checking.
@@ -31,6 +33,6 @@ def convert(
     if as_json:
         print(json.dumps({"output": str(output), **asdict(result)}))
         return
-    print(f"Wrote {result.written:,} row{'s' * (result.written != 1)} to {output}.")
+    print(f"Wrote {result.written:,} row{'s' * (result.written != 1)} to {one_line(output)}.")
     for reason, count in result.skipped.items():
         print(f"Left out {count:,} with {reason}.")

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from factrail.cli import options
+from factrail.errors import one_line
 
 if TYPE_CHECKING:
     from factrail.evaluation.syntax.probes import Split
@@ -48,6 +49,6 @@ def probes(
     for split, path in paths.items():
         write_probes(path, sets[split])
         if not as_json:
-            print(f"Wrote {sizes[split]:,} pair{'s' * (sizes[split] != 1)} to {path}.")
+            print(f"Wrote {sizes[split]:,} pair{'s' * (sizes[split] != 1)} to {one_line(path)}.")
     if as_json:
         print(json.dumps({split: {"output": str(path), "pairs": sizes[split]} for split, path in paths.items()}))

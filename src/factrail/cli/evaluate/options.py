@@ -30,6 +30,7 @@ class RunOptions:
 
     seed: options.Seed = 0
     columns: options.Columns = None
+    encoding: options.Encoding = None
     resume: Annotated[
         str | None, typer.Option("--resume", metavar="RUN", help="Finish this earlier run of the same command.")
     ] = None

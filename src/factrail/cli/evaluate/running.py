@@ -10,6 +10,7 @@ import typer
 
 from factrail.cli.evaluate.options import RunOptions, read_floors
 from factrail.cli.options import assignments
+from factrail.errors import one_line
 
 if TYPE_CHECKING:
     from factrail.evaluation.report import Report
@@ -57,7 +58,7 @@ def finish(evaluation: "Evaluation", ray: str | None = None) -> "Report":
         print(f"\nStopped. To go on: factrail runs resume {run.id}", file=sys.stderr)
         raise typer.Exit(130) from None
     for path in evaluation.output_paths:
-        print(f"Wrote {path}", file=sys.stderr)
+        print(f"Wrote {one_line(path)}", file=sys.stderr)
     return report
 
 

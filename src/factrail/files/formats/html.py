@@ -1,210 +1,157 @@
 """The text that a reader of a web page sees, with its headings, lists and tables as Markdown."""
 
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from html.parser import HTMLParser
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from itertools import accumulate
 from pathlib import Path
 
+from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
+
+from factrail.errors import LimitError
 from factrail.files import limits
-from factrail.files.formats.pipe_tables import pipe_row
+from factrail.files.formats.markdown import CHECKBOX, RAISED, grid_to_markdown, tidy
+from factrail.files.formats.tables import Merged
 
-_UNSEEN = {"script", "style", "template", "svg", "iframe", "noscript", "select", "datalist"}
-# Elements with no end tag, and the page itself, which scripts hide until it has loaded.
-_ALWAYS_READ = {"area", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "wbr", "html", "body"}
-_HEADINGS = {"title": "# "} | {f"h{level}": "#" * level + " " for level in range(1, 7)}
+_UNSEEN = "script, style, template, iframe, noscript, datalist, option:not([selected]), del, s, strike"
 _BLOCKS = {
-    *("address", "article", "aside", "blockquote", "button", "caption", "dd", "details", "div", "dl", "dt"),
-    *("fieldset", "figcaption", "figure", "footer", "form", "header", "hr", "legend", "li", "main", "nav", "ol"),
-    *("p", "pre", "section", "summary", "table", "tr", "ul", *_HEADINGS),
+    *("address", "article", "aside", "blockquote", "body", "button", "caption", "center", "dd", "details", "div"),
+    *("dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "header", "hr", "legend", "main", "nav"),
+    *("p", "section", "summary", "td", "th", "tr"),
 }
-# These need no end tag, so a hidden one must not hide the rest of the page.
-_ENDED_BY = {
-    "p": _BLOCKS,
-    "li": {"li", "ul", "ol"},
-    "tr": {"tr", "table"},
-    **dict.fromkeys(("td", "th"), frozenset(("td", "th", "tr", "table"))),
-    **dict.fromkeys(("dd", "dt"), frozenset(("dd", "dt", "dl"))),
-}
-# Run together, "10<sup>3</sup>" would read as 103, and "<del>$20</del>$15" as two prices in force.
-_MARKS = {"sup": ("\0", ""), "del": ("~~", "~~ "), "s": ("~~", "~~ "), "strike": ("~~", "~~ ")}
-_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
-_RAISED_NUMBER = re.compile(r"\0(?=[-−+]?\d)")
-_MAX_SPAN = 50
-_MAX_LABEL = 100
-_MAX_INDENTS = 8
+_HEADINGS = {"title": "# "} | {f"h{level}": "#" * level + " " for level in range(1, 7)}
+_NOT_ON_SCREEN = re.compile(r"(?s)/\*.*?(?:\*/|\Z)|@media[^{@]*?(?:print|max-w)[^{@]*+\{(?:[^{}]*+\{[^{}]*+\})*+")
+_RULE = re.compile(r"(?<![^{};])([^{};]++)\{([^{}]*+)\}")
+_DECLARATION = re.compile(r"(?<![\w-])(display|visibility|text-decoration|vertical-align)(?:-line)?\s*:([^;]*)")
+_HIDING = {"display": "none", "visibility": "hidden", "text-decoration": "line-through"}
+# The tags that nest: these others close themselves, or have no end.
+_NESTING_TAG = re.compile(r"(?i)<(/?)(?!(?:p|a|li|d[dt]|t[dhr]|[bh]r|img|input|option|meta|link|col|path|wbr)\b)[a-z]")
+_MAX_NESTING = 10_000
+_BYTES_A_TAG = 16
+_MAX_SPAN = 1000
 
 
-def html_to_markdown(chunks: Iterable[str], path: Path, max_chars: int | None) -> Iterator[str]:
-    """The page piece by piece. One endless paragraph or table is refused before it ends."""
-    page = _Page()
-    for chunk in chunks:
-        page.feed(chunk)
-        if len(page.rawdata) > limits.ROW.size:
-            raise limits.ROW.error(f"A tag, script or comment in {path}")
-        limits.require_short_evidence(path, page.characters, max_chars)
-        yield from page.finished
-        page.finished.clear()
-    page.finish()
-    yield from page.finished
-
-
-@dataclass
-class _Cell:
-    columns: int
-    rows: int
-    parts: list[str] = field(default_factory=list)
-
-
-class _Page(HTMLParser):
-    def __init__(self) -> None:
-        super().__init__()
-        self.finished: list[str] = []
-        self.characters = 0
-        self._parts: list[str] = []
-        self._prefix = ""
-        self._after_item = False
-        self._unseen: list[str] = []
-        self._is_code = False
-        self._list_counts: list[int | None] = []
-        self._tables = 0
-        self._rows: list[list[_Cell]] = []
-
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        attributes = {name: value or "" for name, value in attrs}
-        if self._unseen and tag in _ENDED_BY.get(self._unseen[0], ()):
-            self._unseen.clear()
-        if self._unseen:
-            if tag == self._unseen[0]:
-                self._unseen.append(tag)
-        elif tag in _UNSEEN or (tag not in _ALWAYS_READ and _is_hidden(attributes)):
-            self._unseen.append(tag)
-        elif tag in ("td", "th") and self._tables == 1:
-            self.characters += len(" | ")
-            self._rows = self._rows or [[]]
-            self._rows[-1].append(_Cell(_span(attributes.get("colspan")), _span(attributes.get("rowspan"))))
-        elif tag in _BLOCKS:
-            self._end_block()
-            self._begin_block(tag, attributes)
-        elif tag in ("br", "td", "th"):
-            self._write("\n")
-        elif tag in _MARKS and not self._is_code:
-            self._write(_MARKS[tag][0])
-
-    def handle_endtag(self, tag: str) -> None:
-        if self._unseen and tag in _ENDED_BY.get(self._unseen[0], ()):
-            self._unseen.clear()
-        if self._unseen:
-            if tag == self._unseen[0]:
-                self._unseen.pop()
-        elif tag in _MARKS and not self._is_code:
-            self._write(_MARKS[tag][1])
-        elif tag in _BLOCKS:
-            self._end_block()
-            self._prefix, self._is_code = "", self._is_code and tag != "pre"
-            if tag in ("ul", "ol") and self._list_counts:
-                self._list_counts.pop()
-            elif tag == "table" and self._tables:
-                self._tables -= 1
-                self._end_table()
-
-    def handle_data(self, data: str) -> None:
-        if not self._unseen:
-            text = data if self._is_code else re.sub(r"\s+", " ", data)
-            self.characters += len(text.strip())
-            self._write(text)
-
-    def finish(self) -> None:
-        # Not `close`, which takes quadratic time over tags that never end. Browsers show nothing of those either.
-        self.feed("\n")
-        self._end_block()
-        self._tables = 0
-        self._end_table()
-
-    def _in_cell(self) -> bool:
-        return bool(self._rows and self._rows[-1])
-
-    def _write(self, text: str) -> None:
-        (self._rows[-1][-1].parts if self._in_cell() else self._parts).append(text)
-
-    def _begin_block(self, tag: str, attributes: dict[str, str]) -> None:
-        if tag == "table":
-            self._tables += 1
-        elif tag == "tr" and self._tables == 1:
-            self._rows.append([])
-        elif tag == "pre":
-            self._is_code = True
-        elif tag in ("ul", "ol"):
-            start = attributes.get("start", "")
-            self._list_counts.append(None if tag == "ul" else int(start[:9]) - 1 if start.isdecimal() else 0)
-        elif tag == "li":
-            self._prefix = self._next_marker()
-        elif tag in _HEADINGS:
-            self._prefix = self._prefix or _HEADINGS[tag]
-
-    def _next_marker(self) -> str:
-        indent = "    " * min(len(self._list_counts) - 1, _MAX_INDENTS)
-        if not self._list_counts or self._list_counts[-1] is None:
-            return f"{indent}- "
-        self._list_counts[-1] += 1
-        return f"{indent}{self._list_counts[-1]}. "
-
-    def _end_block(self) -> None:
-        if self._in_cell():
-            self._write("\n\n")
-            return
-        raw, self._parts = "".join(self._parts), []
-        if not raw.strip():
-            return
-        text = "```\n" + raw.strip("\n") + "\n```" if self._is_code else self._prefix + _tidy(raw)
-        is_item = bool(self._prefix) and not self._prefix.startswith("#")
-        self.finished.append(("\n" if is_item and self._after_item else "\n\n") + text)
-        self._prefix, self._after_item = "", is_item
-
-    def _end_table(self) -> None:
-        if self._tables:
-            return
-        grid, self._rows = [row for row in _spread(self._rows) if any(row)], []
-        width = max(map(len, grid), default=0)
-        if len(grid) > 1 and width > 1:
-            rows = (pipe_row(row, len(row) if index else width, is_header=not index) for index, row in enumerate(grid))
-            self.finished.append("\n\n" + "".join(rows).rstrip())
+def html_to_markdown(html: str, path: Path, require_short: Callable[[int], None]) -> str:
+    """The page as Markdown, without what is hidden or struck out."""
+    if html.count("<") * _BYTES_A_TAG > limits.ROW.size:
+        raise limits.ROW.error(f"The markup of {path}")
+    # The parser's time grows with the square of the depth.
+    if max(accumulate(-1 if slash else 1 for slash in _NESTING_TAG.findall(html)), default=0) > _MAX_NESTING:
+        raise LimitError(f"{path} nests its tags past the limit of {_MAX_NESTING:,} levels.")
+    page = LexborHTMLParser(re.sub(r"(?i)<(script|title|iframe)\b[^<>]*/>", "", html))
+    styles = _styles(page)
+    hidden = [node for node, style in styles.items() if any(_HIDING[key] in style.get(key, "") for key in _HIDING)]
+    for node in {*page.css(_UNSEEN), *hidden} - {page.root, page.body}:  # Scripts hide a page until it has loaded.
+        for child in list(node.iter(include_text=True)):
+            child.decompose(recursive=False)
+        node.attrs["data-unseen"] = ""
+    assert page.root
+    require_short(sum(map(len, page.root.text().split())))
+    growth = limits.Growth(path)
+    texts: dict[LexborNode, str] = {}
+    # From the leaves up, because pages nest deeper than Python recurses.
+    for node in reversed(list(page.root.traverse(include_text=True))):
+        if not node.is_element_node:
+            texts[node] = re.sub(r"\s+", " ", node.text_content or "")
+        elif node.tag == "table":
+            texts[node] = _table(node, texts, growth)
         else:
-            # One row or one column is page layout, not data.
-            self.finished += ["\n\n" + text for row in grid for text in dict.fromkeys(row) if text]
-        self._after_item = False
+            text = "" if "data-unseen" in node.attrs else _element(node, texts)
+            is_raised = node.tag == "sup" or "super" in styles.get(node, {}).get("vertical-align", "")
+            texts[node] = RAISED.format(text) if is_raised else text
+    return _trimmed(texts[page.root]).replace("\ue002", " ")
 
 
-def _spread(rows: list[list[_Cell]]) -> Iterator[list[str]]:
-    """Each row with a merged cell's text in every place that it covers."""
-    above: dict[int, tuple[str, int]] = {}
-    for row in rows:
-        placed, column = {index: (_repeated(text), left - 1) for index, (text, left) in above.items() if left > 1}, 0
-        for cell in row:
-            text = _tidy("".join(cell.parts))
-            for _ in range(cell.columns if column < _MAX_SPAN else 1):
-                while column in placed:
+def _styles(page: LexborHTMLParser) -> dict[LexborNode, dict[str, str]]:
+    """The few properties that change what an element says, by the cascade of the page's own style sheets."""
+    sheets = " ".join(sheet.text() for sheet in page.css("style:not([media=print], noscript *)"))
+    rules = [rule for rule in _RULE.findall(_NOT_ON_SCREEN.sub("", sheets)) if _DECLARATION.search(rule[1])]
+    selectors = [(one, body) for group, body in rules for one in group.split(",") if not re.search("::|:[ab][fe]", one)]
+    selectors.sort(key=lambda rule: ("!important" in rule[1], rule[0].count("#"), len(re.findall(r"[.\[:]", rule[0]))))
+    styles: dict[LexborNode, dict[str, str]] = defaultdict(dict)
+    for selector, body in [("[hidden]", "display:none"), *selectors, ("[style]", None)]:
+        try:
+            nodes = page.css(selector.strip())
+        except SelectolaxError:
+            continue  # A browser ignores it too.
+        for node in nodes:
+            styles[node].update(_DECLARATION.findall((body or node.attrs.get("style") or "").lower()))
+    return styles
+
+
+def _element(node: LexborNode, texts: dict[LexborNode, str]) -> str:
+    """Its Markdown, from its children's. U+E002 stands for a space that `tidy` must leave."""
+    tag, get = node.tag, node.attrs.get
+    children = list(node.iter(include_text=True))
+    if tag in ("ul", "ol"):
+        return "\n\n" + "\n".join(_items(node, [(child, _trimmed(texts.pop(child))) for child in children])) + "\n\n"
+    text = "".join(texts[child] if child.tag in ("td", "th", "tr") else texts.pop(child) for child in children)
+    if tag == "pre":
+        return "\n\n```\n" + node.text().strip("\n").replace(" ", "\ue002") + "\n```\n\n"
+    if tag == "input" and get("type") in ("checkbox", "radio"):
+        return f" {CHECKBOX['checked' in node.attrs]} "
+    if tag == "input":
+        return "" if get("type") in ("hidden", "password") else f" {get('value') or ''} "
+    if tag == "br":
+        return "\n"
+    if tag == "svg" or (len(text) < 9 and not text.strip() and tag not in ("a", "button")):
+        label = get("alt") or get("aria-label") or get("title") or (text.replace("# ", "") if tag == "svg" else "")
+        text = f" {tidy(label)} " if label.strip() else text
+    if tag == "a" and re.match("https?:|mailto:|tel:", target := get("href") or "") and "\n" not in text.strip():
+        words, target = text.strip(), target.strip().replace(" ", "%20")
+        return text.replace(words, f"[{words}]({target})", 1) if words and words != target else text
+    if tag in _HEADINGS and text.strip():
+        return f"\n\n{_HEADINGS[tag]}{tidy(text)}\n\n"
+    return f"\n\n{text.strip()}\n\n" if tag in _BLOCKS or (tag == "li" and text.strip()) else text
+
+
+def _items(parent: LexborNode, children: list[tuple[LexborNode, str]]) -> Iterator[str]:
+    number = _integer(parent, "start", 1)
+    for child, text in children:
+        marker = "\ue002" * 4
+        if child.tag == "li" and text:
+            number = _integer(child, "value", number) + 1
+            marker = f"{number - 1}. " if parent.tag == "ol" else "- "
+        if text:
+            yield marker + re.sub("\n+(?!\ue002{32})", "\n" + "\ue002" * 4, text)
+
+
+def _table(table: LexborNode, texts: dict[LexborNode, str], growth: limits.Growth) -> str:
+    """A merged cell's text fills every place that it covers. A table that lays out the page is read cell by cell."""
+    groups = [
+        [[cell for cell in row.iter() if cell.tag in ("td", "th")] for row in part.iter()] for part in table.iter()
+    ]
+    rows = [row for group in groups for row in group if row]
+    is_layout = table.attrs.get("role") == "presentation" or len(rows) < 2 or max(map(len, rows)) < 2
+    if is_layout or any(
+        re.search(r"\n(?:\| --- |#+ )", texts[cell]) for row in rows for cell in row if cell.tag == "td"
+    ):
+        return "\n\n" + "".join(texts[part] for part in table.iter()) + "\n\n"
+    grid: list[list[str]] = []
+    for group in groups:
+        places: list[dict[int, str]] = [{} for _ in group]
+        for number, row in enumerate(group):
+            column = 0
+            for cell in row:
+                while column in places[number]:
                     column += 1
-                placed[column] = (text, cell.rows if column < _MAX_SPAN else 1)
-                text = _repeated(text)
-        above = placed
-        yield [placed.get(index, ("", 0))[0] for index in range(max(placed, default=-1) + 1)]
+                text, width = tidy(texts[cell]), min(_integer(cell, "colspan", 1), _MAX_SPAN) or 1
+                for below in places[number : number + (_integer(cell, "rowspan", 1) or len(group))]:
+                    growth.add(width * (len(text) + _BYTES_A_TAG))
+                    below |= dict.fromkeys(range(column, column + width), Merged(text))
+                places[number][column] = text
+        growth.add(len(places) * max(map(len, places), default=0))
+        grid += [[row.get(column, "") for column in range(max(row) + 1)] for row in places if row]
+    last = next(row for row in rows if len(row) > 1)[-1]
+    has_header = last.tag == "th" or bool(last.css_first("b, strong") or table.css_first("thead"))
+    caption = "".join(texts[part] for part in table.iter() if part.tag == "caption")
+    return f"{caption}\n\n{grid_to_markdown(grid, has_header)}\n\n".replace("|  ", "|\ue002 ")
 
 
-def _repeated(text: str) -> str:
-    """A label is worth repeating across a merged cell, and a paragraph is not."""
-    return text if len(text) <= _MAX_LABEL else ""
+def _integer(node: LexborNode, name: str, default: int) -> int:
+    value = (node.attrs.get(name) or "").strip()
+    return int(value[:9]) if value.isdecimal() else default
 
 
-def _tidy(text: str) -> str:
-    text = _RAISED_NUMBER.sub("^", text).replace("\0", "")
-    lines = "\n".join(" ".join(line.split()) for line in text.split("\n"))
-    return re.sub(r"\n{3,}", "\n\n", lines).strip()
-
-
-def _span(value: str | None) -> int:
-    return min(max(int(value[:9]), 1), _MAX_SPAN) if value and value.isdecimal() else 1
-
-
-def _is_hidden(attributes: dict[str, str]) -> bool:
-    return "hidden" in attributes or bool(_HIDING_STYLE.search(attributes.get("style", "")))
+def _trimmed(text: str) -> str:
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(map(tidy, text.split("\n")))).strip()

@@ -6,11 +6,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from factrail.errors import InputError, require_extra
+from factrail.errors import require_extra
 from factrail.files import limits
-from factrail.files.formats import Record, bad_record
-from factrail.files.json_text import require_shallow
-from factrail.files.opening import open_bytes, require_size
+from factrail.files.formats import Record
+from factrail.files.opening import damage_errors, open_bytes, require_size
 
 _ROWS_AT_ONCE = 32
 _BYTES_A_VALUE = 8
@@ -19,23 +18,18 @@ _BYTES_A_VALUE = 8
 def read_parquet_records(path: Path) -> Iterator[Record]:
     """Each row, with only the types that JSON has."""
     require_extra("parquet", f"Reading {path}", "pyarrow")
-    import pyarrow
     import pyarrow.parquet
 
-    with open_bytes(path) as stream:
+    with open_bytes(path) as stream, damage_errors(path, "Parquet file"):
         if isinstance(stream, gzip.GzipFile):
             require_size(path)
-        try:
-            file = pyarrow.parquet.ParquetFile(stream)
-            rows = (row for index in range(file.num_row_groups) for row in _rows_of_group(file, index, path))
-            for number, row in enumerate(rows, 1):
-                yield _record(f"{path}, row {number}", row)
-        except (pyarrow.ArrowException, OSError, ValueError) as error:
-            cause = " ".join(str(error).split()).rstrip(".")
-            raise InputError(f"{path} is a damaged or incomplete Parquet file ({cause}).") from error
+        file, growth = pyarrow.parquet.ParquetFile(stream), limits.Growth(path)
+        rows = (row for index in range(file.num_row_groups) for row in _rows_of_group(file, index, path, growth))
+        for number, row in enumerate(rows, 1):
+            yield Record(f"{path}, row {number}", _plain(row))
 
 
-def _rows_of_group(file: Any, index: int, path: Path) -> Iterator[dict[str, Any]]:
+def _rows_of_group(file: Any, index: int, path: Path, growth: limits.Growth) -> Iterator[Any]:
     """A value that repeats is stored once, so rows can be far larger than the group that holds them."""
     group, row_limit = file.metadata.row_group(index), limits.ROW.size
     if group.total_byte_size > limits.WHOLE_FILE.size:
@@ -47,24 +41,25 @@ def _rows_of_group(file: Any, index: int, path: Path) -> Iterator[dict[str, Any]
     for batch in file.iter_batches(at_once, row_groups=[index], use_threads=False):
         if batch.nbytes > row_limit * len(batch):
             raise limits.ROW.error(f"A row of {path}")
-        yield from batch.to_pylist()
+        growth.add(batch.nbytes)
+        yield from batch.to_struct_array()
 
 
-def _record(place: str, row: dict[str, Any]) -> Record:
+def _plain(scalar: Any) -> Any:
+    kind = type(scalar).__name__
+    if kind == "StructScalar" and scalar.is_valid:
+        return {name: _plain(item) for name, item in scalar.items()}
+    if kind.endswith("ListScalar") and scalar.is_valid:
+        return [_plain(item) for item in scalar.values]
     try:
-        require_shallow(row)
-    except InputError as error:
-        return bad_record(place, error)
-    return Record(place, _plain(row))
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    if isinstance(value, bytes):
-        return value.decode(errors="backslashreplace")
+        # Arrow spells a float32 with the fewest digits that it needs, and Python would widen it first.
+        value = float(scalar.cast("string").as_py()) if kind == "FloatScalar" and scalar.is_valid else scalar.as_py()
+    except (ValueError, OverflowError):
+        # Python's times have no nanoseconds, and no years past 9999.
+        return scalar.cast("string").as_py() + (f" {scalar.type.unit}" if kind == "DurationScalar" else "")
+    if kind == "MapScalar" and value is not None:
+        return [list(_plain(pair).values()) for pair in scalar.values]
     if isinstance(value, float) and not math.isfinite(value):
         return None if math.isnan(value) else str(value)
+    value = value.decode(errors="backslashreplace") if isinstance(value, bytes) else value
     return value if value is None or isinstance(value, str | int | float) else str(value)

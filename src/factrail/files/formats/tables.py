@@ -15,7 +15,11 @@ HEADER_WITHIN = 50
 _TITLE_CELLS = 2
 
 # A year can name a column. Other numbers are data.
-_NUMBER = re.compile(r"\W*+(?!(?:19|20)\d\d$)\d[\d.,]*+\W*+")
+NUMBER = re.compile(r"\W*+(?!(?:19|20)\d\d$)\d[\d.,]*+\W*+")
+
+
+class Merged(str):
+    """The text of a merged cell, in one of the further places that the cell covers."""
 
 
 class Line(NamedTuple):
@@ -34,6 +38,11 @@ class Table(NamedTuple):
     delimiter: str | None = None
     title: str = ""
 
+    def misfit(self, cells: list[str], header: list[str]) -> str:
+        """Why a row cannot be lined up with its header."""
+        advice = f". Put quotes around a cell that holds {self.delimiter!r}" * (len(cells) > len(header))
+        return f"it has {len(cells)} cell{'s' * (len(cells) != 1)} but the header has {len(header)}{advice}"
+
 
 def find_header(lines: list[Line], finder: ColumnFinder) -> Line:
     """The first line that names the most of the wanted columns, or failing that the first that is no mere title."""
@@ -45,11 +54,11 @@ def find_header(lines: list[Line], finder: ColumnFinder) -> Line:
     first = next((line for line, width in zip(lines, widths, strict=True) if width >= usual), Line(0, []))
     # A header is narrower than its rows if the last column has no name.
     above = next((line for line in lines if line.number == first.number - 1), None)
-    return above if above and _is_names(trimmed(above.cells)) and any(map(_NUMBER.fullmatch, first.cells)) else first
+    return above if above and _is_names(trimmed(above.cells)) and any(map(NUMBER.fullmatch, first.cells)) else first
 
 
 def _is_names(cells: list[str]) -> bool:
-    return len(cells) > 1 and all(cell.strip() and not _NUMBER.fullmatch(cell) for cell in cells)
+    return len(cells) > 1 and all(cell.strip() and not NUMBER.fullmatch(cell) for cell in cells)
 
 
 def filled_lines(table: Table) -> Iterator[Line]:
@@ -68,7 +77,7 @@ def table_records(tables: Iterable[Table], finder: ColumnFinder) -> Iterator[Rec
         names = trimmed([cell.strip() for cell in header.cells])
         if finder.fits(names):
             found = True
-            finder.match(names, table.place)
+            finder.match(names, table.place, empty=names)
             yield from _rows_above(table, head, header)
             yield from _records(table, names, chain((line for line in head if line.number > header.number), lines))
         elif head:
@@ -105,15 +114,13 @@ def _record(table: Table, keys: list[str], line: Line) -> Record:
     place, cells = f"{table.place}, row {line.number}", line.cells
     if line.fault:
         return bad_record(place, line.fault)
-    if len(cells) != len(keys):
-        counts = f"it has {len(cells)} cell{'s' * (len(cells) != 1)} but the header has {len(keys)}"
-        if table.delimiter and len(trimmed(cells)) > len(keys):
-            return bad_record(place, f"{counts}. Put quotes around a cell that holds {table.delimiter!r}")
-        # Editors strip the tabs at the end of a line, but never commas.
-        if table.delimiter not in (None, "\t") and len(cells) < len(keys):
-            return bad_record(place, counts)
-        if table.delimiter is None:
-            cells = cells + [""] * (len(keys) - len(cells))
+    if table.delimiter is None:
+        cells = cells + [""] * (len(keys) - len(cells))
+    # Editors strip the tabs at the end of a line, but never commas.
+    elif len(cells) != len(keys) and (
+        len(trimmed(cells)) > len(keys) or (len(cells) < len(keys) and table.delimiter != "\t")
+    ):
+        return bad_record(place, table.misfit(cells, keys))
     return Record(place, dict(zip(keys, cells, strict=False)), is_cells=True)
 
 

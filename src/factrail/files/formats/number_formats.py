@@ -8,6 +8,8 @@ from typing import Any
 _FORMAT_PARTS = re.compile(
     r'"([^"]*)"|\[\$([^\]-]*)[^\]]*\]|\\(.)|\[[^\]]*\]|[_*].|(General|[#0?][#0?,.]*(?:E[+-]0+)?)|(.)'
 )
+_SECTION = re.compile(r'(?:^|;)((?:"[^"]*"|\\.|[^;])*)')
+_SECONDS = {"hour": 3600, "minute": 60, "second": 1}
 
 
 def shown_text(cell: Any) -> str:
@@ -17,12 +19,24 @@ def shown_text(cell: Any) -> str:
         return re.sub(r"_x(00[01][0-9A-F])_", lambda match: chr(int(match[1], 16)), value).replace("\r\n", "\n")
     if isinstance(value, bool):
         return str(value).upper()
-    parts = _FORMAT_PARTS.findall((cell.number_format or "General").split(";")[0])
+    code = cell.number_format or "General"
+    if isinstance(value, datetime.timedelta):
+        return _duration(value.total_seconds(), code.lower())
+    sections = [_FORMAT_PARTS.findall(section) for section in _SECTION.findall(code)]
     if isinstance(value, int | float):
-        return _number(value, parts)
+        return _number(value, []) if re.search(r"\[[<>=]", code) else _by_sign(value, sections)
     if isinstance(value, datetime.datetime) and value.time() == datetime.time():
-        return _date(value.date(), {part[4].lower() for part in parts})
+        return _date(value.date(), {part[4].lower() for part in sections[0]})
     return str(value)
+
+
+def _duration(seconds: float, code: str) -> str:
+    """In words, from the format's largest unit down, because "36:00" could be hours or minutes."""
+    rest, words = round(abs(seconds), 3), []
+    for unit, size in list(_SECONDS.items())[1 if "[m" in code else 2 if "[s" in code else 0 :]:
+        count, rest = divmod(rest, size) if size > 1 else (rest, 0)
+        words += [f"{round(count, 3):.15g} {unit}{'s' * (count != 1)}"] * bool(count)
+    return "-" * (seconds < 0) + (" ".join(words) or "0")
 
 
 def _date(date: datetime.date, codes: set[str]) -> str:
@@ -30,6 +44,19 @@ def _date(date: datetime.date, codes: set[str]) -> str:
     if "d" in codes or "y" not in codes:
         return str(date)
     return f"{calendar.month_name[date.month]} {date.year}" if "m" in codes else str(date.year)
+
+
+def _by_sign(value: float, sections: list[list[tuple[str, ...]]]) -> str:
+    """A format can have a section for negative numbers, and one for zero. If only a colour shows the sign, it stays."""
+    place = 1 if value < 0 else 2 * (value == 0)
+    parts = sections[place] if place < len(sections) else sections[0]
+    words = "".join("".join(part) for part in parts).strip()
+    if not any(part[3] for part in parts) and any(map(str.isalpha, words)):
+        return words
+    text = _number(abs(value), parts)
+    return (
+        "-" * (value < 0 and (text == _number(-value, sections[0]) or not re.search(r"[-−(▼]|[^\W\de]", text))) + text
+    )
 
 
 def _number(value: float, parts: list[tuple[str, ...]]) -> str:
@@ -43,10 +70,10 @@ def _number(value: float, parts: list[tuple[str, ...]]) -> str:
         # A postal code or a telephone number, such as 00000-0000.
         figures = iter(plain.zfill(len(places)))
         return "".join("".join(next(figures) for _ in part[3]) or "".join(part) for part in parts)
-    if len(patterns) != 1 or "E" in places or places.endswith(",") or not plain[-1].isdecimal() or "e" in plain:
+    if len(patterns) != 1 or re.search(r"E|,$|^\?+$", places) or not plain[-1].isdecimal() or "e" in plain:
         return plain + "%" * is_percentage
     whole_pattern, _, fraction_pattern = places.partition(".")
-    whole, _, fraction = plain.lstrip("-").partition(".")
+    whole, _, fraction = plain.partition(".")
     whole = f"{int(whole):,}" if "," in whole_pattern else whole.zfill(whole_pattern.count("0"))
     digits = f"{whole}.{fraction.ljust(fraction_pattern.count('0'), '0')}".rstrip(".")
-    return "-" * (value < 0) + "".join(digits if part[3] else "".join(part) for part in parts).strip()
+    return "".join(digits if part[3] else "".join(part) for part in parts).strip()

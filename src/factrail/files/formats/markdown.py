@@ -1,0 +1,100 @@
+"""Writing what a document shows as Markdown, in the same way for every format."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+
+from factrail.errors import InputError
+from factrail.files.cells import NOT_CALCULATED, cell_fault
+from factrail.files.columns import ColumnFinder
+from factrail.files.formats.tables import HEADER_WITHIN, NUMBER, Merged, Table, filled_lines, find_header, trimmed
+
+CHECKBOX = {True: "(checked)", False: "(not checked)"}
+RAISED = "\ue000{}\ue001"
+"""Holds a superscript until `tidy` can see what it follows."""
+
+_RAISED = re.compile(r"(?:(?<=[^\s.,;:])(?<![^\W\d_]{4})())?\ue000([^\ue000\ue001]*)\ue001")
+_CODE_COMMENT_OR_TASK = re.compile(
+    r"(?ms)^ *(`{3,}+|~{3,}+).*?(?:^ *\1|\Z)|(`++)[^`\n]*+\2"
+    r"|(?P<comment>^ {0,3}<!--.*?(?:-->|\Z)|<!--(?:(?!<!--|\n\n).)*?-->)|^[ \t>]*+(?P<task>(?:[-*+]|\d+[.)]) +\[ \])"
+)
+
+
+def as_rendered(markdown: str) -> str:
+    """A Markdown file with its comments blanked and its open tasks marked as such. No offset changes."""
+
+    def shown(match: re.Match[str]) -> str:
+        if match["task"]:
+            return match[0].replace(match["task"], "TODO:".ljust(len(match["task"])))
+        return re.sub(r".", " ", match[0]) if match["comment"] else match[0]
+
+    return _CODE_COMMENT_OR_TASK.sub(shown, markdown)
+
+
+def tidy(text: str) -> str:
+    """`text` on one line. A raised number is an exponent, or a footnote mark where it follows no number or unit."""
+
+    def raised(match: re.Match[str]) -> str:
+        if not re.match(r"\s*[-−+]?\d", match[2]):
+            return match[2]
+        return f" [{match[2].strip()}] " if match[1] is None else f"^{match[2].lstrip()}"
+
+    text = re.sub(r"(?<=\d\]) (?=[.,;:)])", "", _RAISED.sub(raised, text)) if "\ue000" in text else text
+    return " ".join(text.replace("\xad", "").split())
+
+
+def grid_to_markdown(grid: Sequence[Sequence[str]], has_header: bool = True) -> str:
+    """A table with one row of headers. Two columns with no header are a list of labels and values."""
+    rows = [list(row) for row in grid if any(row)]
+    width = max(map(len, rows), default=0)
+    rows, above = [row + [""] * (width - len(row)) for row in rows], ""
+    while len(rows) > 1 and _is_one_cell(rows[0]):
+        above += rows.pop(0)[0] + "\n\n"
+    if width == 2 and not has_header and not _heads_numbers([value for _, value in rows]):
+        facts = (
+            filter(None, [label.rstrip(": "), "" if isinstance(value, Merged) else value]) for label, value in rows
+        )
+        return above + "\n".join(f"- {': '.join(fact)}" for fact in facts)
+    if len(rows) < 2 or width < 2:
+        return above + "\n\n".join(" ".join(dict.fromkeys(filter(None, row))) for row in rows)
+    depth = 1
+    while depth < len(rows) - 1 and _is_divided(rows[depth - 1], rows[depth]):
+        depth += 1
+    header = [" ".join(dict.fromkeys(filter(None, column))) for column in zip(*rows[:depth], strict=True)]
+    body = ([row[0], *[""] * (width - 1)] if _is_one_cell(row) else row for row in rows[depth:])
+    lines = (" | ".join(cell.replace("|", "\\|") for cell in row) for row in [header, ["---"] * width, *body])
+    return above + "\n".join(f"| {line} |" for line in lines)
+
+
+def _is_one_cell(row: list[str]) -> bool:
+    return len(row) > 1 and all(isinstance(cell, Merged) and cell == row[0] for cell in row[1:])
+
+
+def _heads_numbers(column: list[str]) -> bool:
+    return len(column) > 2 and [bool(NUMBER.fullmatch(cell)) for cell in column] == [False] + [True] * len(column[1:])
+
+
+def _is_divided(header: list[str], row: list[str]) -> bool:
+    """Whether `row` names the columns under a header that spans several."""
+    spans = (n for n in range(1, len(row)) if isinstance(header[n], Merged) and header[n] == header[n - 1])
+    return any(row[n] != row[n - 1] for n in spans if n > 1 or row[0] == "") and not any(map(NUMBER.fullmatch, row[1:]))
+
+
+def sheets_to_markdown(tables: Iterable[Table], require_short: Callable[[int], None]) -> str:
+    """Each sheet as a table, under its name and any titles that stand above its header."""
+    blocks, size = [], 0
+    for table in tables:
+        lines = []
+        for line in filled_lines(table):
+            if line.fault or NOT_CALCULATED in line.cells:
+                cause = line.fault or f"a cell {cell_fault(NOT_CALCULATED)}"
+                raise InputError(f"{table.place}, row {line.number}: {cause}.")
+            require_short(size := size + sum(len(cell) + 3 for cell in trimmed(line.cells)))
+            lines.append(line._replace(cells=[type(cell)(" ".join(cell.split())) for cell in trimmed(line.cells)]))
+        header = find_header(lines[:HEADER_WITHIN], ColumnFinder([], {}))
+        body = [line for line in lines if line.number >= header.number]
+        if long := next((line for line in body if table.delimiter and len(line.cells) > len(header.cells)), None):
+            raise InputError(f"{table.place}, row {long.number}: {table.misfit(long.cells, header.cells)}.")
+        blocks += [f"## {table.title}"] * bool(lines and table.title)
+        blocks += [tidy(" ".join(dict.fromkeys(line.cells))) for line in lines if line.number < header.number]
+        blocks.append(grid_to_markdown([line.cells for line in body]))
+    return "\n\n".join(filter(None, blocks))

@@ -1,0 +1,263 @@
+"""What a page draws: phrases of text, ruled lines and the values of form fields."""
+
+import cmath
+import re
+import unicodedata
+import zlib
+from bisect import bisect
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from playa.pdftypes import LIT, ContentStream, resolve1
+from playa.utils import apply_matrix_pt, decode_text
+
+from factrail.files.formats.markdown import CHECKBOX, RAISED, tidy
+from factrail.files.limits import Growth
+
+MARKER = re.compile(
+    r"(?:([•◦▪‣●■\uf0b7\uf0a7]|[-–*](?= |$))|(?:\(?(?:\d{1,2}|[a-z])[.)]|\d\d?(?:\.\d\d?)+(?= [A-Z]))(?= |$)) ?"
+)
+_LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)} | {0xAD: "\u2010"}
+_HIDDEN, _PASSWORD, _PUSH_BUTTON = 2, 1 << 13, 1 << 16
+
+
+@dataclass(slots=True, eq=False)
+class Phrase:
+    """Words on one baseline with no wide gap between them. `y` grows downwards."""
+
+    text: str
+    left: float
+    right: float
+    y: float
+    size: float
+    is_bold: bool = False
+    is_spaced: bool = False
+    """Whether one space was drawn before it."""
+    is_aside: bool = False
+
+
+class Rule(NamedTuple):
+    """A straight line: where it lies, and its ends on the other axis."""
+
+    at: float
+    start: float
+    end: float
+
+
+class Page(NamedTuple):
+    """The text of a page that runs in one direction, turned upright, in the order in which it was drawn."""
+
+    number: int
+    height: float
+    phrases: list[Phrase]
+    across: list[Rule]
+    down: list[Rule]
+
+
+def count_content(document: Any, growth: Growth) -> None:
+    """Count all that the pages would draw, before any is drawn. A shared drawing counts once for each use."""
+    costs: dict[int | None, int] = {}
+
+    def cost(stream: Any, resources: Any) -> int:
+        if not isinstance(stream, ContentStream) or stream.get("Subtype") is LIT("Image"):
+            return 0
+        if stream.objid not in costs:
+            costs[stream.objid] = 0
+            if [name for name, _ in stream.get_filters()[:1]] == [LIT("FlateDecode")] and not stream.decipher:
+                # PLAYA would unpack it without bound, and would silently drop what follows any damage.
+                growth.add(len(zlib.decompressobj(-15).decompress(stream.rawdata[2:], growth.room + 1)))
+            resources = resolve1(stream.get("Resources")) or resources or {}
+            forms = resolve1(resources.get("XObject")) or {}
+            uses = (
+                resolve1(forms.get(name.decode("latin-1")))
+                for name in re.findall(rb"/([^\s/]++)\s+Do\b", stream.buffer)
+            )
+            costs[stream.objid] = len(stream.buffer) + sum(cost(form, resources) for form in uses)
+        return costs[stream.objid]
+
+    for page in document.pages:
+        growth.add(sum(cost(stream, page.resources) for stream in page.streams))
+
+
+def read_page(page: Any) -> list[Page]:
+    """The page once for each direction of its text, the commonest first."""
+    runs: dict[int, list[Any]] = defaultdict(list)
+    lines: list[tuple[complex, complex]] = []
+    for item in page.flatten():
+        if item.object_type == "text" and item.gstate.font:
+            matrix = item.matrix
+            runs[round(cmath.phase(complex(*matrix[:2])) * 36 / cmath.pi)].append((matrix, item.finalize()))
+        elif item.object_type == "path":
+            lines += _lines(item)
+    for note in page.annotations:
+        if note.type == "StrikeOut":
+            corners = resolve1(note.props.get("QuadPoints")) or []
+            points = [
+                complex(*apply_matrix_pt(page.ctm, pair)) for pair in zip(corners[::2], corners[1::2], strict=False)
+            ]
+            lines += [((a + c) / 2, (b + d) / 2) for a, b, c, d in zip(*[iter(points)] * 4, strict=False)]
+    found = []
+    width, height = (page.height, page.width) if page.rotate % 180 else (page.width, page.height)
+    for angle, texts in runs.items():
+        turn = cmath.rect(1, -angle * cmath.pi / 36)
+        edges = [(corner * turn).imag for corner in (0, width, height * 1j, complex(width, height))]
+        top, bottom = min(edges), max(edges)
+        ends = [(a * turn - top * 1j, b * turn - top * 1j) for a, b in lines]
+        across = sorted(Rule(a.imag, *sorted((a.real, b.real))) for a, b in ends if abs(a.imag - b.imag) < 0.5)
+        down = sorted(Rule(a.real, *sorted((a.imag, b.imag))) for a, b in ends if abs(a.real - b.real) < 0.5)
+        words = [word for word in _words(texts, turn, top, across) if -5 < word.y < bottom - top + 5]
+        phrases = _phrases(words, down)
+        text = "".join(phrase.text for phrase in phrases)
+        if not angle:
+            _add_fields(page, phrases)
+        # A font with no map to Unicode gives control characters.
+        if phrases and 10 * len(re.findall("[\0-\x1f\ufffd]", text)) <= len(text):
+            found.append(Page(page.page_idx + 1, bottom - top, phrases, across, down))
+    return sorted(found, key=lambda each: -len(each.phrases))
+
+
+def _lines(path: Any) -> Iterator[tuple[complex, complex]]:
+    """The straight strokes of a path, and the middle of a thin filled shape."""
+    if len(path.raw_segments) > 2000 or any(segment.operator in "cvy" for segment in path.raw_segments):
+        return
+    shapes: list[list[complex]] = []
+    for operator, points in path.segments:
+        shapes += [[]] if operator == "m" or not shapes else []
+        shapes[-1] += [complex(*point) for point in points] or shapes[-1][:1]
+    for shape in filter(None, shapes):
+        xs, ys = sorted(point.real for point in shape), sorted(point.imag for point in shape)
+        x, y, width, height = (xs[0] + xs[-1]) / 2, (ys[0] + ys[-1]) / 2, xs[-1] - xs[0], ys[-1] - ys[0]
+        if min(width, height) < 2.5 < max(width, height):
+            yield (complex(xs[0], y), complex(xs[-1], y)) if width > height else (complex(x, ys[0]), complex(x, ys[-1]))
+        elif path.stroke:
+            yield from pairwise(shape)
+
+
+def _words(texts: list[Any], turn: complex, top: float, across: list[Rule]) -> list[Phrase]:
+    """Without struck-out glyphs, and without the second copy of text that is drawn twice for bold or a shadow."""
+    words: list[Phrase] = []
+    drawn: dict[str, list[complex]] = defaultdict(list)
+    word, spaces = Phrase("", 0, 0, -1e9, 0), 0
+    for (a, b, c, d, e, f), item in texts:
+        font, size = item.gstate.font, abs(complex(c, d)) * _type3_scale(item.gstate.font)
+        origin = complex(e, f) * turn - top * 1j
+        glyphs = list(_glyphs(item, origin.real, abs(complex(a, b))))
+        y, copies = origin.imag, drawn["".join(glyph[0] for glyph in glyphs)]
+        if not size or any(abs(origin - copy) < 0.13 * size for copy in copies[-50:]):
+            continue
+        copies.append(origin)
+        strikes = [
+            rule for rule in between(across, y - 0.5 * size, y - 0.15 * size) if rule.end - rule.start > 0.3 * size
+        ]
+        is_bold = bool(re.search("(?i)bold|black|cmbx", font.fontname))
+        for text, left, right in glyphs:
+            if text.isspace() or (strikes and any(start < (left + right) / 2 < end for _, start, end in strikes)):
+                spaces += text.isspace()
+                word.right = (
+                    word.right if text.isspace() or abs(left - word.right) > size or abs(y - word.y) > 1 else right
+                )
+                continue
+            gap, rise = left - word.right, word.y - y
+            if not spaces and -0.4 * size < gap < 0.14 * size and abs(rise) < 0.65 * max(size, word.size):
+                if rise < -0.2 * size and word.size < 0.9 * size:  # It began with a footnote's number.
+                    word.text, word.y, word.size = RAISED.format(word.text), y, size
+                word.text += RAISED.format(text) if rise > 0.18 * word.size else text
+                word.right = right
+            else:
+                words.append(word := Phrase(text, left, right, y, size, is_bold, spaces == 1))
+            spaces = 0
+    return words
+
+
+def _type3_scale(font: Any) -> float:
+    """A bitmap font may keep its size in its own matrix, and be drawn at size 1."""
+    widest = max(font.widths.values(), default=0) * abs(font.matrix[0]) if type(font).__name__ == "Type3Font" else 1
+    return widest if widest > 3 else 1
+
+
+def _glyphs(item: Any, x: float, em: float) -> Iterator[tuple[str, float, float]]:
+    """Each glyph's text and ends, by section 9.4.4 of ISO 32000. PLAYA's own glyph objects cost much more."""
+    state = item.gstate
+    font, unit = state.font, em / (state.fontsize or 1)
+    for argument in item.args:
+        if not isinstance(argument, bytes):
+            x -= argument * em / 1000
+            continue
+        for code, text in font.decode(argument):
+            end = x + font.hdisp(code) * em + state.charspace * unit
+            yield text, x, end if state.charspace * unit < 0.4 * em else end - state.charspace * unit
+            x = end + (state.wordspace * unit if code == 32 and not font.multibyte else 0)
+
+
+def between(rules: list[Rule], low: float, high: float) -> list[Rule]:
+    """The sorted `rules` that lie from `low` to `high`."""
+    return rules[bisect(rules, (low,)) : bisect(rules, (high,))] if rules else rules
+
+
+def _phrases(words: list[Phrase], down: list[Rule]) -> list[Phrase]:
+    """Words in a row are one phrase, up to a rule or a wide gap. The wide gaps of justified text are all alike."""
+    gaps = [
+        1e9,
+        *(b.left - a.right if abs(a.y - b.y) < 0.5 * max(a.size, b.size) else 1e9 for a, b in pairwise(words)),
+        1e9,
+    ]
+    has_spaces = 2 * sum(word.is_spaced for word in words) > len(words)
+    phrases: list[Phrase] = []
+    for number, word in enumerate(words):
+        gap, last = gaps[number], phrases[-1] if phrases else word
+        size = max(word.size, last.size)
+        is_near = -0.4 * size < gap < (0.45 if has_spaces and not word.is_spaced else 0.95) * size
+        if not is_near and 0 < gap < 1e9:
+            is_even = min(abs(gap - gaps[number - 1]), abs(gap - gaps[number + 1])) < 0.4
+            is_justified = (
+                is_even
+                and (word.is_spaced or not has_spaces)
+                and (word.text[:1].islower() or words[number - 1].text[:1].islower())
+            )
+            is_sign = last.text in ("$", "€", "£", "¥")
+            is_near = is_sign or (
+                gap < 3.5 * size
+                and bool((is_justified and gap < (3.5 if has_spaces else 1.5) * size) or MARKER.fullmatch(last.text))
+            )
+        if not is_near or any(start < word.y < end for _, start, end in between(down, last.right, word.left)):
+            phrases.append(word)
+            continue
+        if last.size < 0.9 * word.size and " " not in last.text:
+            last.text, last.y, last.size = (
+                RAISED.format(last.text) if last.y < word.y - 1 and last.text.isdecimal() else last.text,
+                word.y,
+                word.size,
+            )
+        last.text += " " + word.text
+        last.right, last.is_bold = word.right, last.is_bold and word.is_bold
+    for phrase in phrases:
+        phrase.text = tidy(phrase.text.replace("\ue001\ue000", "").translate(_LIGATURES))
+    return [phrase for phrase in phrases if phrase.text]
+
+
+def _add_fields(page: Any, phrases: list[Phrase]) -> None:
+    """Put the value of each form field after the nearest phrase, which is its label."""
+    for widget in (note for note in page.annotations if note.type == "Widget"):
+        field = {
+            key: resolve1(value) for key, value in ((resolve1(widget.props.get("Parent")) or {}) | widget.props).items()
+        }
+        if field.get("F", 0) & _HIDDEN or field.get("Ff", 0) & (_PASSWORD | _PUSH_BUTTON):
+            continue
+        shown = dict(pair for pair in map(resolve1, field.get("Opt") or []) if isinstance(pair, list))
+        values = field["V"] if isinstance(field.get("V"), list) else [field.get("V")]
+        text = tidy(", ".join(decode_text(shown.get(value, value)) for value in values if isinstance(value, bytes)))
+        if field.get("FT") is LIT("Btn"):
+            text = CHECKBOX[field.get("AS", field.get("V")) not in (None, LIT("Off"))]
+        left, top, right, bottom = widget.bbox
+        value = Phrase(text, left, right, min(bottom - 2, top + 14), 10)
+        label = min(
+            phrases,
+            default=value,
+            key=lambda p: max(p.left - right, left - p.right, 0) + 20 * max(top - p.y, p.y - bottom - 2, 0),
+        )
+        value.y, value.size = label.y if top < label.y < bottom + 2 else value.y, label.size
+        if text:
+            phrases.insert(phrases.index(label) + 1 if phrases else 0, value)
