@@ -1,10 +1,11 @@
 import sqlite3
 from contextlib import closing
+from pathlib import PureWindowsPath
 
 import pytest
 
 from factrail.errors import StorageError
-from factrail.files.database import Database
+from factrail.files.database import Database, _uri
 
 FIRST = "-- Version 1\nCREATE TABLE notes (text);\n"
 SECOND = FIRST + "-- Version 2\nALTER TABLE notes ADD size; UPDATE notes SET size = length(text); -- In characters."
@@ -51,3 +52,10 @@ def test_another_program_s_database_is_left_alone(tmp_path):
     with pytest.raises(StorageError, match="not a file of factrail's"):
         notes(path, FIRST)
     assert path.read_bytes() == before
+
+
+def test_a_path_on_a_windows_share_is_one_that_sqlite_takes(path):
+    # Elsewhere, two slashes at the start of a path are one, so the "server" can be the first folder.
+    uri = _uri(PureWindowsPath("//" + path.as_posix().lstrip("/")))
+    with closing(sqlite3.connect(uri, uri=True)) as connection:
+        assert connection.execute("SELECT * FROM notes").fetchall() == [("tide",)]

@@ -1,14 +1,15 @@
 import gzip
-from pathlib import Path
+import io
+import subprocess
+import sys
+import zipfile
+from datetime import timedelta
 
 import openpyxl
-import pypdf
 import pytest
-from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
 from factrail.errors import InputError, LimitError
 from factrail.files.documents import read_document
-from factrail.files.formats.html import html_to_markdown
 
 
 @pytest.fixture
@@ -20,43 +21,58 @@ def read(tmp_path):
     return read
 
 
-def write_pdf(path, *pages, password=None):
-    def dictionary(**entries):
-        return DictionaryObject({NameObject(f"/{key}"): value for key, value in entries.items()})
-
-    writer = pypdf.PdfWriter()
-    font = dictionary(Type=NameObject("/Font"), Subtype=NameObject("/Type1"), BaseFont=NameObject("/Helvetica"))
-    for lines in pages:
-        page, content = writer.add_blank_page(600, 800), DecodedStreamObject()
-        page[NameObject("/Resources")] = dictionary(Font=dictionary(F1=font))
-        content.set_data(f"BT /F1 11 Tf 14 TL 50 750 Td {''.join(f'({line}) Tj T* ' for line in lines)} ET".encode())
-        page.replace_contents(content)
-    if password:
-        writer.encrypt(password, algorithm="RC4-128")
-    writer.write(path)
-    return path
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
 def test_text_comes_as_it_is_in_any_usual_encoding(read, encoding):
     text = "# Café\n\nZoë pays “£5” – <b>daily</b>.\n"
     assert read("a.md", text.replace("\n", "\r\n").encode(encoding)) == text
 
 
 @pytest.mark.parametrize(
-    "text", ["€", "£5 – “x”…", "½ °C ± 5µg m²", "CAFÉ” a\xa0b", "¿Qué?", "Größe, ação", "It’s Acme®"]
+    ("text", "encoding"), [("€25 café", "cp1252"), ("Dvořák", "cp1250"), ("Москва", "cp1251"), ("Hi all", "utf-16-le")]
 )
-def test_a_few_signs_of_windows_1252_are_enough(read, text):
-    assert read("a.txt", text.encode("cp1252")) == text
-
-
-@pytest.mark.parametrize(
-    ("text", "encoding"),
-    [("café, it’s naïve", "mac_roman"), ("Zażółć jaźń", "cp1250"), ("東京は首都です", "shift_jis")],
-)
-def test_other_code_pages_are_refused_and_not_misread(read, text, encoding):
-    with pytest.raises(InputError, match="Save the file as UTF-8"):
+def test_another_encoding_is_refused_until_it_is_named(read, text, encoding):
+    with pytest.raises(InputError, match=rf"a\.txt, line 1 is not UTF-8.*--encoding .*{encoding}"):
         read("a.txt", text.encode(encoding))
+    assert read("a.txt", text.encode(encoding), encoding=encoding) == text
+
+
+def test_a_byte_order_mark_outranks_the_option_and_an_unknown_encoding_is_refused(read):
+    assert read("a.txt", "Dvořák".encode("utf-8-sig"), encoding="cp1252") == "Dvořák"
+    with pytest.raises(InputError, match="'hex' is not a known encoding"):
+        read("a.txt", "a", encoding="hex")
+
+
+def test_the_encoding_option_lasts_for_one_command(cli, tmp_path):
+    (tmp_path / "a.txt").write_text("Dvořák wrote nine symphonies.", "cp1250")
+    assert cli("kb", "add", tmp_path / "kb", tmp_path / "a.txt", "--encoding", "cp1250").returncode == 0
+    assert "Dvořák" in cli("kb", "export", tmp_path / "kb").stdout
+    assert "cp1250 ('Dvořák" in cli("kb", "add", tmp_path / "kb", tmp_path / "a.txt").stderr
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_piped_answer_is_decoded_as_a_file_is_whatever_the_code_page(cli, monkeypatch, encoding):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO("It costs €25.".encode(encoding)), "cp1252"))
+    assert '"text": "It costs \\u20ac25."' in cli("check", "-", "-e", "It costs €25.", "--json").stdout
+
+
+def test_a_file_s_name_cannot_act_on_the_terminal(cli, tmp_path):
+    assert "a\\x1b[2J\\n.txt does not exist" in cli("check", "Yes.", "-f", tmp_path / "a\x1b[2J\n.txt").stderr
+
+
+def test_plain_text_loads_no_document_library(tmp_path):
+    (tmp_path / "a.txt").write_text("Text.")
+    code = (
+        "import sys, factrail.cli, factrail.checking.checker; factrail.read_document(sys.argv[1]); print(*sys.modules)"
+    )
+    loaded = subprocess.check_output([sys.executable, "-c", code, tmp_path / "a.txt"], text=True).split()
+    assert {"playa", "selectolax", "openpyxl", "pyarrow", "cryptography"}.isdisjoint(loaded)
+
+
+def test_markdown_keeps_its_offsets_without_its_comments_and_with_its_open_tasks_marked(read):
+    text = "<!-- Old:\n\n$9 -->\nA <!-- b --> `<!-- c -->`\n- [ ] Audit\n- [x] Backup\n```\n<!-- d -->\n```\n"
+    shown = read("a.md", text)
+    assert " ".join(shown.split()) == "A `<!-- c -->` TODO: Audit - [x] Backup ``` <!-- d --> ```"
+    assert (len(shown), shown.count("\n")) == (len(text), text.count("\n"))
 
 
 def test_json_comes_as_its_value(read):
@@ -73,7 +89,7 @@ def test_json_comes_as_its_value(read):
         ("<style>p {}</style><h2>Fees</h2><p>Cod &amp;\n <b>chips</b><script>x=1</script>.", "## Fees\n\nCod & chips."),
         ("<ol start=3><li><p>one<ul><li>a<li>b</ul><li>two</ol><p>End", "3. one\n    - a\n    - b\n4. two\n\nEnd"),
         ("<div hidden><div>no</div>no</div><p style='display: none'>no<p>yes<br>too", "yes\ntoo"),
-        ("10<sup>3</sup> on the 4<sup>th</sup>: <del>$20</del>$15", "10^3 on the 4th: ~~$20~~ $15"),
+        ("10<sup>3</sup> on the 4<sup>th</sup>: <del>$20</del>$15", "10^3 on the 4th: $15"),
         ("<pre>if a:\n  b</pre>", "```\nif a:\n  b\n```"),
         (
             "<table><caption>Plans</caption><tr><th>Plan<th>Fee<tr><td rowspan=2>A|B<td><p>$5<tr><td>$6</table>",
@@ -82,8 +98,23 @@ def test_json_comes_as_its_value(read):
         ("<table><tr><td><p>Menu<td><p>First.<p>Second.</table>", "Menu\n\nFirst.\n\nSecond."),
         ("<div>" * 5000 + "deep", "deep"),
         ("Seen &amp" + '<a b="' * 50_000, "Seen &"),
+        ("<ul><li hidden>a<ul><li>b</ul><li>c</ul><div><span hidden>d</div><p>e<!-- f -->", "- c\n\ne"),
+        ("<style>.a,.t{display:none}.t.on{display:block}.o{text-decoration:line-through}@media print{p{display:none}}"
+         "</style><p class=a>a<p class='t on'>b <i class=o>c</i><p class=t>d", "b"),
+        ("<body style='display:none'><p>See <a href='https://a.org/b'>this</a> <a href='#top'>up</a>.<sup>2</sup>",
+         "See [this](https://a.org/b) up. [2]"),
+        ("<li><input type=checkbox>Audit<li><input type=checkbox checked>Backup",
+         "(not checked) Audit\n\n(checked) Backup"),
+        ("<table><tr><th>Plan<th>A<th>B<th>C<tr><td>Pro<td><img alt=Yes><td><i aria-label=No></i>"
+         "<td><svg><title>Soon</title></svg></table>",
+         "| Plan | A | B | C |\n| --- | --- | --- | --- |\n| Pro | Yes | No | Soon |"),
+        ("<table><tr><th rowspan=2>Room<th colspan=2>May<tr><th>Adult<th>Child<tr><td colspan=3>Annex"
+         "<tr><td>Twin<td><s>8</s><td hidden>7<td>9</table>",
+         "| Room | May Adult | May Child |\n| --- | --- | --- |\n| Annex |  |  |\n| Twin |  | 9 |"),
+        ("<table><tr><th>Name<td>Acme<tr><th>City:<td>Bern</table>", "- Name: Acme\n- City: Bern"),
     ],
-    ids=["scripts", "lists", "hidden", "marks", "code", "table", "layout", "depth", "endless-tag"],
+    ids=["scripts", "lists", "hidden", "marks", "code", "table", "layout", "depth", "endless-tag", "unclosed", "css",
+         "links", "boxes", "icons", "stacked", "facts"],
 )  # fmt: skip
 def test_html_comes_as_what_a_reader_sees(read, html, text):
     assert read("a.html", html) == text
@@ -119,9 +150,39 @@ def test_a_formula_with_no_result_is_no_evidence(tmp_path):
         read_document(tmp_path / "a.xlsx")
 
 
-def test_an_endless_paragraph_is_refused_before_it_ends():
-    with pytest.raises(LimitError):
-        list(html_to_markdown(["<p>", "word " * 100, None], Path("a.html"), 100))
+def test_the_zero_that_stands_for_an_uncalculated_formula_is_no_evidence(read):
+    def saved(calculation):
+        book, plain, edited = openpyxl.Workbook(), io.BytesIO(), io.BytesIO()
+        book.active.append(["Total", "=1-1"])
+        book.calculation.fullCalcOnLoad = calculation
+        book.save(plain)
+        with zipfile.ZipFile(plain) as source, zipfile.ZipFile(edited, "w") as target:
+            for name in source.namelist():
+                target.writestr(name, source.read(name).replace(b"<v />", b"<v>0</v>").replace(b"<v></v>", b"<v>0</v>"))
+        return edited.getvalue()
+
+    assert read("a.xlsx", saved(None)) == "Total 0"
+    with pytest.raises(InputError, match="formula with no saved result"):
+        read("a.xlsx", saved(True))
+
+
+def test_a_sheet_s_merged_headers_name_each_of_their_columns(tmp_path):
+    book = openpyxl.Workbook()
+    for row in ["Hours"], ["Van", "May", None], [None, "Driven", "Idle"], ["A", timedelta(hours=36), 2]:
+        book.active.append(row)
+    for cells in "A1:C1", "A2:A3", "B2:C2":
+        book.active.merge_cells(cells)
+    book.save(tmp_path / "a.xlsx")
+    expected = "Hours\n\n| Van | May Driven | May Idle |\n| --- | --- | --- |\n| A | 36 hours | 2 |"
+    assert read_document(tmp_path / "a.xlsx") == expected
+
+
+@pytest.mark.parametrize(
+    "html", ["<div>" * 20_000, "<table><tr><td>a<td colspan=1000 rowspan=0>" + "b" * 999 + "<tr><td>c" * 99], ids=len
+)
+def test_a_page_that_would_take_too_long_is_refused(read, html):
+    with pytest.raises(LimitError, match="limit of"):
+        read("a.html", html)
 
 
 def test_a_row_that_would_shift_its_columns_is_refused(read):
@@ -138,38 +199,6 @@ def test_each_sheet_of_a_workbook_is_a_table(tmp_path):
     assert read_document(tmp_path / "a.xlsx").endswith(
         "| Sheet | 5 |\n\n## Old\n\n| Plan | Fee |\n| --- | --- |\n| Old | 5 |"
     )
-
-
-def test_the_lines_of_a_pdf_are_joined_into_paragraphs(tmp_path):
-    first = [
-        "Refunds",
-        "A well-known rule lets every customer of the inter-",
-        "national shop return goods to any branch within 10-",
-        "20 days.",
-        "The second paragraph mentions that same rather well-",
-        "known rule, and it runs over the page to reach",
-        "1",
-    ]
-    assert read_document(write_pdf(tmp_path / "a.pdf", first, ["Berlin.", "- Keep the receipt."])).split("\n\n") == [
-        "Refunds",
-        "A well-known rule lets every customer of the international shop return goods to any branch within 10-20 days.",
-        "The second paragraph mentions that same rather well-known rule, and it runs over the page to reach Berlin.",
-        "- Keep the receipt.",
-    ]
-
-
-def test_pages_without_text_are_named(tmp_path, capsys):
-    assert read_document(write_pdf(tmp_path / "a.pdf", ["Some text."], [], [])) == "Some text."
-    assert "no text on pages 2, 3" in capsys.readouterr().err
-
-
-def test_a_pdf_that_cannot_be_read_says_why(tmp_path, read):
-    with pytest.raises(InputError, match="probably a scan"):
-        read_document(write_pdf(tmp_path / "a.pdf", []))
-    with pytest.raises(InputError, match="is encrypted"):
-        read_document(write_pdf(tmp_path / "a.pdf", ["Text."], password="secret"))
-    with pytest.raises(InputError, match="damaged PDF"):
-        read("a.pdf", b"%PDF-1.4 and no more")
 
 
 @pytest.mark.parametrize(

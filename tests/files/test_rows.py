@@ -68,10 +68,9 @@ def read(tmp_path, monkeypatch):
 SAVED = {
     "plain.csv": table(),
     "MARKED.CSV": table().encode("utf-8-sig"),
-    "windows.csv": table().replace("\n", "\r\n").encode("cp1252"),
+    "windows.csv": table().replace("\n", "\r\n"),
     "old-mac.csv": table().replace("\n", "\r"),
     "unicode.txt": table(delimiter="\t").encode("utf-16"),
-    "unmarked.csv": table().encode("utf-16-be"),
     "semicolons.csv": table(delimiter=";"),
     "hinted.csv": "sep=|\n" + table(delimiter="|"),
     "quoted.tsv": table(delimiter="\t", quoting=csv.QUOTE_ALL),
@@ -122,13 +121,13 @@ def test_every_way_of_saving_gives_the_same_rows(read, name):
         ("a.json", '[\n{"evidence": "a" "answer": "b"}]', "not valid JSON .* line 2, column 18"),
         ("a.json", '{"evidence": ["a"], "answer": ["b", "c"]}', "columns differ in length"),
         ("a.csv.gz", gzip.compress(table().encode())[:-20], "damaged or incomplete gzip"),
-        ("a.xlsx", workbook(GRID)[:-200], "damaged workbook"),
+        ("a.xlsx", workbook(GRID)[:-200], "damaged or incomplete Office"),
         ("a.parquet", parquet(COLUMNS)[:-20], "damaged or incomplete Parquet"),
         ("a.xls", b"\xd0\xcf\x11\xe0" + bytes(99), "old Office file"),
-        ("a.csv", bytes(range(256)) * 4, "is not text"),
-        ("a.csv", "evidence,answer\nМосква большой город,Это столица России\n".encode("cp1251"), "line 2 is neither"),
-        ("a.csv", "evidence,answer\né,b\n".encode() + b"\xe9,b\n", "line 3 is not UTF-8, though other parts are"),
-        ("a.csv", b"evidence,answer\n" + b"a,b\n" * 2000 + "c,d\r\n".encode("utf-16-le"), "UTF-16 at line 2002"),
+        ("a.csv", bytes(range(256)) * 4, "is not UTF-8"),
+        ("a.csv", "evidence,answer\nМосква большой город,Это столица России\n".encode("cp1251"), "line 2 .*cp1251"),
+        ("a.csv", "evidence,answer\né,b\n".encode() + b"\xe9,b\n", "line 3 is not UTF-8"),
+        ("a.csv", b"evidence,answer\n" + b"a,b\n" * 2000 + "c,d\r\n".encode("utf-16-le"), "line 2002 is not UTF-8"),
         ("a.csv", r"{\rtf1\ansi evidence,answer}", "rich text"),
         ("a.json", "[" * 100_000, "nested"),
     ],
@@ -150,7 +149,7 @@ def test_a_missing_column_is_reported_by_the_call_itself(tmp_path):
     [
         ("a.csv", "one, two,three,1", "it has 4 cells but the header has 3"),
         ("a.csv", "one,1", "it has 2 cells but the header has 3"),
-        ("a.csv", '"never closed,b,1', "a quote is not closed"),
+        ("a.csv", '"a" b,b,1', "a quote is not closed, or text follows it"),
         ("a.csv", "a,b,maybe", "label must be 1 or 0, yes or no, or true or false, not 'maybe'"),
         ("a.csv", "a,#NAME?,1", "answer is the spreadsheet error #NAME?"),
         ("a.csv", "a" * 32_767 + ",b,1", "evidence has exactly 32,767 characters, where Excel cuts"),
@@ -257,7 +256,14 @@ def test_any_text_survives_a_delimited_file(tmp_path_factory, texts, delimiter):
         (0.1 + 0.2, "General", "0.3"),
         (0.07, "0%", "7%"),
         (1200, '"$"#,##0.00', "$1,200.00"),
-        (-5, "0.0\\ [$€-407];[Red]0", "-5.0 €"),
+        (-5, "0.0\\ [$€-407]", "-5.0 €"),
+        (-5, "0.0;[Red]0.0", "-5.0"),
+        (-300, '0 "CR";0 "DR"', "300 DR"),
+        (-300, "#,##0_);(#,##0)", "(300)"),
+        (-3, '"$"0;-"$"0', "-$3"),
+        (0, '0;-0;"Free"', "Free"),
+        (datetime.timedelta(hours=36, minutes=5), "[h]:mm", "36 hours 5 minutes"),
+        (datetime.timedelta(minutes=90), "[mm]:ss", "90 minutes"),
         (5, '0 "mg"', "5 mg"),
         (5, 'General" kg"', "5 kg"),
         (21340001, "00000\\-0000", "02134-0001"),
@@ -326,6 +332,53 @@ def test_a_document_past_the_limit_names_the_setting(read, monkeypatch):
         read("a.json", json.dumps(ROWS * 5000))
 
 
-def test_endless_unclosed_quotes_end_in_an_error(read):
-    rows = read("a.csv", "evidence,answer\n" + 'a","b\n' * 1000)
-    assert "the rest of the file was not read" in str(rows[-1].error)
+def test_a_quote_that_is_never_closed_names_the_lines_that_it_swallowed(read):
+    first, rest = read("a.csv", 'evidence,answer\na,b\n"c,d\n' + "e,f\n" * 9)
+    assert first["answer"] == "b"
+    assert "Lines 3 to 12 were not read" in str(rest.error)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", "input,actual_output,retrieval_context,context\nWhy?,So.,One.|Two.,\n"),
+        ("a.json", '[{"actual_output": "So.", "context": null, "retrieval_context": ["One.", "Two."]}]'),
+    ],
+)
+def test_deepeval_s_exports_load_with_no_options(read, name, content):
+    assert read(name, content)[0]["evidence"] == ["One.", "Two."]
+
+
+def test_a_column_that_is_empty_at_first_is_a_rival_where_it_is_filled(read):
+    rows = read("a.csv", "answer,context,passage\n" + "a,,b|c\n" * 30 + "a,b,c\n")
+    assert rows[0]["evidence"] == "b|c"
+    assert "more than one column" in str(rows[-1].error)
+
+
+def test_parquet_values_that_python_lacks_come_as_they_are_shown(read):
+    fields = {
+        "price": pyarrow.array([19.99], pyarrow.float32()),
+        "at": pyarrow.array([1_700_000_000_123_456_789], pyarrow.timestamp("ns")),
+        "until": pyarrow.array([3_000_000], pyarrow.date32()),
+        "tags": pyarrow.array([[("a", 1)]], pyarrow.map_(pyarrow.string(), pyarrow.int8())),
+    }
+    evidence = pyarrow.StructArray.from_arrays(list(fields.values()), list(fields))
+    (row,) = read("a.parquet", parquet({"evidence": evidence, "answer": ["a"]}))
+    assert row["evidence"] == {
+        "price": 19.99,
+        "at": "2023-11-14 22:13:20.123456789",
+        "until": "10183-09-21",
+        "tags": [["a", 1]],
+    }
+
+
+def test_rows_that_share_one_long_cell_are_refused(read, monkeypatch):
+    monkeypatch.setenv("FACTRAIL_MAX_ROW_MB", "1")
+    rows = [["word " * 6000, "a"]] * 200
+    shared = {
+        "a.xlsx": workbook([["evidence", "answer"], *rows]),
+        "a.parquet": parquet({"evidence": [rows[0][0]] * 200, "answer": ["a"] * 200}),
+    }
+    for name, content in shared.items():
+        with pytest.raises(LimitError, match=r"unpacks to over 200 times.*FACTRAIL_MAX_ROW_MB"):
+            read(name, content)

@@ -44,7 +44,7 @@ def html_to_markdown(html: str, path: Path, require_short: Callable[[int], None]
     for node in {*page.css(_UNSEEN), *hidden} - {page.root, page.body}:  # Scripts hide a page until it has loaded.
         for child in list(node.iter(include_text=True)):
             child.decompose(recursive=False)
-        node.attrs["data-unseen"] = ""
+        node.attrs["data-unseen"] = styles.get(node, {}).get("display", "")
     assert page.root
     require_short(sum(map(len, page.root.text().split())))
     growth = limits.Growth(path)
@@ -119,7 +119,7 @@ def _items(parent: LexborNode, children: list[tuple[LexborNode, str]]) -> Iterat
 def _table(table: LexborNode, texts: dict[LexborNode, str], growth: limits.Growth) -> str:
     """A merged cell's text fills every place that it covers. A table that lays out the page is read cell by cell."""
     groups = [
-        [[cell for cell in row.iter() if cell.tag in ("td", "th")] for row in part.iter()] for part in table.iter()
+        [list(filter(_is_cell, row.iter())) for row in part.iter()] for part in table.iter()
     ]
     rows = [row for group in groups for row in group if row]
     is_layout = table.attrs.get("role") == "presentation" or len(rows) < 2 or max(map(len, rows)) < 2
@@ -146,6 +146,11 @@ def _table(table: LexborNode, texts: dict[LexborNode, str], growth: limits.Growt
     has_header = last.tag == "th" or bool(last.css_first("b, strong") or table.css_first("thead"))
     caption = "".join(texts[part] for part in table.iter() if part.tag == "caption")
     return f"{caption}\n\n{grid_to_markdown(grid, has_header)}\n\n".replace("|  ", "|\ue002 ")
+
+
+def _is_cell(node: LexborNode) -> bool:
+    """A cell that is not displayed leaves no gap, as one that is merely invisible or struck out does."""
+    return node.tag in ("td", "th") and "none" not in (node.attrs.get("data-unseen") or "")
 
 
 def _integer(node: LexborNode, name: str, default: int) -> int:

@@ -89,9 +89,9 @@ def sheets_to_markdown(tables: Iterable[Table], require_short: Callable[[int], N
                 cause = line.fault or f"a cell {cell_fault(NOT_CALCULATED)}"
                 raise InputError(f"{table.place}, row {line.number}: {cause}.")
             require_short(size := size + sum(len(cell) + 3 for cell in trimmed(line.cells)))
-            lines.append(line._replace(cells=[type(cell)(" ".join(cell.split())) for cell in trimmed(line.cells)]))
+            lines.append(line._replace(cells=[type(cell)(" ".join(cell.split())) for cell in line.cells]))
         header = find_header(lines[:HEADER_WITHIN], ColumnFinder([], {}))
-        body = [line for line in lines if line.number >= header.number]
+        body = [line._replace(cells=trimmed(line.cells)) for line in lines if line.number >= header.number]
         if long := next((line for line in body if table.delimiter and len(line.cells) > len(header.cells)), None):
             raise InputError(f"{table.place}, row {long.number}: {table.misfit(long.cells, header.cells)}.")
         blocks += [f"## {table.title}"] * bool(lines and table.title)

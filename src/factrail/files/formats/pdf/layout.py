@@ -7,7 +7,6 @@ column, positions decide.
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
-from statistics import median
 
 from factrail.files.formats.pdf.phrases import MARKER, Page, Phrase, between
 from factrail.files.formats.tables import NUMBER
@@ -47,7 +46,7 @@ def read_layout(page: Page) -> Iterator[Block | Grid]:
 
 
 def _is_prose(phrases: list[Phrase]) -> bool:
-    return median(phrase.text.count(" ") for phrase in phrases) >= 2.5
+    return 2 * sum(phrase.text.count(" ") > 1 and len(phrase.text) > 16 for phrase in phrases) >= len(phrases)
 
 
 def _columns(phrases: list[Phrase]) -> list[list[Phrase]]:
@@ -78,7 +77,8 @@ def _blocks(phrases: list[Phrase], page: Page) -> list[Block]:
     blocks: list[Block] = []
     for last, phrase, following in zip([None, *phrases], phrases, [*phrases[1:], None], strict=False):
         opens_row = following and abs(following.y - phrase.y) < 2 and not phrase.text[0].islower()
-        is_under = last and 0.5 * last.size < phrase.y - last.y < 1.7 * last.size and abs(last.size - phrase.size) < 1
+        pitch = 2.8 if phrase.text[0].islower() else 1.7
+        is_under = last and 0.5 * last.size < phrase.y - last.y < pitch * last.size and abs(last.size - phrase.size) < 1
         if last and is_under and not opens_row and phrase.left < last.right and last.left < phrase.right:
             block, rules = blocks[-1], between(page.across, last.y + 0.2 * last.size, phrase.y - 0.6 * phrase.size)
             if not any(rule.start < phrase.left + 1 and phrase.right < rule.end + 1 for rule in rules):
@@ -143,7 +143,7 @@ def _table_length(rows: list[list[Block]]) -> int:
         return 1
     for number, (above, row) in enumerate(pairwise(rows), 2):
         line, lowest = row[0].lines[0], max(max(cell.lines[-1].y, cell.floor) for cell in above)
-        if line.is_aside or line.size > 1.15 * first[-1].lines[0].size or row[0].top - lowest > 2.6 * line.size:
+        if line.is_aside or line.size > 1.15 * first[-1].lines[0].size or row[0].top - lowest > 3 * line.size:
             break
         if (
             len(row) > 1
@@ -152,7 +152,7 @@ def _table_length(rows: list[list[Block]]) -> int:
         ):
             count = number
         elif number > count + 2 or (
-            row[0].right > first[1].left or line.text.endswith((".", ":")) and _is_prose([line])
+            row[0].right > first[1].left or (line.text.endswith((".", ":")) and _is_prose([line]))
         ):
             break
     return count

@@ -114,7 +114,7 @@ def _runs_on(line: Phrase, following: Phrase, room: float, is_new_page: bool) ->
         return False
     return (
         text[0].islower()
-        or bool(re.search(r"\w[-,\u2010]$", line.text[-2:]))
+        or bool(re.search(r"\w[-,]$", line.text[-2:]))
         or (is_full and not _LABEL.match(text) and line.is_bold == following.is_bold)
     )
 
@@ -124,16 +124,19 @@ def _joiner(lines: list[str]) -> Callable[[str, str], str]:
     words = Counter(_WORD.findall(" ".join(lines).lower()))
 
     def halves(line: str, following: str) -> tuple[str, str] | None:
-        head = re.search(r"([^\W\d_]+)[-\u2010]$", line[-40:]) if line[-1] in "-\u2010" else None
+        head = re.search(r"([^\W\d_]+)-$", line[-40:]) if line[-1] == "-" else None
         return (head[1].lower(), tail[0]) if head and (tail := _WORD.match(following)) and tail[0].islower() else None
 
     breaks = list(filter(None, map(halves, lines, lines[1:])))
-    hyphenates = len(breaks) > 0.07 * len(lines) or any(words[head + tail] for head, tail in breaks)
+    words.subtract(half for pair in breaks for half in pair)
+    hyphenates = len(breaks) > (0.02 if len(breaks) > 2 else 0.07) * len(lines) or any(
+        words[head + tail] for head, tail in breaks
+    )
 
     def joint(line: str, following: str) -> str:
         if pair := halves(line, following):
-            is_compound = not hyphenates or words["-".join(pair)] or min(words[half] for half in pair) > 1
-            return line[:-1] + "-" * bool(is_compound and line[-1] == "-" and not words["".join(pair)])
+            is_compound = not hyphenates or words["-".join(pair)] or min(words[half] for half in pair) > 0
+            return line[:-1] + "-" * bool(is_compound and not words["".join(pair)])
         return line + " " * bool(following and not re.search(r"\w[-–]$|://\S*[/-]$", line[-80:]))
 
     return joint

@@ -20,7 +20,7 @@ from factrail.files.limits import Growth
 MARKER = re.compile(
     r"(?:([•◦▪‣●■\uf0b7\uf0a7]|[-–*](?= |$))|(?:\(?(?:\d{1,2}|[a-z])[.)]|\d\d?(?:\.\d\d?)+(?= [A-Z]))(?= |$)) ?"
 )
-_LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)} | {0xAD: "\u2010"}
+_PLAIN = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)} | {0xAD: "-", 0x2010: "-"}
 _HIDDEN, _PASSWORD, _PUSH_BUTTON = 2, 1 << 13, 1 << 16
 
 
@@ -103,13 +103,13 @@ def read_page(page: Any) -> list[Page]:
     width, height = (page.height, page.width) if page.rotate % 180 else (page.width, page.height)
     for angle, texts in runs.items():
         turn = cmath.rect(1, -angle * cmath.pi / 36)
-        edges = [(corner * turn).imag for corner in (0, width, height * 1j, complex(width, height))]
-        top, bottom = min(edges), max(edges)
+        corners = [corner * turn for corner in (0, width, height * 1j, complex(width, height))]
+        (left, *_, right), (top, *_, bottom) = sorted(z.real for z in corners), sorted(z.imag for z in corners)
         ends = [(a * turn - top * 1j, b * turn - top * 1j) for a, b in lines]
         across = sorted(Rule(a.imag, *sorted((a.real, b.real))) for a, b in ends if abs(a.imag - b.imag) < 0.5)
         down = sorted(Rule(a.real, *sorted((a.imag, b.imag))) for a, b in ends if abs(a.real - b.real) < 0.5)
         words = [word for word in _words(texts, turn, top, across) if -5 < word.y < bottom - top + 5]
-        phrases = _phrases(words, down)
+        phrases = [phrase for phrase in _phrases(words, down) if left < phrase.right and phrase.left < right]
         text = "".join(phrase.text for phrase in phrases)
         if not angle:
             _add_fields(page, phrases)
@@ -140,11 +140,14 @@ def _words(texts: list[Any], turn: complex, top: float, across: list[Rule]) -> l
     """Without struck-out glyphs, and without the second copy of text that is drawn twice for bold or a shadow."""
     words: list[Phrase] = []
     drawn: dict[str, list[complex]] = defaultdict(list)
-    word, spaces = Phrase("", 0, 0, -1e9, 0), 0
+    word, spaces, section = Phrase("", 0, 0, -1e9, 0), 0, None
     for (a, b, c, d, e, f), item in texts:
         font, size = item.gstate.font, abs(complex(c, d)) * _type3_scale(item.gstate.font)
         origin = complex(e, f) * turn - top * 1j
         glyphs = list(_glyphs(item, origin.real, abs(complex(a, b))))
+        if glyphs and item.mcs and isinstance(actual := item.mcs.props.get("ActualText"), bytes):
+            # It spells the glyphs of a whole section, such as a ligature, which may be drawn in several runs.
+            glyphs, section = [(decode_text(actual) * (item.mcs is not section), glyphs[0][1], glyphs[-1][2])], item.mcs
         y, copies = origin.imag, drawn["".join(glyph[0] for glyph in glyphs)]
         if not size or any(abs(origin - copy) < 0.13 * size for copy in copies[-50:]):
             continue
@@ -234,7 +237,7 @@ def _phrases(words: list[Phrase], down: list[Rule]) -> list[Phrase]:
         last.text += " " + word.text
         last.right, last.is_bold = word.right, last.is_bold and word.is_bold
     for phrase in phrases:
-        phrase.text = tidy(phrase.text.replace("\ue001\ue000", "").translate(_LIGATURES))
+        phrase.text = tidy(phrase.text.replace("\ue001\ue000", "").translate(_PLAIN))
     return [phrase for phrase in phrases if phrase.text]
 
 
