@@ -134,6 +134,11 @@ def test_a_table_comes_as_markdown_under_its_title(read):
     [
         ("Plan;Fee, net\nBasic;1,50\nPro;2,50\n", "| Plan | Fee, net |", "| Pro | 2,50 |"),
         ("Plan,Fee,\nBasic,5,new\nPro,6,old\n", "| Plan | Fee |  |", "| Pro | 6 | old |"),
+        (
+            ",May,,June,\nVan,In,Out,In,Out\nA,1,2,3,4\n",
+            "| Van | May In | May Out | June In | June Out |",
+            "| A | 1 | 2 | 3 | 4 |",
+        ),
         ("Sales, by year\nRegion,2023,2024\nNorth,5,6\n", "| Region | 2023 | 2024 |", "| North | 5 | 6 |"),
     ],
 )

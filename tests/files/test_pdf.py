@@ -38,7 +38,8 @@ def raised(before, mark, after):
 @pytest.mark.parametrize(
     ("page", "expected"),
     [
-        (raised("It has 31", "4", " beds."), "It has 31^4 beds."),
+        (raised("It has 31", "4", " beds."), "It has 31 [4] beds."),
+        (raised("It covers 31 km", "2", " in all."), "It covers 31 km^2 in all."),
         (raised("It has 31 beds.", "4", " All are new."), "It has 31 beds. [4] All are new."),
         (raised("On the 4", "th", " of May"), "On the 4th of May"),
         (text(60, 700, "Pay 1100 now") + text(60.3, 700.2, "Pay 1100 now"), "Pay 1100 now"),
@@ -50,7 +51,20 @@ def raised(before, mark, after):
         (f"q 0 1 -1 0 600 0 cm {lines(*LEFT, y=500)} Q", " ".join(LEFT)),
         (f"{lines(*LEFT)} q .7 .7 -.7 .7 90 650 cm {text(0, 0, 'COPY')} Q", " ".join(LEFT) + "\n\nCOPY"),
     ],
-    ids=["mark", "note", "ordinal", "twice", "struck", "underlined", "apart", "outside", "actual", "sideways", "stamp"],
+    ids=[
+        "mark",
+        "unit",
+        "note",
+        "ordinal",
+        "twice",
+        "struck",
+        "underlined",
+        "apart",
+        "outside",
+        "actual",
+        "sideways",
+        "stamp",
+    ],
 )
 def test_words_come_as_they_are_seen(read, page, expected):
     assert read(page) == expected

@@ -119,3 +119,10 @@ def test_a_folder_s_word_files_and_emails_are_added(word, message, tmp_path):
     word(paragraph(run("Globex owns Initech.")))
     with KnowledgeBase(tmp_path / "kb") as base:
         assert {"Acme owns Globex.", "Globex owns Initech."} <= {fact.text for fact in base.add(tmp_path).added}
+
+
+@pytest.mark.parametrize("line_end", [b"\r", b"\r\n", b" \n"])
+def test_a_soft_break_joins_a_number_whatever_the_line_ends(tmp_path, line_end):
+    headers = b"Subject: Rent\nContent-Transfer-Encoding: quoted-printable\n\n"
+    (tmp_path / "a.eml").write_bytes(headers + b"Pay 14=" + line_end + b"00 now.")
+    assert read_document(tmp_path / "a.eml").endswith("Pay 1400 now.")

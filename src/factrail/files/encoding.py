@@ -11,7 +11,11 @@ from factrail.errors import InputError
 
 chosen_encoding: ContextVar[str | None] = ContextVar("encoding", default=None)
 # UTF-32 comes first, because its little-endian mark begins with UTF-16's.
-_MARKS = {"utf-32": (b"\xff\xfe\0\0", b"\0\0\xfe\xff"), "utf-16": (b"\xff\xfe", b"\xfe\xff"), "utf-8": b"\xef\xbb\xbf"}
+_MARKS = {
+    "utf-32": (b"\xff\xfe\0\0", b"\0\0\xfe\xff"),
+    "utf-16": (b"\xff\xfe", b"\xfe\xff"),
+    "utf-8": (b"\xef\xbb\xbf",),
+}
 _DECLARED = re.compile(rb"""(?is)\s*(?=<).{0,4096}?<(?:meta[^>]+charset|\?xml[^>]+encoding)=["']?(?!utf)([\w-]+)""")
 _NULS = re.compile("\0.?\0")
 

@@ -118,9 +118,7 @@ def _items(parent: LexborNode, children: list[tuple[LexborNode, str]]) -> Iterat
 
 def _table(table: LexborNode, texts: dict[LexborNode, str], growth: limits.Growth) -> str:
     """A merged cell's text fills every place that it covers. A table that lays out the page is read cell by cell."""
-    groups = [
-        [list(filter(_is_cell, row.iter())) for row in part.iter()] for part in table.iter()
-    ]
+    groups = [[list(filter(_is_cell, row.iter())) for row in part.iter()] for part in table.iter()]
     rows = [row for group in groups for row in group if row]
     is_layout = table.attrs.get("role") == "presentation" or len(rows) < 2 or max(map(len, rows)) < 2
     if is_layout or any(

@@ -37,7 +37,9 @@ def read_mail(path: Path, require_short: Callable[[int], None], warn: Callable[[
             warn(f"{path} has an attachment that was not read: {part.get_filename(kind)}. Save it, and name it too.")
 
     with open_bytes(path) as stream, damage_errors(path, "email"):
-        message = email.message_from_bytes(stream.read().removeprefix(b"\xef\xbb\xbf"), policy=email.policy.default)
+        # Python's decoder cuts quoted-printable short at a bare carriage return, and keeps a soft break with padding.
+        data = re.sub(rb"(?:(?<==)[ \t]++)?(?:\r\n?|\n)", b"\n", stream.read().removeprefix(b"\xef\xbb\xbf"))
+        message = email.message_from_bytes(data, policy=email.policy.default)
         if not message.keys():
             raise ValueError("it does not begin with headers such as From and Subject")
         return "\n\n".join(filter(None, blocks(message)))

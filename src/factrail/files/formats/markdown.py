@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from itertools import accumulate
 
 from factrail.errors import InputError
 from factrail.files.cells import NOT_CALCULATED, cell_fault
@@ -12,7 +13,9 @@ CHECKBOX = {True: "(checked)", False: "(not checked)"}
 RAISED = "\ue000{}\ue001"
 """Holds a superscript until `tidy` can see what it follows."""
 
-_RAISED = re.compile(r"(?:(?<=[^\s.,;:])(?<![^\W\d_]{4})())?\ue000([^\ue000\ue001]*)\ue001")
+# What can take an exponent: ten, one digit that is no price, or a unit or a variable of up to three letters.
+_BASE = r"(?<=(?<![\d.,$£€])10)|(?<=(?<![\d.,$£€])\d)|(?<=[^\W\d_])(?<![^\W\d_]{4})|(?=\ue000[-−+])"
+_RAISED = re.compile(rf"({_BASE})?\ue000([^\ue000\ue001]*)\ue001")
 _CODE_COMMENT_OR_TASK = re.compile(
     r"(?ms)^ *(`{3,}+|~{3,}+).*?(?:^ *\1|\Z)|(`++)[^`\n]*+\2"
     r"|(?P<comment>^ {0,3}<!--.*?(?:-->|\Z)|<!--(?:(?!<!--|\n\n).)*?-->)|^[ \t>]*+(?P<task>(?:[-*+]|\d+[.)]) +\[ \])"
@@ -31,14 +34,16 @@ def as_rendered(markdown: str) -> str:
 
 
 def tidy(text: str) -> str:
-    """`text` on one line. A raised number is an exponent, or a footnote mark where it follows no number or unit."""
+    """`text` on one line. A raised number is an exponent after what can take one, or else a footnote mark."""
 
     def raised(match: re.Match[str]) -> str:
         if not re.match(r"\s*[-−+]?\d", match[2]):
             return match[2]
         return f" [{match[2].strip()}] " if match[1] is None else f"^{match[2].lstrip()}"
 
-    text = re.sub(r"(?<=\d\]) (?=[.,;:)])", "", _RAISED.sub(raised, text)) if "\ue000" in text else text
+    if "\ue000" in text:
+        text = _RAISED.sub(raised, re.sub("\ue000(?=\ue000)|\ue001(?=\ue001)|\ue001\ue000", "", text))
+        text = re.sub(r"(?<=\d\]) (?=[.,;:)])|[\ue000\ue001]", "", text)
     return " ".join(text.replace("\xad", "").split())
 
 
@@ -46,7 +51,8 @@ def grid_to_markdown(grid: Sequence[Sequence[str]], has_header: bool = True) -> 
     """A table with one row of headers. Two columns with no header are a list of labels and values."""
     rows = [list(row) for row in grid if any(row)]
     width = max(map(len, rows), default=0)
-    rows, above = [row + [""] * (width - len(row)) for row in rows], ""
+    margin = min((next(n for n, cell in enumerate(row) if cell) for row in rows), default=0)
+    rows, width, above = [(row + [""] * (width - len(row)))[margin:] for row in rows], width - margin, ""
     while len(rows) > 1 and _is_one_cell(rows[0]):
         above += rows.pop(0)[0] + "\n\n"
     if width == 2 and not has_header and not _heads_numbers([value for _, value in rows]):
@@ -75,7 +81,7 @@ def _heads_numbers(column: list[str]) -> bool:
 
 def _is_divided(header: list[str], row: list[str]) -> bool:
     """Whether `row` names the columns under a header that spans several."""
-    spans = (n for n in range(1, len(row)) if isinstance(header[n], Merged) and header[n] == header[n - 1])
+    spans = (n for n in range(1, len(row)) if isinstance(header[n], Merged) and header[n] == header[n - 1] != "")
     return any(row[n] != row[n - 1] for n in spans if n > 1 or row[0] == "") and not any(map(NUMBER.fullmatch, row[1:]))
 
 
@@ -94,7 +100,16 @@ def sheets_to_markdown(tables: Iterable[Table], require_short: Callable[[int], N
         body = [line._replace(cells=trimmed(line.cells)) for line in lines if line.number >= header.number]
         if long := next((line for line in body if table.delimiter and len(line.cells) > len(header.cells)), None):
             raise InputError(f"{table.place}, row {long.number}: {table.misfit(long.cells, header.cells)}.")
+        titles = [line.cells for line in lines if line.number < header.number]
+        grid = [line.cells for line in body]
+        if titles and _names_groups(titles[-1]):
+            cells = titles.pop() + [""] * len(header.cells)
+            grid.insert(0, list(accumulate(cells[: len(header.cells)], lambda left, cell: cell or Merged(left))))
         blocks += [f"## {table.title}"] * bool(lines and table.title)
-        blocks += [tidy(" ".join(dict.fromkeys(line.cells))) for line in lines if line.number < header.number]
-        blocks.append(grid_to_markdown([line.cells for line in body]))
+        blocks += [*(tidy(" ".join(dict.fromkeys(cells))) for cells in titles), grid_to_markdown(grid)]
     return "\n\n".join(filter(None, blocks))
+
+
+def _names_groups(cells: list[str]) -> bool:
+    """Whether a line above the header names groups of columns, as merged headers do once they are saved as CSV."""
+    return len(set(cells) - {""}) > 1 and any(not cell or isinstance(cell, Merged) for cell in trimmed(cells))

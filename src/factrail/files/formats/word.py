@@ -98,7 +98,7 @@ class _Reader:
             return RAISED.format(text)
         if tag == "hyperlink" and (target := self._links.get(element.get("id"), text)) != text and text.strip():
             return f"[{text}]({target})"
-        return self._paragraph(element, tidy(text.replace("\ue001\ue000", ""))) if tag == "p" else text
+        return self._paragraph(element, tidy(text)) if tag == "p" else text
 
     def _property(self, element: Element, path: str) -> str | None:
         """A run's or a paragraph's own value, or else the one that it inherits from its style."""

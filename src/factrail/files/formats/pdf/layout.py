@@ -143,7 +143,11 @@ def _table_length(rows: list[list[Block]]) -> int:
         return 1
     for number, (above, row) in enumerate(pairwise(rows), 2):
         line, lowest = row[0].lines[0], max(max(cell.lines[-1].y, cell.floor) for cell in above)
-        if line.is_aside or line.size > 1.15 * first[-1].lines[0].size or row[0].top - lowest > 3 * line.size:
+        if (
+            line.is_aside
+            or line.size > 1.15 * first[-1].lines[0].size
+            or min(cell.top for cell in row) - lowest > 3 * line.size
+        ):
             break
         if (
             len(row) > 1

@@ -1,17 +1,21 @@
 """What a page draws: phrases of text, ruled lines and the values of form fields."""
 
 import cmath
+import math
 import re
 import unicodedata
 import zlib
 from bisect import bisect
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from playa.pdftypes import LIT, ContentStream, resolve1
+from playa import pdftypes
+from playa.font import Type3Font
+from playa.pdftypes import LIT, ContentStream
 from playa.utils import apply_matrix_pt, decode_text
 
 from factrail.files.formats.markdown import CHECKBOX, RAISED, tidy
@@ -21,6 +25,8 @@ MARKER = re.compile(
     r"(?:([•◦▪‣●■\uf0b7\uf0a7]|[-–*](?= |$))|(?:\(?(?:\d{1,2}|[a-z])[.)]|\d\d?(?:\.\d\d?)+(?= [A-Z]))(?= |$)) ?"
 )
 _PLAIN = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)} | {0xAD: "-", 0x2010: "-"}
+# A value of the wrong type raises, and the file is then reported as damaged.
+_resolve: Callable[[Any], Any] = pdftypes.resolve1
 _HIDDEN, _PASSWORD, _PUSH_BUTTON = 2, 1 << 13, 1 << 16
 
 
@@ -47,6 +53,17 @@ class Rule(NamedTuple):
     end: float
 
 
+class _Run(NamedTuple):
+    """What one operator draws. The ends of each glyph count from `origin`, along the text."""
+
+    glyphs: list[tuple[str, float, float]]
+    origin: complex
+    angle: int
+    """In degrees, to the nearest five."""
+    size: float
+    is_bold: bool
+
+
 class Page(NamedTuple):
     """The text of a page that runs in one direction, turned upright, in the order in which it was drawn."""
 
@@ -69,10 +86,10 @@ def count_content(document: Any, growth: Growth) -> None:
             if [name for name, _ in stream.get_filters()[:1]] == [LIT("FlateDecode")] and not stream.decipher:
                 # PLAYA would unpack it without bound, and would silently drop what follows any damage.
                 growth.add(len(zlib.decompressobj(-15).decompress(stream.rawdata[2:], growth.room + 1)))
-            resources = resolve1(stream.get("Resources")) or resources or {}
-            forms = resolve1(resources.get("XObject")) or {}
+            resources = _resolve(stream.get("Resources")) or resources or {}
+            forms = _resolve(resources.get("XObject")) or {}
             uses = (
-                resolve1(forms.get(name.decode("latin-1")))
+                _resolve(forms.get(name.decode("latin-1")))
                 for name in re.findall(rb"/([^\s/]++)\s+Do\b", stream.buffer)
             )
             costs[stream.objid] = len(stream.buffer) + sum(cost(form, resources) for form in uses)
@@ -84,17 +101,22 @@ def count_content(document: Any, growth: Growth) -> None:
 
 def read_page(page: Any) -> list[Page]:
     """The page once for each direction of its text, the commonest first."""
-    runs: dict[int, list[Any]] = defaultdict(list)
+    runs: dict[int, list[_Run]] = defaultdict(list)
+    section = None
     lines: list[tuple[complex, complex]] = []
     for item in page.flatten():
         if item.object_type == "text" and item.gstate.font:
-            matrix = item.matrix
-            runs[round(cmath.phase(complex(*matrix[:2])) * 36 / cmath.pi)].append((matrix, item.finalize()))
+            run = _run(item)
+            if run.glyphs and item.mcstack and isinstance(actual := item.mcstack[-1].props.get("ActualText"), bytes):
+                # It spells the glyphs of a whole section, such as a ligature, which may be drawn in several runs.
+                run.glyphs[:] = [(decode_text(actual) * (item.mcstack[-1] is not section), 0, run.glyphs[-1][2])]
+                section = item.mcstack[-1]
+            runs[run.angle].append(run)
         elif item.object_type == "path":
             lines += _lines(item)
     for note in page.annotations:
         if note.type == "StrikeOut":
-            corners = resolve1(note.props.get("QuadPoints")) or []
+            corners = _resolve(note.props.get("QuadPoints")) or []
             points = [
                 complex(*apply_matrix_pt(page.ctm, pair)) for pair in zip(corners[::2], corners[1::2], strict=False)
             ]
@@ -102,7 +124,7 @@ def read_page(page: Any) -> list[Page]:
     found = []
     width, height = (page.height, page.width) if page.rotate % 180 else (page.width, page.height)
     for angle, texts in runs.items():
-        turn = cmath.rect(1, -angle * cmath.pi / 36)
+        turn = cmath.rect(1, -math.radians(angle))
         corners = [corner * turn for corner in (0, width, height * 1j, complex(width, height))]
         (left, *_, right), (top, *_, bottom) = sorted(z.real for z in corners), sorted(z.imag for z in corners)
         ends = [(a * turn - top * 1j, b * turn - top * 1j) for a, b in lines]
@@ -136,63 +158,61 @@ def _lines(path: Any) -> Iterator[tuple[complex, complex]]:
             yield from pairwise(shape)
 
 
-def _words(texts: list[Any], turn: complex, top: float, across: list[Rule]) -> list[Phrase]:
+def _run(item: Any) -> _Run:
+    """The glyphs, placed by section 9.4.4 of ISO 32000. PLAYA's own glyph objects cost much more."""
+    state, (a, b, c, d, e, f) = item.gstate, item.matrix
+    font, em, x, glyphs = state.font, math.hypot(a, b), 0.0, []
+    unit = em / (state.fontsize or 1)
+    spacing = state.charspace * unit
+    for argument in item.args:
+        if not isinstance(argument, bytes):
+            x -= argument * em / 1000
+            continue
+        for code, text in font.decode(argument):
+            end = x + font.hdisp(code) * em
+            # Slight spacing is part of the word. Wide spacing sets the cells of a table apart.
+            glyphs.append((text, x, end + spacing if spacing < 0.4 * em else end))
+            x = end + spacing + (state.wordspace * unit if code == 32 and not font.multibyte else 0)
+    size = math.hypot(c, d)
+    if size < 3 and isinstance(font, Type3Font):  # A bitmap font may keep its size in its own matrix.
+        size *= max(max(font.widths.values(), default=0) * abs(font.matrix[0]), 1)
+    return _Run(glyphs, complex(e, f), 5 * round(math.degrees(math.atan2(b, a)) / 5), size, _is_bold(font.fontname))
+
+
+@lru_cache(maxsize=256)
+def _is_bold(font_name: str) -> bool:
+    return bool(re.search("(?i)bold|black|cmbx", font_name))
+
+
+def _words(runs: list[_Run], turn: complex, top: float, across: list[Rule]) -> list[Phrase]:
     """Without struck-out glyphs, and without the second copy of text that is drawn twice for bold or a shadow."""
     words: list[Phrase] = []
-    drawn: dict[str, list[complex]] = defaultdict(list)
-    word, spaces, section = Phrase("", 0, 0, -1e9, 0), 0, None
-    for (a, b, c, d, e, f), item in texts:
-        font, size = item.gstate.font, abs(complex(c, d)) * _type3_scale(item.gstate.font)
-        origin = complex(e, f) * turn - top * 1j
-        glyphs = list(_glyphs(item, origin.real, abs(complex(a, b))))
-        if glyphs and item.mcs and isinstance(actual := item.mcs.props.get("ActualText"), bytes):
-            # It spells the glyphs of a whole section, such as a ligature, which may be drawn in several runs.
-            glyphs, section = [(decode_text(actual) * (item.mcs is not section), glyphs[0][1], glyphs[-1][2])], item.mcs
-        y, copies = origin.imag, drawn["".join(glyph[0] for glyph in glyphs)]
-        if not size or any(abs(origin - copy) < 0.13 * size for copy in copies[-50:]):
+    drawn: dict[tuple[str, int], list[complex]] = defaultdict(list)
+    word, spaces = Phrase("", 0, 0, -math.inf, 0), 0
+    for glyphs, origin, _, size, is_bold in runs:
+        origin *= turn
+        x, y = origin.real, origin.imag - top
+        copies = drawn["".join([glyph[0] for glyph in glyphs]), round(y / 16)]
+        if not size or (copies and min([abs(origin - copy) for copy in copies[-50:]]) < 0.13 * size):
             continue
         copies.append(origin)
-        strikes = [
-            rule for rule in between(across, y - 0.5 * size, y - 0.15 * size) if rule.end - rule.start > 0.3 * size
-        ]
-        is_bold = bool(re.search("(?i)bold|black|cmbx", font.fontname))
-        for text, left, right in glyphs:
-            if text.isspace() or (strikes and any(start < (left + right) / 2 < end for _, start, end in strikes)):
-                spaces += text.isspace()
-                word.right = (
-                    word.right if text.isspace() or abs(left - word.right) > size or abs(y - word.y) > 1 else right
-                )
-                continue
+        strikes = between(across, y - 0.5 * size, y - 0.15 * size)
+        for text, start, end in glyphs:
+            left, right = x + start, x + end
             gap, rise = left - word.right, word.y - y
-            if not spaces and -0.4 * size < gap < 0.14 * size and abs(rise) < 0.65 * max(size, word.size):
+            if text.isspace():
+                spaces += 1
+            elif strikes and any(rule.start < (left + right) / 2 < rule.end for rule in strikes):
+                word.right = right if abs(gap) < size and abs(rise) < 1 else word.right
+            elif not spaces and -0.4 * size < gap < 0.14 * size and abs(rise) < 0.65 * max(size, word.size):
                 if rise < -0.2 * size and word.size < 0.9 * size:  # It began with a footnote's number.
                     word.text, word.y, word.size = RAISED.format(word.text), y, size
                 word.text += RAISED.format(text) if rise > 0.18 * word.size else text
                 word.right = right
             else:
                 words.append(word := Phrase(text, left, right, y, size, is_bold, spaces == 1))
-            spaces = 0
+                spaces = 0
     return words
-
-
-def _type3_scale(font: Any) -> float:
-    """A bitmap font may keep its size in its own matrix, and be drawn at size 1."""
-    widest = max(font.widths.values(), default=0) * abs(font.matrix[0]) if type(font).__name__ == "Type3Font" else 1
-    return widest if widest > 3 else 1
-
-
-def _glyphs(item: Any, x: float, em: float) -> Iterator[tuple[str, float, float]]:
-    """Each glyph's text and ends, by section 9.4.4 of ISO 32000. PLAYA's own glyph objects cost much more."""
-    state = item.gstate
-    font, unit = state.font, em / (state.fontsize or 1)
-    for argument in item.args:
-        if not isinstance(argument, bytes):
-            x -= argument * em / 1000
-            continue
-        for code, text in font.decode(argument):
-            end = x + font.hdisp(code) * em + state.charspace * unit
-            yield text, x, end if state.charspace * unit < 0.4 * em else end - state.charspace * unit
-            x = end + (state.wordspace * unit if code == 32 and not font.multibyte else 0)
 
 
 def between(rules: list[Rule], low: float, high: float) -> list[Rule]:
@@ -202,65 +222,54 @@ def between(rules: list[Rule], low: float, high: float) -> list[Rule]:
 
 def _phrases(words: list[Phrase], down: list[Rule]) -> list[Phrase]:
     """Words in a row are one phrase, up to a rule or a wide gap. The wide gaps of justified text are all alike."""
-    gaps = [
-        1e9,
-        *(b.left - a.right if abs(a.y - b.y) < 0.5 * max(a.size, b.size) else 1e9 for a, b in pairwise(words)),
-        1e9,
-    ]
+    inner = (b.left - a.right if abs(a.y - b.y) < 0.5 * max(a.size, b.size) else math.inf for a, b in pairwise(words))
+    gaps = [math.inf, *inner, math.inf]
+    # TeX draws no spaces. Where a program does, a gap with none is seldom between the words of a sentence.
     has_spaces = 2 * sum(word.is_spaced for word in words) > len(words)
     phrases: list[Phrase] = []
     for number, word in enumerate(words):
         gap, last = gaps[number], phrases[-1] if phrases else word
         size = max(word.size, last.size)
-        is_near = -0.4 * size < gap < (0.45 if has_spaces and not word.is_spaced else 0.95) * size
-        if not is_near and 0 < gap < 1e9:
+        widest = 0.45 if has_spaces and not word.is_spaced else 0.95
+        if widest * size <= gap < math.inf:
             is_even = min(abs(gap - gaps[number - 1]), abs(gap - gaps[number + 1])) < 0.4
-            is_justified = (
-                is_even
-                and (word.is_spaced or not has_spaces)
-                and (word.text[:1].islower() or words[number - 1].text[:1].islower())
-            )
-            is_sign = last.text in ("$", "€", "£", "¥")
-            is_near = is_sign or (
-                gap < 3.5 * size
-                and bool((is_justified and gap < (3.5 if has_spaces else 1.5) * size) or MARKER.fullmatch(last.text))
-            )
-        if not is_near or any(start < word.y < end for _, start, end in between(down, last.right, word.left)):
+            if last.text in ("$", "€", "£", "¥") or MARKER.fullmatch(last.text):
+                widest = 3.5 if MARKER.fullmatch(last.text) else 10
+            elif is_even and (word.text[:1].islower() or words[number - 1].text[:1].islower()):
+                widest = 3.5 if word.is_spaced else widest if has_spaces else 1.5
+        is_ruled_off = any(rule.start < word.y < rule.end for rule in between(down, last.right, word.left))
+        if is_ruled_off or not -0.4 * size < gap < widest * size:
             phrases.append(word)
             continue
         if last.size < 0.9 * word.size and " " not in last.text:
-            last.text, last.y, last.size = (
-                RAISED.format(last.text) if last.y < word.y - 1 and last.text.isdecimal() else last.text,
-                word.y,
-                word.size,
-            )
+            is_note_number = last.y < word.y - 1 and last.text.isdecimal()
+            last.text, last.y, last.size = RAISED.format(last.text) if is_note_number else last.text, word.y, word.size
         last.text += " " + word.text
         last.right, last.is_bold = word.right, last.is_bold and word.is_bold
     for phrase in phrases:
-        phrase.text = tidy(phrase.text.replace("\ue001\ue000", "").translate(_PLAIN))
+        phrase.text = tidy(phrase.text.translate(_PLAIN))
     return [phrase for phrase in phrases if phrase.text]
 
 
 def _add_fields(page: Any, phrases: list[Phrase]) -> None:
     """Put the value of each form field after the nearest phrase, which is its label."""
-    for widget in (note for note in page.annotations if note.type == "Widget"):
-        field = {
-            key: resolve1(value) for key, value in ((resolve1(widget.props.get("Parent")) or {}) | widget.props).items()
-        }
-        if field.get("F", 0) & _HIDDEN or field.get("Ff", 0) & (_PASSWORD | _PUSH_BUTTON):
-            continue
-        shown = dict(pair for pair in map(resolve1, field.get("Opt") or []) if isinstance(pair, list))
-        values = field["V"] if isinstance(field.get("V"), list) else [field.get("V")]
-        text = tidy(", ".join(decode_text(shown.get(value, value)) for value in values if isinstance(value, bytes)))
-        if field.get("FT") is LIT("Btn"):
-            text = CHECKBOX[field.get("AS", field.get("V")) not in (None, LIT("Off"))]
-        left, top, right, bottom = widget.bbox
-        value = Phrase(text, left, right, min(bottom - 2, top + 14), 10)
-        label = min(
-            phrases,
-            default=value,
-            key=lambda p: max(p.left - right, left - p.right, 0) + 20 * max(top - p.y, p.y - bottom - 2, 0),
-        )
-        value.y, value.size = label.y if top < label.y < bottom + 2 else value.y, label.size
-        if text:
-            phrases.insert(phrases.index(label) + 1 if phrases else 0, value)
+    for widget in page.annotations:
+        if widget.type == "Widget" and (text := _field_value(widget.props)):
+            left, top, right, bottom = widget.bbox
+            value = Phrase(text, left, right, min(bottom - 2, top + 14), 10)
+            far = [max(p.left - right, left - p.right, 0) + 20 * max(top - p.y, p.y - bottom - 2, 0) for p in phrases]
+            place = far.index(min(far)) if far else 0
+            if far and top < phrases[place].y < bottom + 2:
+                value.y, value.size = phrases[place].y, phrases[place].size
+            phrases.insert(place + 1, value)
+
+
+def _field_value(widget: dict[str, Any]) -> str:
+    field = {key: _resolve(value) for key, value in ((_resolve(widget.get("Parent")) or {}) | widget).items()}
+    if (field.get("F") or 0) & _HIDDEN or (field.get("Ff") or 0) & (_PASSWORD | _PUSH_BUTTON):
+        return ""
+    if field.get("FT") is LIT("Btn"):
+        return CHECKBOX[field.get("AS", field.get("V")) not in (None, LIT("Off"))]
+    shown = dict(pair for pair in map(_resolve, field.get("Opt") or []) if isinstance(pair, list))
+    values = field["V"] if isinstance(field.get("V"), list) else [field.get("V")]
+    return tidy(", ".join(decode_text(shown.get(value, value)) for value in values if isinstance(value, bytes)))
