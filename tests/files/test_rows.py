@@ -372,12 +372,33 @@ def test_parquet_values_that_python_lacks_come_as_they_are_shown(read):
     }
 
 
+def workbook_with_shared_string(text, count):
+    """Excel stores a repeated text once, where openpyxl repeats it."""
+    kind = "application/vnd.openxmlformats-officedocument.spreadsheetml.sharedStrings+xml"
+    rows = "".join(f'<row r="{n}"><c r="A{n}" t="s"><v>0</v></c></row>' for n in range(2, count + 2))
+    additions = {"</sheetData>": rows, "</Types>": f'<Override PartName="/xl/strings.xml" ContentType="{kind}"/>'}
+    stream = io.BytesIO()
+    with (
+        zipfile.ZipFile(io.BytesIO(workbook([["evidence", "answer", "label"]]))) as source,
+        zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as target,
+    ):
+        for name in source.namelist():
+            xml = source.read(name).decode()
+            for end, addition in additions.items():
+                xml = xml.replace(end, addition + end)
+            target.writestr(name, xml)
+        namespace = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
+        target.writestr("xl/strings.xml", f'<sst xmlns="{namespace}"><si><t>{text}</t></si></sst>')
+    return stream.getvalue()
+
+
 def test_rows_that_share_one_long_cell_are_refused(read, monkeypatch):
     monkeypatch.setenv("FACTRAIL_MAX_ROW_MB", "1")
-    rows = [["word " * 6000, "a"]] * 200
+    text = "word " * 6000
+    assert read("a.xlsx", workbook_with_shared_string(text, 2))[1]["evidence"] == text
     shared = {
-        "a.xlsx": workbook([["evidence", "answer"], *rows]),
-        "a.parquet": parquet({"evidence": [rows[0][0]] * 200, "answer": ["a"] * 200}),
+        "a.xlsx": workbook_with_shared_string(text, 200),
+        "a.parquet": parquet({"evidence": [text] * 200, "answer": ["a"] * 200}),
     }
     for name, content in shared.items():
         with pytest.raises(LimitError, match=r"unpacks to over 200 times.*FACTRAIL_MAX_ROW_MB"):

@@ -40,52 +40,60 @@ def html_to_markdown(html: str, path: Path, require_short: Callable[[int], None]
         raise LimitError(f"{path} nests its tags past the limit of {_MAX_NESTING:,} levels.")
     page = LexborHTMLParser(re.sub(r"(?i)<(script|title|iframe)\b[^<>]*/>", "", html))
     styles = _styles(page)
-    hidden = [node for node, style in styles.items() if any(_HIDING[key] in style.get(key, "") for key in _HIDING)]
-    for node in {*page.css(_UNSEEN), *hidden} - {page.root, page.body}:  # Scripts hide a page until it has loaded.
+    assert page.root
+    unseen = {node.mem_id for node in page.css(_UNSEEN)}
+    unseen |= {key for key, style in styles.items() if any(_HIDING[name] in style.get(name, "") for name in _HIDING)}
+    # Scripts hide the whole page until it has loaded.
+    for node in [node for node in page.root.traverse() if node.mem_id in unseen and node.tag not in ("html", "body")]:
         for child in list(node.iter(include_text=True)):
             child.decompose(recursive=False)
-        node.attrs["data-unseen"] = styles.get(node, {}).get("display", "")
-    assert page.root
+        node.attrs["data-unseen"] = styles[node.mem_id].get("display", "")
     require_short(sum(map(len, page.root.text().split())))
     growth = limits.Growth(path)
-    texts: dict[LexborNode, str] = {}
+    texts: dict[int, str] = {}
     # From the leaves up, because pages nest deeper than Python recurses.
     for node in reversed(list(page.root.traverse(include_text=True))):
         if not node.is_element_node:
-            texts[node] = re.sub(r"\s+", " ", node.text_content or "")
+            texts[node.mem_id] = re.sub(r"\s+", " ", node.text_content or "")
         elif node.tag == "table":
-            texts[node] = _table(node, texts, growth)
+            texts[node.mem_id] = _table(node, texts, growth)
         else:
             text = "" if "data-unseen" in node.attrs else _element(node, texts)
-            is_raised = node.tag == "sup" or "super" in styles.get(node, {}).get("vertical-align", "")
-            texts[node] = RAISED.format(text) if is_raised else text
-    return _trimmed(texts[page.root]).replace("\ue002", " ")
+            is_raised = node.tag == "sup" or "super" in styles.get(node.mem_id, {}).get("vertical-align", "")
+            texts[node.mem_id] = RAISED.format(text) if is_raised else text
+    return _trimmed(texts[page.root.mem_id]).replace("\ue002", " ")
 
 
-def _styles(page: LexborHTMLParser) -> dict[LexborNode, dict[str, str]]:
+def _styles(page: LexborHTMLParser) -> dict[int, dict[str, str]]:
     """The few properties that change what an element says, by the cascade of the page's own style sheets."""
     sheets = " ".join(sheet.text() for sheet in page.css("style:not([media=print], noscript *)"))
     rules = [rule for rule in _RULE.findall(_NOT_ON_SCREEN.sub("", sheets)) if _DECLARATION.search(rule[1])]
     selectors = [(one, body) for group, body in rules for one in group.split(",") if not re.search("::|:[ab][fe]", one)]
     selectors.sort(key=lambda rule: ("!important" in rule[1], rule[0].count("#"), len(re.findall(r"[.\[:]", rule[0]))))
-    styles: dict[LexborNode, dict[str, str]] = defaultdict(dict)
+    styles: dict[int, dict[str, str]] = defaultdict(dict)
     for selector, body in [("[hidden]", "display:none"), *selectors, ("[style]", None)]:
         try:
             nodes = page.css(selector.strip())
         except SelectolaxError:
             continue  # A browser ignores it too.
         for node in nodes:
-            styles[node].update(_DECLARATION.findall((body or node.attrs.get("style") or "").lower()))
+            styles[node.mem_id].update(_DECLARATION.findall((body or node.attrs.get("style") or "").lower()))
     return styles
 
 
-def _element(node: LexborNode, texts: dict[LexborNode, str]) -> str:
+def _element(node: LexborNode, texts: dict[int, str]) -> str:
     """Its Markdown, from its children's. U+E002 stands for a space that `tidy` must leave."""
     tag, get = node.tag, node.attrs.get
     children = list(node.iter(include_text=True))
     if tag in ("ul", "ol"):
-        return "\n\n" + "\n".join(_items(node, [(child, _trimmed(texts.pop(child))) for child in children])) + "\n\n"
-    text = "".join(texts[child] if child.tag in ("td", "th", "tr") else texts.pop(child) for child in children)
+        return (
+            "\n\n"
+            + "\n".join(_items(node, [(child, _trimmed(texts.pop(child.mem_id))) for child in children]))
+            + "\n\n"
+        )
+    text = "".join(
+        texts[child.mem_id] if child.tag in ("td", "th", "tr") else texts.pop(child.mem_id) for child in children
+    )
     if tag == "pre":
         return "\n\n```\n" + node.text().strip("\n").replace(" ", "\ue002") + "\n```\n\n"
     if tag == "input" and get("type") in ("checkbox", "radio"):
@@ -116,15 +124,15 @@ def _items(parent: LexborNode, children: list[tuple[LexborNode, str]]) -> Iterat
             yield marker + re.sub("\n+(?!\ue002{32})", "\n" + "\ue002" * 4, text)
 
 
-def _table(table: LexborNode, texts: dict[LexborNode, str], growth: limits.Growth) -> str:
+def _table(table: LexborNode, texts: dict[int, str], growth: limits.Growth) -> str:
     """A merged cell's text fills every place that it covers. A table that lays out the page is read cell by cell."""
     groups = [[list(filter(_is_cell, row.iter())) for row in part.iter()] for part in table.iter()]
     rows = [row for group in groups for row in group if row]
     is_layout = table.attrs.get("role") == "presentation" or len(rows) < 2 or max(map(len, rows)) < 2
     if is_layout or any(
-        re.search(r"\n(?:\| --- |#+ )", texts[cell]) for row in rows for cell in row if cell.tag == "td"
+        re.search(r"\n(?:\| --- |#+ )", texts[cell.mem_id]) for row in rows for cell in row if cell.tag == "td"
     ):
-        return "\n\n" + "".join(texts[part] for part in table.iter()) + "\n\n"
+        return "\n\n" + "".join(texts[part.mem_id] for part in table.iter()) + "\n\n"
     grid: list[list[str]] = []
     for group in groups:
         places: list[dict[int, str]] = [{} for _ in group]
@@ -133,7 +141,7 @@ def _table(table: LexborNode, texts: dict[LexborNode, str], growth: limits.Growt
             for cell in row:
                 while column in places[number]:
                     column += 1
-                text, width = tidy(texts[cell]), min(_integer(cell, "colspan", 1), _MAX_SPAN) or 1
+                text, width = tidy(texts[cell.mem_id]), min(_integer(cell, "colspan", 1), _MAX_SPAN) or 1
                 for below in places[number : number + (_integer(cell, "rowspan", 1) or len(group))]:
                     growth.add(width * (len(text) + _BYTES_A_TAG))
                     below |= dict.fromkeys(range(column, column + width), Merged(text))
@@ -142,7 +150,7 @@ def _table(table: LexborNode, texts: dict[LexborNode, str], growth: limits.Growt
         grid += [[row.get(column, "") for column in range(max(row) + 1)] for row in places if row]
     last = next(row for row in rows if len(row) > 1)[-1]
     has_header = last.tag == "th" or bool(last.css_first("b, strong") or table.css_first("thead"))
-    caption = "".join(texts[part] for part in table.iter() if part.tag == "caption")
+    caption = "".join(texts[part.mem_id] for part in table.iter() if part.tag == "caption")
     return f"{caption}\n\n{grid_to_markdown(grid, has_header)}\n\n".replace("|  ", "|\ue002 ")
 
 
