@@ -166,7 +166,7 @@ def test_the_zero_that_stands_for_an_uncalculated_formula_is_no_evidence(read):
                 target.writestr(name, source.read(name).replace(b"<v />", b"<v>0</v>").replace(b"<v></v>", b"<v>0</v>"))
         return edited.getvalue()
 
-    assert read("a.xlsx", saved(None)) == "Total 0"
+    assert read("a.xlsx", saved(None)).startswith("| Total | 0 |")
     with pytest.raises(InputError, match="formula with no saved result"):
         read("a.xlsx", saved(True))
 

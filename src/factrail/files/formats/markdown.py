@@ -47,8 +47,11 @@ def tidy(text: str) -> str:
     return " ".join(text.replace("\xad", "").split())
 
 
-def grid_to_markdown(grid: Sequence[Sequence[str]], has_header: bool = True) -> str:
-    """A table with one row of headers. Two columns with no header are a list of labels and values."""
+def grid_to_markdown(grid: Sequence[Sequence[str]], has_header: bool = True, is_sheet: bool = False) -> str:
+    """A table with one row of headers. Two columns with no header are a list of labels and values.
+
+    One row or one column is only layout, unless it is a sheet.
+    """
     rows = [list(row) for row in grid if any(row)]
     width = max(map(len, rows), default=0)
     margin = min((next(n for n, cell in enumerate(row) if cell) for row in rows), default=0)
@@ -60,7 +63,7 @@ def grid_to_markdown(grid: Sequence[Sequence[str]], has_header: bool = True) -> 
             filter(None, [label.rstrip(": "), "" if isinstance(value, Merged) else value]) for label, value in rows
         )
         return above + "\n".join(f"- {': '.join(fact)}" for fact in facts)
-    if len(rows) < 2 or width < 2:
+    if not rows or (min(len(rows), width) < 2 and not is_sheet):
         return above + "\n\n".join(" ".join(dict.fromkeys(filter(None, row))) for row in rows)
     depth = 1
     while depth < len(rows) - 1 and _is_divided(rows[depth - 1], rows[depth]):
@@ -106,7 +109,7 @@ def sheets_to_markdown(tables: Iterable[Table], require_short: Callable[[int], N
             cells = titles.pop() + [""] * len(header.cells)
             grid.insert(0, list(accumulate(cells[: len(header.cells)], lambda left, cell: cell or Merged(left))))
         blocks += [f"## {table.title}"] * bool(lines and table.title)
-        blocks += [*(tidy(" ".join(dict.fromkeys(cells))) for cells in titles), grid_to_markdown(grid)]
+        blocks += [*(tidy(" ".join(dict.fromkeys(cells))) for cells in titles), grid_to_markdown(grid, is_sheet=True)]
     return "\n\n".join(filter(None, blocks))
 
 

@@ -270,6 +270,6 @@ def _field_value(widget: dict[str, Any]) -> str:
         return ""
     if field.get("FT") is LIT("Btn"):
         return CHECKBOX[field.get("AS", field.get("V")) not in (None, LIT("Off"))]
-    shown: dict[bytes, bytes] = dict(pair for pair in map(_resolve, field.get("Opt") or []) if isinstance(pair, list))
+    shown = {pair[0]: pair[-1] for pair in map(_resolve, field.get("Opt") or []) if isinstance(pair, list)}
     values = field["V"] if isinstance(field.get("V"), list) else [field.get("V")]
     return tidy(", ".join(decode_text(shown.get(value, value)) for value in values if isinstance(value, bytes)))
