@@ -91,6 +91,14 @@ def test_a_table_that_was_drawn_by_columns_is_a_table(read, count):
     assert rows[2:] == [f"| {name} | {sold} |" for name, sold in zip(names, sums, strict=True)]
 
 
+def test_labels_keep_their_values_however_those_are_aligned(read):
+    facts = [("Owner", 200, "Ada Byrne"), ("City", 200, "Bern"), ("Rent", 500, "900")]
+    page = "".join(
+        text(60, 700 - 16 * n, name) + text(x, 700 - 16 * n, value) for n, (name, x, value) in enumerate(facts)
+    )
+    assert read(page) == "- Owner: Ada Byrne\n- City: Bern\n- Rent: 900"
+
+
 def test_lines_are_joined_and_only_the_hyphens_of_hyphenation_go(read):
     page = lines(
         "A well-known rule lets every customer of the inter-",

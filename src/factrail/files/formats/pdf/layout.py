@@ -186,6 +186,8 @@ def _table(rows: list[list[Block]]) -> Iterator[Block | Grid]:
             case [column]:
                 column.left, column.right = min(column.left, cell.left), max(column.right, cell.right)
     columns.sort(key=lambda column: column.left)
+    if max(map(len, rows)) == 2:  # Labels and values, whose numbers and words may be aligned to opposite sides.
+        columns[1:] = [Block([], columns[1].left, columns[-1].right, 0, 0)]
     grid: Grid = []
     for number, row in enumerate(rows):
         above = grid[-1] if grid else [None] * len(columns)
