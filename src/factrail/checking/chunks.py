@@ -8,6 +8,7 @@ from operator import eq
 
 from factrail.checking.inputs import Document
 from factrail.checking.verdict import Citation
+from factrail.files.pages import page_at
 from factrail.knowledge.facts import Fact
 from factrail.text.chunking import Chunker, Part
 from factrail.text.words import content_terms, hidden_terms
@@ -134,4 +135,5 @@ def _cite(document: Document, passage: int, part: Part) -> Citation:
     text = document.text[part.start : part.end]
     if document.came_as_object:
         return Citation(passage, document.source, None, None, part.unescaped or text, part.pointer)
-    return Citation(passage, document.source, part.start, part.end, text, part.pointer)
+    page = page_at(document.text, part.start)
+    return Citation(passage, document.source, part.start, part.end, text, part.pointer, page)
