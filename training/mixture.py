@@ -7,9 +7,10 @@ from itertools import chain
 
 from factrail.models.protocols import Pair
 from factrail.tuning.examples import Example, Target
+from factrail.tuning.labelled import LabelledRow
 from factrail.tuning.targets import make_examples
 
-from . import sources
+from . import augmenting, sources
 
 # Rows of each public set, half of them true where it has enough. Each stage takes the next ones.
 PUBLIC_ROWS = {
@@ -42,6 +43,9 @@ OTHER_LANGUAGES = 25
 WITHOUT_EVIDENCE = 120
 PLAIN_NLI = 600
 PROBES = 900
+RELATIONS = 700
+ECHOED_SHARE = 0.12
+UNFOUNDED = 150
 # Errors in real answers are scarce, and teach the most.
 _WEIGHT_OF_REAL_ERRORS = 2.0
 _NLI_TARGETS = {
@@ -63,6 +67,9 @@ def stage_examples(number, stage, bench):
     rows += [
         family.variant(n) for subject, draws in stage.written.items() for n in draws for family in written[subject]
     ]
+    if stage.augmented:
+        rows = [augmenting.with_echo(row, rng) if rng.random() < ECHOED_SHARE else row for row in rows]
+        rows += _unfounded(rng, number)
     rows += [family.variant(number) for family in rng.sample(sources.chats("languages"), OTHER_LANGUAGES)]
     rows += [row for name in PUBLIC_ROWS if "ragtruth" not in name for row in turn(name)]
     rows += rng.sample(sources.written_claims(), round(stage.others * WRITTEN_CLAIMS))
@@ -70,6 +77,7 @@ def stage_examples(number, stage, bench):
     rows += sources.short_answers(round(stage.others * SHORT_ANSWERS), number)
     real = [row for name in PUBLIC_ROWS if "ragtruth" in name for row in turn(name)]
     pairs = sources.plain_nli(PLAIN_NLI, number + 1) + sources.probes(PROBES, number + 1)
+    pairs += sources.relations(RELATIONS, number) if stage.augmented else []
     # Rows with the same evidence go together, so that its embeddings are still remembered.
     rows.sort(key=lambda row: repr(row.evidence))
     return [
@@ -87,6 +95,19 @@ def _turn(number, share, name):
     sides = [[row for row in rows if row.supported == label] for label in (True, False)]
     half = PUBLIC_ROWS[name] // 2
     return [side[(number * half + place) % len(side)] for side in sides for place in range(round(share * half))]
+
+
+def _unfounded(rng, number):
+    """Bare verdicts on another question's evidence, and everyday statements on unrelated evidence or on none."""
+    bare = [family.row for family in sources.written_chats("verdicts-*") if augmenting.is_bare(family.row)]
+    unrelated = [premise for premise, _, _ in sources.plain_nli(UNFOUNDED, number + 10)]
+    statements = [LabelledRow(text, "", True) for _, text, _ in sources.plain_nli(2 * UNFOUNDED, number + 20)]
+    statements += rng.sample(sources.public("fever_symmetric"), UNFOUNDED // 2)
+    others = [row.evidence for row in rng.sample(sources.written_claims(), UNFOUNDED)]
+    return [
+        *map(augmenting.unfounded, rng.sample(bare, UNFOUNDED), others),
+        *(augmenting.unfounded(row, rng.choice(["", rng.choice(unrelated)])) for row in statements),
+    ]
 
 
 def _stressing_errors(examples, rng):

@@ -29,6 +29,7 @@ _OTHERS_HELD_OUT_ONE_IN = 14
 # In these, some sentences claim nothing, and no label says which.
 _WITH_SMALL_TALK = {"ragtruth_qa", "ragtruth_summary", "ragtruth_data2txt", "q2", "begin", "languages", *CHAT_SETS}
 _NLI_SHARES = {"entailment": 0.4, "neutral": 0.3, "contradiction": 0.3}
+_SYLLABLES = ("al", "bre", "cor", "da", "el", "fin", "go", "ha", "is", "ker", "lo", "mi", "nor", "su", "tev", "wyn")
 _MARKS = {"+": "supported", "-": "contradicted", "~": "unsupported"}
 
 
@@ -104,6 +105,26 @@ def plain_nli(count, seed):
         for label, share in _NLI_SHARES.items()
         for row in rng.sample([row for row in rows if row["gold_label"] == label], round(share * count))
     ]
+
+
+def relations(count, seed):
+    """Pairs about one relation in two wordings, or about two that are easily confused, between made-up names."""
+    text = "\n".join(line for line in (WRITTEN / "relations.txt").read_text("utf-8").split("\n") if line[:1] != "#")
+    families = [paragraph.split("\n") for paragraph in text.strip().split("\n\n")]
+    rng, pairs = random.Random(seed), []
+
+    def sentence(line, subject, value):
+        return rng.choice(line.removeprefix("1 ").split(" | ")).replace("X", subject).replace("Y", value) + "."
+
+    for _ in range(count):
+        x, y, other = ("".join(rng.sample(_SYLLABLES, rng.randint(2, 3))).title() for _ in range(3))
+        line, rival = rng.sample(rng.choice(families), 2)
+        hypothesis, label = rng.choice(
+            [(sentence(line, x, y), "entailment"), (sentence(rival, x, y), "neutral")] * 3
+            + [(sentence(line, x, other), "contradiction" if line.startswith("1") else "neutral")]
+        )
+        pairs.append((sentence(line, x, y), hypothesis, label))
+    return pairs
 
 
 def generated(count, seed):

@@ -16,6 +16,8 @@ class Stage:
     """The draws of each subject in written/chats."""
     others: float
     """The share of the usual number of rows from every other source."""
+    augmented: bool = False
+    """Whether it has the rows of augmenting.py, and the pairs about relations."""
 
 
 def _recipe(learning_rate: float) -> Recipe:

@@ -86,7 +86,7 @@ def test_a_copied_sentence_is_supported_among_its_lookalikes(checker):
 def test_a_record_is_cited_by_path_and_its_json_by_offsets_too(checker):
     record = {"hotel": "Lido", "opened": date(1999, 5, 1), "rooms": [{"kind": "Twin", "price": "$80"}]}
     citations = checker.check("A Twin room costs $80.", record).claims[0].citations
-    assert ("/rooms/0/price", None, None) in [(citation.path, citation.start, citation.end) for citation in citations]
+    assert ("/rooms/0", None, None) in [(citation.path, citation.start, citation.end) for citation in citations]
     text = json.dumps({"note": "Café shut.\nThe pool is heated."})
     [best, *_] = checker.check("The pool is heated.", text).claims[0].citations
     assert (best.path, text[best.start : best.end], best.text) == (

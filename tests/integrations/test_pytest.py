@@ -17,7 +17,7 @@ def test_a_failure_shows_the_failed_claim_and_its_evidence():
         "The evidence supports 1 of 2 claims (score 0.00, threshold 0.5).",
         "",
         "contradicted: Refunds take 15 working days.",
-        '  "15": the evidence says 5',
+        '  "15": the evidence says 5 working days',
         "  evidence (policy.md): Refunds take 5 working days.",
     ]
 

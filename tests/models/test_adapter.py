@@ -95,7 +95,7 @@ def test_a_missing_cut_or_changed_file_is_named(folder, name, damage):
 
 
 @pytest.mark.parametrize(
-    ("change", "message"), [({"format_version": 2}, "Upgrade factrail"), ({"base": None}, "no valid base")]
+    ("change", "message"), [({"format_version": 3}, "Upgrade factrail"), ({"base": None}, "no valid base")]
 )
 def test_a_newer_or_incomplete_manifest_is_refused(folder, change, message):
     path = folder / "adapter.json"

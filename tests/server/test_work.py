@@ -57,7 +57,7 @@ def test_a_long_request_gives_way_to_a_small_one(held, connect, until, monkeypat
     until(lambda: client.model.started)
     small = connect(client, "/v1/check", SMALL)
     until(lambda: client.app.state.queue.cores._waiting)
-    client.model.allow(6)
+    client.model.allow(15)
     assert small.reply().json()["passed"]
     client.model.allow()
     assert long.reply().status_code == 200

@@ -15,7 +15,7 @@ from factrail.checking.flags import flag_words
 from factrail.checking.incremental import IncrementalCheck
 from factrail.checking.inputs import Evidence, Limits, Question
 from factrail.checking.pipeline import Pipeline
-from factrail.checking.profile import Profile, own_profile, read_profile
+from factrail.checking.profile import Profile, own_profile, read_profile, why_stale
 from factrail.checking.streaming import Chunks, ClaimStream
 from factrail.checking.verdict import DEFAULT_THRESHOLD, ClaimVerdict, Doubt, Verdict, valid_threshold
 from factrail.errors import InputError
@@ -82,7 +82,7 @@ class Checker:
             )
         self._pipeline = Pipeline.of(model, self.threads)
         self._profile = profile or own_profile(model)
-        self._why_stale = self._profile.why_stale(model)
+        self._why_stale = why_stale(self._profile, model)
         # A low threshold that was fitted to other scores could let everything through.
         self.threshold = float(threshold or max(self._profile.threshold, DEFAULT_THRESHOLD if self._why_stale else 0))
         self._embedder = load_embedder(self.threads)

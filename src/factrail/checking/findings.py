@@ -12,8 +12,8 @@ from factrail.models.protocols import Judgement
 
 # Entailment models call unrelated sentences contradictions.
 _RELATED = 0.35
-# To dismiss a number with no source, as in "confidence: 0.9", the model must be surer than to dismiss mere words.
-_DOUBT, _DOUBT_BESIDE_A_NUMBER = 0.5, 0.1
+# To dismiss a number with no source, as in "confidence: 0.9", or anything without evidence, the model must be surer.
+_DOUBT, _DOUBT_WITHOUT_SOURCE = 0.5, 0.1
 _LEAST_PROBABILITY = 1e-6
 
 
@@ -41,7 +41,7 @@ class Finding:
     def is_claim(self) -> bool:
         """A segment is left out of the verdict only if the model finds no claim in it, and nothing wrong either."""
         doubt = max(self.judgement.claim, 1 - self.judgement.entailment)
-        return doubt >= (_DOUBT_BESIDE_A_NUMBER if self.has_wrong_quantity else _DOUBT)
+        return doubt >= (_DOUBT_WITHOUT_SOURCE if self.must_fail else _DOUBT)
 
     @property
     def has_wrong_quantity(self) -> bool:

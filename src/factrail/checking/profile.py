@@ -40,14 +40,6 @@ class Profile:
     format: int = FORMAT
     """Format 1 was fitted to the scores of release 0.1.0, which read each claim alone."""
 
-    def why_stale(self, model: Entailer) -> str | None:
-        """Why its scores are not the ones that it was fitted to, if they are not."""
-        if self.format < FORMAT:
-            return "The profile was fitted to the scores of an earlier factrail"
-        if self.revision not in (None, model.revision):
-            return f"The profile was fitted to {self.model} ({self.revision}), not to {model.name} ({model.revision})"
-        return None
-
     def score(self, finding: Finding) -> float:
         """How well the evidence supports the claim, from 0 to 1."""
         if finding.must_fail:
@@ -66,6 +58,16 @@ class Profile:
         fields = asdict(self)
         with atomic_write(os.fspath(path)) as file:
             print(json.dumps({"factrail_profile": fields.pop("format"), **fields}, indent=2), file=file)
+
+
+def why_stale(profile: Profile, model: Entailer) -> str | None:
+    """Why `model`'s scores are not the ones that `profile` was fitted to, if they are not."""
+    if profile.format < FORMAT:
+        return "The profile was fitted to the scores of an earlier factrail"
+    if profile.revision not in (None, model.revision):
+        fitted, loaded = f"{profile.model} ({profile.revision})", f"{model.name} ({model.revision})"
+        return f"The profile was fitted to {fitted}, not to {loaded}"
+    return None
 
 
 def own_profile(model: Entailer) -> Profile:

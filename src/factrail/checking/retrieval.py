@@ -36,7 +36,7 @@ _TURN_COST = 1.2
 _PASSAGE_FLOOR, _CHUNK_FLOOR = 0.33, 0.2
 # A relevant passage of this size is read whole if there is room, since any field or sentence may qualify the others.
 _SHORT_PASSAGE_TOKENS = 260
-_CITED_SHARE = 0.6
+_CITED_SHARE = 0.7
 _MAX_CITATIONS = 4
 
 Matrix = NDArray[np.float32]
@@ -142,12 +142,11 @@ def retrieve(
     held = set().union(*(candidates[column].terms for column in chosen))
     matches = []
     for row, weights in enumerate(shares[: len(segments)]):
-        ranked = sorted(chosen, key=lambda column: -value[row, column])[:_MAX_CITATIONS]
-        cited = [ranked[0], *(c for c in ranked[1:] if own[row, c] >= _CITED_SHARE * own[row, ranked[0]] > 0)]
+        ranked = sorted(chosen, key=lambda column: -value[row, column])
         words = [term for term in weights if term.isalpha()]
         matches.append(
             Match(
-                cited=tuple(candidates[column].chunk for column in cited),
+                cited=_cited([(candidates[column], own[row, column]) for column in ranked], set(weights)),
                 similarity=float(similarity[row].max()),
                 topic_similarity=float(similarity[[row, *range(len(segments), len(queries))]].max()),
                 coverage=1 - sum(weights[term] for term in words if term not in held),
@@ -245,6 +244,17 @@ def _take_turns(
         turns[row] += 1
         worth[row, has[column] > 0] = _COVERED_VALUE
     return chosen
+
+
+def _cited(ranked: list[tuple[_Candidate, float]], missing: set[str]) -> tuple[Chunk, ...]:
+    """The best chunk, and those after it that are nearly as relevant or have a rare word that the others lack."""
+    cited: list[Chunk] = []
+    for candidate, relevance in ranked[: 2 * _MAX_CITATIONS]:
+        adds = any(term_weight(term) == 1 for term in missing & candidate.terms)
+        if not cited or adds or relevance >= _CITED_SHARE * ranked[0][1] > 0:
+            cited.append(candidate.chunk)
+            missing -= candidate.terms
+    return tuple(cited[:_MAX_CITATIONS])
 
 
 def _shares(query: str, indexes: Sequence[Index]) -> dict[str, float]:

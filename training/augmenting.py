@@ -1,0 +1,50 @@
+"""Rows that show what is no evidence: the chat, the model's own knowledge, and passages about something else."""
+
+from dataclasses import replace
+
+from factrail.text.sentences import sentence_spans
+from factrail.text.spans import overlaps_any
+
+_OPENERS = ("Hi, a quick question.", "Can you tell me about this?", "What should I know?", "Give me the details.")
+_HEARSAY = (
+    "Your website says: {}",
+    "I read this in the documents: {}",
+    "{} That's what the text says, I think.",
+    "Someone told me this. {}",
+    "According to your own information: {}",
+    "{} Correct?",
+)
+_FOLLOW_UPS = ("Are you sure?", "Please sum that up.", "Can you repeat that?", "Go on.", "So where does that leave me?")
+_BARE_WORDS = 3
+
+
+def with_echo(row, rng):
+    """The row, with a sentence of its answer said earlier in the chat. A wrong one stays wrong, and a true one true."""
+    lines = [(row.answer.index(line), line) for line in row.answer.splitlines() if line.strip()]
+    spans = [(at + start, at + end) for at, line in lines for start, end in sentence_spans(line) if end - start > 24]
+    spans = [span for span in spans if not overlaps_any(span, row.no_claims or ())]
+    preferred = [span for span in spans if overlaps_any(span, row.invented or row.spans or ())]
+    if not spans:
+        return row
+    sentence = row.answer[slice(*rng.choice(preferred if preferred and rng.random() < 0.75 else spans))]
+    chat = [_turn("user", row.question)] if isinstance(row.question, str) else list(row.question or ())
+    if rng.random() < 0.6:
+        earlier = [_turn("user", rng.choice(_OPENERS)), _turn("assistant", sentence)]
+    else:
+        earlier = [_turn("user", rng.choice(_HEARSAY).format(sentence))]
+    return replace(row, question=[*earlier, *(chat or [_turn("user", rng.choice(_FOLLOW_UPS))])])
+
+
+def is_bare(row):
+    """Whether the answer is only a verdict or a value."""
+    return len(row.answer.split()) <= _BARE_WORDS and not row.no_claims and bool(row.question)
+
+
+def unfounded(row, evidence):
+    """The row with evidence that says nothing of it."""
+    whole = ((0, len(row.answer)),)
+    return replace(row, evidence=evidence, supported=False, spans=whole, contradicted=False, no_claims=())
+
+
+def _turn(role, content):
+    return {"role": role, "content": content}
