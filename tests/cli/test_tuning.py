@@ -17,7 +17,7 @@ def rows():
     for thing in THINGS:
         for colour, other in COLOURS:
             evidence = f"The seller hopes that the {thing} is {colour}."
-            yield {"context": evidence, "response": f"The {thing} is {colour}.", "label": "yes"}
+            yield {"context": evidence, "response": f"The {thing} is painted {colour}.", "label": "yes"}
             yield {"context": evidence, "response": f"Volcanoes are {other} inside.", "label": "no"}
 
 
@@ -35,7 +35,7 @@ def test_a_profile_fitted_to_a_spreadsheet_changes_verdicts(cli, checker, tmp_pa
     report = json.loads(result.stdout)
     assert report["after"]["balanced_accuracy"]["value"] > report["before"]["balanced_accuracy"]["value"] + 0.2
     assert "only 20 true answers" in result.stderr
-    answer, evidence = "The sofa is red.", "The seller hopes that the sofa is red."
+    answer, evidence = "The sofa is painted red.", "The seller hopes that the sofa is red."
     assert not checker.check(answer, evidence).passed
     assert cli("check", answer, "--evidence", evidence, "--profile", profile).returncode == 0
     assert not Checker(profile=profile).check("The sofa is 3 m long.", "The sofa is 2 m long.").passed
@@ -133,7 +133,9 @@ def test_training_learns_a_users_standard_and_the_adapter_loads(cli, tmp_path, m
     assert report["held_out_rows"] == 8
     assert report["after"]["false_block_rate"]["value"] < report["before"]["false_block_rate"]["value"]
     assert (
-        cli("check", "The van is grey.", "-e", "The seller hopes that the van is grey.", "--model", folder).returncode
+        cli(
+            "check", "The van is painted grey.", "-e", "The seller hopes that the van is grey.", "--model", folder
+        ).returncode
         == 0
     )
     assert read_profile(folder / "profile.json").notes["rows"] == 8

@@ -44,11 +44,9 @@ class Profile:
         """How well the evidence supports the claim, from 0 to 1."""
         if finding.must_fail:
             return 0.0  # No weight and no threshold may let it through.
-        signals = finding.signals()
-        total = sum(weight * signals[name] for name, weight in self.weights.items())
-        if signals["coverage"] == 1 and signals["support"] < 0:
-            # The premise has every word, but in other roles. Only the model can see that, so nothing outvotes it.
-            total = min(total, self.weights.get("support", 0.0) * signals["support"])
+        total = min(
+            sum(weight * view.get(name, 0.0) for name, weight in self.weights.items()) for view in views(finding)
+        )
         return (1 + math.tanh(total / 2)) / 2
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -58,6 +56,15 @@ class Profile:
         fields = asdict(self)
         with atomic_write(os.fspath(path)) as file:
             print(json.dumps({"factrail_profile": fields.pop("format"), **fields}, indent=2), file=file)
+
+
+def views(finding: Finding) -> list[dict[str, float]]:
+    """The sets of signals that a claim is weighed by. It scores as the lowest."""
+    signals = finding.signals()
+    if signals["coverage"] == 1 and signals["support"] < 0:
+        # The premise has every word, but in other roles. Only the model can see that, so nothing outvotes it.
+        return [signals, {"support": signals["support"]}]
+    return [signals]
 
 
 def why_stale(profile: Profile, model: Entailer) -> str | None:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from factrail.checking.findings import Finding
-from factrail.checking.profile import SIGNALS, Profile
+from factrail.checking.profile import SIGNALS, Profile, views
 from factrail.evaluation.intervals import Floats
 
 Findings = Sequence[Finding]
@@ -28,7 +28,7 @@ def fit_weights(
 ) -> dict[str, float]:
     """Logistic regression on each answer's worst claim, which is chosen again as the weights change."""
     usable = [
-        (np.array([[finding.signals()[name] for name in SIGNALS] for finding in findings]), label, share)
+        (np.array([[view.get(name, 0.0) for name in SIGNALS] for f in findings for view in views(f)]), label, share)
         for findings, label, share in zip(answers, supported, importance, strict=True)
         if findings and not any(finding.must_fail for finding in findings)
     ]
