@@ -290,3 +290,16 @@ def test_any_text_gives_chunks_whose_citations_lie_in_it(text):
     for chunk in chunks:
         assert 0 <= chunk.citation.start < chunk.citation.end <= len(text)
     assert bool(render(chunks)) == bool(chunks)
+
+
+def test_comments_are_unseen_and_open_tasks_stay_open():
+    text = "<!-- Old:\n\n$9 -->\nIt costs <!-- $7 --> $8. Type `<!-- c -->`.\n\nTasks:\n- [ ] Audit\n- [x] Backup"
+    chunks = chunks_of(text)
+    assert [(chunk.context, chunk.text) for chunk in chunks] == [
+        ("", "It costs $8."),
+        ("", "Type <!-- c -->."),
+        ("", "Tasks:"),
+        ("Tasks", "TODO: Audit"),
+        ("Tasks", "Backup"),
+    ]
+    assert chunks[3].citation.text == "[ ] Audit"

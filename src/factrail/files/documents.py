@@ -12,11 +12,12 @@ from factrail.files.columns import ColumnFinder
 from factrail.files.encoding import using_encoding
 from factrail.files.formats.delimited import read_delimited
 from factrail.files.formats.json_rows import LINE_SUFFIXES
-from factrail.files.formats.markdown import as_rendered, sheets_to_markdown
+from factrail.files.formats.markdown import sheets_to_markdown
 from factrail.files.formats.workbook import read_sheets
 from factrail.files.json_text import as_typed, read_json
 from factrail.files.limits import require_short_evidence
 from factrail.files.opening import kind_of, open_text, read_text, require_size, suffix_of
+from factrail.text.visible import as_rendered
 
 _HTML_OPENING = re.compile(r"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html)\b", re.IGNORECASE)
 # Indentation and escapes make a JSON file longer than the evidence in it.

@@ -1,4 +1,4 @@
-"""Evidence as a person sees it: without colour codes, escapes, tags, cue timings or struck-out words."""
+"""Evidence as a person sees it: without comments, colour codes, escapes, tags, cue timings or struck-out words."""
 
 import html
 import re
@@ -12,6 +12,11 @@ _HIDDEN = re.compile(
     r"|~(?<![~`]~)~(?=[^\s~])(?:[^~\n]|~(?!~)|\n(?!\s*\n))++~~"
     r"|<(?<!`<)(?:del|s|strike)(?: [^<>]*+)?>(?:(?!</?(?:del|s|strike)\b)[\s\S])*+</(?:del|s|strike)>"
 )
+_CODE_COMMENT_OR_TASK = re.compile(
+    r"(?ms)^ *+(`{3,}+|~{3,}+).*?(?:^ *+\1|\Z)|(?<!`)(`++)[^`\n]*+\2|(?P<comment>^ {0,3}<!--.*?(?:-->|\Z)"
+    r"|<!--(?:(?!<!--|\n\n).)*?-->)|^[ \t>]*+(?P<task>(?:[-*+]|\d++[.)]) ++(?P<box>\[ \]))"
+)
+_OPEN_TASK = "TODO:"
 _ESCAPED_TEXT = re.compile(r"[.!?]\\n|\\n\\n")
 _QUOTED_VALUE = re.compile(r"""[\[{(=]["']""")
 _ESCAPED_BREAK = re.compile(r"(?:\\r)?\\n")
@@ -39,7 +44,10 @@ _ESCAPE = re.compile(r"(?:\\u[0-9a-fA-F]{4})+|\\x[0-9a-fA-F]{2}|\\U00(?:0[0-9a-f
 
 def visible(text: str) -> Excerpt:
     """A whole text without what is hidden or struck out, and with HTML's blocks and subtitles laid out in lines."""
-    shown = Excerpt.of(text).remove(_HIDDEN)
+    shown = Excerpt.of(text)
+    if "<!--" in text or "[ ]" in text:
+        shown = shown.replace(_CODE_COMMENT_OR_TASK, _as_shown)
+    shown = shown.remove(_HIDDEN)
     if "\n" not in text.strip() and _ESCAPED_TEXT.search(text) and not _QUOTED_VALUE.search(text):
         shown = shown.replace(_ESCAPED_BREAK, lambda _: "\n")
     if _SUBTITLES.match(shown.text) and _CUE.search(shown.text):
@@ -48,6 +56,11 @@ def visible(text: str) -> Excerpt:
         shown = shown.replace(_HTML_TABLE, lambda table: _as_pipe_table(shown[slice(*table.span())]))
         shown = shown.replace(_HTML_BLOCK, lambda tag: _as_markdown(tag[1]))
     return shown
+
+
+def as_rendered(markdown: str) -> str:
+    """A Markdown file with its comments blanked and its open tasks marked as such. No offset changes."""
+    return _CODE_COMMENT_OR_TASK.sub(lambda match: _as_shown(match, keeps_length=True).text, markdown)
 
 
 def readable(markdown: str) -> str:
@@ -72,6 +85,16 @@ def unescaped(string: Excerpt) -> Excerpt:
     if "\\" not in string.text:
         return string
     return string.replace(_ESCAPE, lambda escape: string[slice(*escape.span())].spelled(_unescape(escape[0])))
+
+
+def _as_shown(match: re.Match[str], keeps_length: bool = False) -> Excerpt:
+    """A comment as spaces, and an open task after a word for its box. That word needs the bullet's room too."""
+    whole = Excerpt(match[0], range(*match.span()))
+    if match["task"]:
+        part = "task" if keeps_length else "box"
+        place = match.start(part) - match.start()
+        return Excerpt.join([whole[:place], whole[place:].spelled(_OPEN_TASK.ljust(len(match[part])))])
+    return Excerpt(re.sub(r".", " ", match[0]), whole.origins) if match["comment"] else whole
 
 
 def _unescape(escape: str) -> str:

@@ -16,21 +16,6 @@ RAISED = "\ue000{}\ue001"
 # What can take an exponent: ten, one digit that is no price, or a unit or a variable of up to three letters.
 _BASE = r"(?<=(?<![\d.,$£€])10)|(?<=(?<![\d.,$£€])\d)|(?<=[^\W\d_])(?<![^\W\d_]{4})|(?=\ue000[-−+])"
 _RAISED = re.compile(rf"({_BASE})?\ue000([^\ue000\ue001]*)\ue001")
-_CODE_COMMENT_OR_TASK = re.compile(
-    r"(?ms)^ *(`{3,}+|~{3,}+).*?(?:^ *\1|\Z)|(`++)[^`\n]*+\2"
-    r"|(?P<comment>^ {0,3}<!--.*?(?:-->|\Z)|<!--(?:(?!<!--|\n\n).)*?-->)|^[ \t>]*+(?P<task>(?:[-*+]|\d+[.)]) +\[ \])"
-)
-
-
-def as_rendered(markdown: str) -> str:
-    """A Markdown file with its comments blanked and its open tasks marked as such. No offset changes."""
-
-    def shown(match: re.Match[str]) -> str:
-        if match["task"]:
-            return match[0].replace(match["task"], "TODO:".ljust(len(match["task"])))
-        return re.sub(r".", " ", match[0]) if match["comment"] else match[0]
-
-    return _CODE_COMMENT_OR_TASK.sub(shown, markdown)
 
 
 def tidy(text: str) -> str:
