@@ -1,5 +1,7 @@
 import json
 import re
+import time
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
@@ -7,6 +9,8 @@ from hypothesis import strategies as st
 
 from factrail.checking.markup import lay_out
 from factrail.checking.segments import find_segments
+from factrail.checking.trimming import without
+from factrail.checking.windows import split_into_windows
 
 
 def segments(answer, sources=()):
@@ -40,6 +44,26 @@ def texts(answer, sources=()):
         ("👍", ["👍"]),
         (r"It holds \(1{,}200\) litres at $20^\circ\text{C}$.", ["It holds 1,200 litres at 20°C."]),
         ("Tea is $2^1 and jam is $3.", ["Tea is $2^1 and jam is $3."]),
+        (r"Solve \(\left(x\right) \geq 2\).", ["Solve (x) ≥ 2."]),
+        ("It is free. The </think> tag ends it.", ["It is free.", "The </think> tag ends it."]),
+        ("It is free.\n</think>", ["It is free.", "</think>"]),
+        ("```python\nx = 1\n``` It is free\n\nno fee", ["It is free", "no fee"]),
+        ("- ```sh\n  ls\n  ```\n- fee = $5", ["fee = $5"]),
+        ('```python title="a.py"\nx = 1\n```\nfee = $5', ["fee = $5"]),
+        ("> ```\n> x = 1\n\nfee = $5", ["fee = $5"]),
+        ("```Parking is free\n```", ["Parking is free"]),
+        ("Use `<div>`, `a[1]`, `**/*.js` or `__init__`.", ["Use <div>, a[1], **/*.js or __init__."]),
+        ("It holds if a <b and c> d.", ["It holds if a <b and c> d."]),
+        ('<a href="https://a.example"><b>Book</b></a>', ["Book (https://a.example)"]),
+        ("Ages [18-65] score [1, 100].", ["Ages [18-65] score [1, 100]."]),
+        ("| | Free |\n|-|-|\n| Tea |", ["Free", "Tea"]),
+        ("> | Card | Fee |\n> |-|-|\n> | Gold | $5 |", ["Card | Fee", "Card: Gold; Fee: $5"]),
+        ("Hi.\r\rCard | Fee\r-|-\rGold | $5", ["Hi.", "Card | Fee", "Card: Gold; Fee: $5"]),
+        (
+            '{"fees": {}, "tolls": [ ], "note": "", "price": "$$"}',
+            ["fees: none", "tolls: none", "note: none", "price: $$"],
+        ),
+        ('{"free": {"a": {"b": {"c": 1, "d": 2}}}}', ["free a b c: 1", "a b d: 2"]),
     ],
 )
 def test_every_visible_word_is_read(answer, expected):
@@ -68,6 +92,55 @@ def test_only_syntax_is_left_out(answer):
     assert texts(answer, ["Lund et al., 2019"]) == ["The toll is $8."]
 
 
+def test_a_word_that_a_source_has_in_its_name_is_no_marker():
+    answer = "Parking (free) is near (free parking). It opened (2023) in May (Parking, 2023)."
+    assert texts(answer, ["docs/free-parking.md", "Parking report 2023"]) == [
+        "Parking (free) is near.",
+        "It opened (2023) in May.",
+    ]
+
+
+def test_a_long_header_is_read_once():
+    header, row = segments(f"| {'word ' * 50}| Fee |\n|-|-|\n| Gold | $5 |")
+    assert header.end < row.start
+
+
+def test_the_parts_of_a_field_with_a_long_key_do_not_overlap():
+    model = SimpleNamespace(max_tokens=60, count_tokens=lambda pair: len(" ".join(pair).split()))
+    windows = split_into_windows(segments(json.dumps({"word " * 90: "free"})), model, 1)
+    edges = [edge for window in windows for edge in (window.segments[0].start, window.segments[0].end)]
+    assert len(edges) > 2
+    assert edges == sorted(edges)
+
+
+@pytest.mark.parametrize(
+    ("answer", "failed", "expected"),
+    [
+        ('<think>Hm.</think>{"a": "Tea", "b": "Jam"}', [0], '<think>Hm.</think>{"a": null, "b": "Jam"}'),
+        ('{"a": { }, "b": "Jam"}', [0], '{"a": null, "b": "Jam"}'),
+        ("| A | B |\n|-|-|\n| 1 | 2 |\n| 3 | 4 |", [0, 1], "| | |\n|-|-|\n| 3 | 4 |"),
+        ("| A | B |\n|-|-|\n| 1 | 2 |\n\nJam", [0, 1], "Jam"),
+        ("- [ ] Tea\n- [x] Jam", [0], "- [x] Jam"),
+        ("<ul><li>Tea</li><li>Jam</li></ul>", [0], "<ul><li>Jam</li></ul>"),
+    ],
+)
+def test_cutting_segments_out_leaves_valid_markup(answer, failed, expected):
+    spans = [(segment.start, segment.end) for segment in segments(answer)]
+    cuts = [spans[place] for place in failed]
+    assert without(answer, cuts, [span for span in spans if span not in cuts]) == expected
+
+
+@pytest.mark.parametrize(
+    ("answer", "sources"),
+    [("```" + " " * 99_000 + "!", 0), ("It is (Not here). " * 3_000, 5_000)],
+    ids=["spaces after a fence", "brackets and sources"],
+)
+def test_time_is_not_quadratic(answer, sources):
+    started = time.process_time()
+    segments(answer, [f"Report {number} here" for number in range(sources)])
+    assert time.process_time() - started < 5
+
+
 def test_a_segment_spans_its_markup_and_keeps_its_markers():
     answer = "**Tea** is hot [1, 3]. Ice is cold.[2] *Jam* is sweet (passage 4)."
     assert [(answer[s.start : s.end], s.markers) for s in segments(answer)] == [
@@ -94,7 +167,7 @@ def test_a_field_is_read_after_its_keys_and_null_states_nothing():
 
 PARTS = [
     *["Ada is here. ", "costs $5", "\n", "\n\n", "\n- ", "**", ":", "🙂", " [1]", "| cell |", "\n|-|-|\n", "?", "\n# "],
-    *["\n> ", "\n```\n", "~~", "(", ")", "[", "]", "<li>", "`", "\n---\n", "\r\n", "_", "$", '"'],
+    *["\n> ", "\n```\n", "~~", "(", ")", "[", "]", "<li>", "`", "\n---\n", "\r\n", "_", "$", '"', "\r"],
 ]
 
 

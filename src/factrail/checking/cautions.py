@@ -1,8 +1,8 @@
 """The warnings of a verdict: what a reader should know that does not change it."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 
 from factrail.checking.case import Case
 from factrail.checking.findings import Finding
@@ -56,17 +56,22 @@ def _about_markers(findings: list[Finding], documents: list[Document], index: In
     is_numbered = all(source.isdecimal() and len(source) < 9 for source in sources)
     numbers = list(map(int, sources)) if is_numbered else range(1, len(documents) + 1)
     # The chunks of one document may share its number.
-    places = defaultdict(list)
-    for place, number in enumerate(numbers):
-        places[number].append(place)
+    known = set(numbers)
+
+    @cache
+    def holders(term: str) -> tuple[set[int], set[int]]:
+        """The places and the numbers of the passages that have the term."""
+        places = {index.chunks[place].passage for place in index.places.get(term, ())}
+        return places, {numbers[place] for place in places}
+
     for finding in findings:
         claim, best = finding.segment, finding.match.cited[0].passage
         for number in claim.markers:
-            if number not in places:
+            if number not in known:
                 yield f"The claim at character {claim.start} cites [{number}], but there is no such passage."
-        named = [place for number in claim.markers for place in places.get(number, ())]
-        terms = [term for term in content_terms(claim.text) if index.mentions(term, best)]
-        held = sum(any(index.mentions(term, place) for place in named) for term in terms)
+        named = known.intersection(claim.markers)
+        terms = [term for term in content_terms(claim.text) if best in holders(term)[0]]
+        held = sum(not named.isdisjoint(holders(term)[1]) for term in terms)
         if named and held < _WRONG_PASSAGE_SHARE * len(terms):
-            cited = "".join(f"[{number}]" for number in claim.markers if number in places)
+            cited = "".join(f"[{number}]" for number in claim.markers if number in known)
             yield f"The claim at character {claim.start} cites {cited}, but its evidence is in [{numbers[best]}]."

@@ -32,12 +32,12 @@ class IncrementalCheck:
         """The findings of the whole answer."""
         windows = self._pipeline.windows(answer, self.case)
         self._judge_new(windows)
-        return [finding for window in windows for finding in self._judged[_start(window)][1]]
+        return [finding for place in range(len(windows)) for finding in self._judged[place][1]]
 
     def _judge_new(self, windows: list[Window]) -> list[Finding]:
-        new = [window for window in windows if self._judged.get(_start(window), (None,))[0] != window]
-        found = self._pipeline.judge(new, self.case) if new else []
-        self._judged |= {_start(window): (window, findings) for window, findings in zip(new, found, strict=True)}
+        new = {place: window for place, window in enumerate(windows) if self._judged.get(place, (None,))[0] != window}
+        found = self._pipeline.judge([*new.values()], self.case) if new else []
+        self._judged |= {place: (new[place], findings) for place, findings in zip(new, found, strict=True)}
         return [finding for findings in found for finding in findings]
 
 
@@ -46,7 +46,3 @@ def _before_open_quotation(draft: str) -> str:
     line = draft.rfind("\n") + 1
     opening = _OPENING_MARK.search(_ENCLOSED.sub(lambda match: " " * len(match[0]), draft[line:]))
     return draft[: line + opening.start()] if opening else draft
-
-
-def _start(window: Window) -> int:
-    return window.segments[0].start

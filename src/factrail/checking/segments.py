@@ -2,21 +2,22 @@
 
 import re
 import unicodedata
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from factrail.checking.markup import Layout, as_rendered, cited_numbers
+from factrail.checking.markup import Layout, SourceNames, as_rendered, cited_numbers
 from factrail.text.excerpt import Excerpt
 from factrail.text.markdown import Block, read_blocks
-from factrail.text.records import Field, key_in_words, object_names
+from factrail.text.records import Field, Path, key_in_words, object_names
 from factrail.text.sentences import sentence_spans
 
 # A longer heading, lead-in, column header or key is not repeated with each segment under it.
 _MAX_CONTEXT_LENGTH = 160
 # Of a list that is written on one line: "Steps: 1. Wash. 2. Dry."
 _ITEM_NUMBER = re.compile(r"\d{1,2}\.")
+_LINE = re.compile(r"([^\r\n]*)(?:\r\n|\r|\n|\Z)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,12 +42,13 @@ class Segment:
 
 def find_segments(layout: Layout, sources: Collection[str] = ()) -> list[Segment]:
     """An answer's segments, in order. The name of one of `sources` in brackets is a citation marker."""
-    segments = list(_of_prose(Excerpt.of(layout.prose), sources))
-    segments += [segment for record in layout.records for segment in _of_record(record.fields, sources)]
+    names = SourceNames(sources)
+    segments = list(_of_prose(Excerpt.of(layout.prose), names))
+    segments += [segment for record in layout.records for segment in _of_record(record.fields, names)]
     return sorted(segments, key=lambda segment: segment.start)
 
 
-def _of_prose(prose: Excerpt, sources: Collection[str]) -> Iterator[Segment]:
+def _of_prose(prose: Excerpt, sources: SourceNames) -> Iterator[Segment]:
     above: list[tuple[int, str]] = []  # Each with the depth that a block must exceed to stand under it.
     for block in _with_header_rows(read_blocks(prose), prose):
         depth = {"heading": -2, "item": block.indent, "row": 0}.get(block.kind, -1)
@@ -60,20 +62,27 @@ def _of_prose(prose: Excerpt, sources: Collection[str]) -> Iterator[Segment]:
             above.append((depth, found[-1].text))
 
 
-def _with_header_rows(blocks: list[Block], prose: Excerpt) -> Iterator[Block]:
+def _with_header_rows(blocks: list[Block], prose: Excerpt) -> list[Block]:
     """A table's header is read with each row, and as a row of its own, since it may claim something."""
-    last = None
-    for block in blocks:
-        first = next((span[0] for header, _ in block.cells if (span := header.span())), None)
-        if first not in (None, last):
-            place = bisect_left(prose.origins, first)
-            line = prose[prose.text.rfind("\n", 0, place) + 1 : prose.text.find("\n", place)].strip()
-            yield Block("row", line, cells=((line[:0], line.strip("| ")),))
-        last = first
-        yield block
+    if all(block.kind != "row" for block in blocks):
+        return blocks
+    lines = [line.span(1) for line in _LINE.finditer(prose.text)]
+
+    def line_of(block: Block) -> int:
+        return bisect_right(lines, bisect_left(prose.origins, _span(block.content)[0]), key=lambda line: line[0]) - 1
+
+    numbered = [(line_of(block), block) for block in blocks if block.content]
+    rows = {number for number, block in numbered if block.kind == "row"}
+    headers = {number - 2 for number in rows if number - 1 not in rows}
+    numbered = [(number, block) for number, block in numbered if number not in headers]
+    for number in headers:
+        line = prose[slice(*lines[number])].strip()
+        line = line[len(line) - len(line.text.lstrip("> \t")) :]
+        numbered.append((number, Block("row", line, cells=((line[:0], line.strip("| ")),))))
+    return [block for _, block in sorted(numbered, key=lambda entry: entry[0])]
 
 
-def _of_sentences(block: Block, sources: Collection[str]) -> Iterator[Segment]:
+def _of_sentences(block: Block, sources: SourceNames) -> Iterator[Segment]:
     """The block is rendered before it is cut, since a marker or a link may hold full stops."""
     rendered = as_rendered(block.content, sources)
     if rendered.text.startswith(":"):  # A footnote, less its marker.
@@ -102,7 +111,7 @@ def _sentence_spans(text: str) -> Iterator[tuple[int, int]]:
             opening = None
 
 
-def _of_row(row: Block, sources: Collection[str]) -> Iterator[Segment]:
+def _of_row(row: Block, sources: SourceNames) -> Iterator[Segment]:
     """A row is one segment, with each cell after its column's header."""
     parts: list[Excerpt | str] = []
     for header, cell in row.cells:
@@ -113,23 +122,36 @@ def _of_row(row: Block, sources: Collection[str]) -> Iterator[Segment]:
         yield Segment(*_span(row.content), words, markers=cited_numbers(row.content.text))
 
 
-def _of_record(fields: list[Field], sources: Collection[str]) -> Iterator[Segment]:
+def _of_record(fields: list[Field], sources: SourceNames) -> Iterator[Segment]:
     names = object_names(fields)
+    read: set[Path] = set()
     for field in (field for field in fields if not field.is_unknown):  # Null states nothing.
         owners = (names.get(field.path[:depth]) for depth in range(len(field.path)))
         context = tuple(name.value.text for name in owners if name and name is not field)[-3:]
-        keys = [key_in_words(step) for step in field.path if isinstance(step, str)]
-        label = " ".join([key for key in keys[-3:-1] if len(key) <= _MAX_CONTEXT_LENGTH] + keys[-1:])
-        label = f"{label}: " if label else ""
+        label = _label(field.path, read)
         value = field.value
         if not field.is_string:
             value = value.spelled({"true": "yes", "false": "no", "[]": "none"}.get(value.text, value.text))
         found = list(_of_prose(value, sources))
+        if not found and label:  # The key is still read, before an empty value or one such as "$$".
+            shown = as_rendered(value, sources).text or ("" if value.text.strip() else "none")
+            if not shown and cited_numbers(value.text):
+                continue
+            found = [Segment(0, 0, Excerpt(shown or value.text, [field.value_start] * len(shown or value.text)))]
         if len(found) == 1:
             found = [replace(found[0], start=field.start, end=field.end)]
         for segment in found:
             words = Excerpt.join([label, segment.words]) if segment is found[0] else segment.words
             yield replace(segment, words=words, context=context, is_item=True, ends_block=False)
+
+
+def _label(path: Path, read: set[Path]) -> str:
+    """A field's nearest keys in words, after any above them that are not yet in `read`."""
+    keys = [(path[:depth], step) for depth, step in enumerate(path, 1) if isinstance(step, str)]
+    near = [place for place, key in keys[-3:-1] if len(key) <= _MAX_CONTEXT_LENGTH] + [place for place, _ in keys[-1:]]
+    label = " ".join(key_in_words(key) for place, key in keys if place in near or place not in read)
+    read.update(place for place, _ in keys)
+    return f"{label}: " if label else ""
 
 
 def _is_visible(words: Excerpt) -> bool:

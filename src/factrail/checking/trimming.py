@@ -5,7 +5,7 @@ import re
 from bisect import bisect_left
 from itertools import count
 
-from factrail.text.embedded import records_in
+from factrail.checking.markup import find_records
 from factrail.text.records import Field
 from factrail.text.spans import Span
 
@@ -16,7 +16,7 @@ def without(answer: str, cuts: list[Span], kept: list[Span]) -> str:
     """`answer` less the claims at `cuts`. In JSON, a value that has none of the claims at `kept` becomes null."""
     values: dict[Span, str] = {}
     in_prose = set(cuts)
-    for field in (field for record in records_in(answer, max_depth=len(answer)) for field in record.fields):
+    for field in (field for record in find_records(answer, max_depth=len(answer)) for field in record.fields):
         if inside := _inside(field, cuts):
             values[field.value_start, field.end] = _rest(field, inside) if _inside(field, kept) else "null"
             in_prose.difference_update(inside)
@@ -42,9 +42,25 @@ def _edited(text: str, cuts: list[Span], replacements: dict[Span, str]) -> str:
     parts, position = [], 0
     for (start, end), replacement in sorted(edits.items()):
         parts += [text[position:start], replacement]
-        position = end
+        position = max(position, end)
     text = "".join([*parts, text[position:]]).replace(f"**{mark}**", mark).replace(f"****{mark}", mark)
-    emptied_line = rf"(?m)^[ \t>]*(?:(?:[-*+•]|#+|\d+[.)])[ \t]+)?(?:{mark}[ \t]*)+(?:\r?\n|\Z)"
+    text = re.sub(rf"{mark}(?:[ \t]*+{mark})++", mark, text).replace(f"<li>{mark}</li>", mark)
+    text = _with_tables_whole(text, mark)
+    emptied_line = rf"(?m)^[ \t>]*(?:(?:[-*+•]|#+|\d+[.)])[ \t]+(?:\[[ xX]\][ \t]+)?)?(?:{mark}[ \t]*)+(?:\r?\n|\Z)"
     cut_in_line = rf"(?m)[ \t](?:{mark}[ \t]*)+(?=\r?$)|{mark}[ \t,;]*"
     text = re.sub(cut_in_line, "", re.sub(emptied_line, "", text))
     return re.sub(r"(\r?\n){3,}", r"\1\1", text).strip()
+
+
+def _with_tables_whole(text: str, mark: str) -> str:
+    """A table whose header is cut gets a blank one. If no row is left either, its rule goes too."""
+
+    def fixed(table: re.Match[str]) -> str:
+        if not table["kept"]:
+            return table["indent"] + mark + table["cut"]
+        blank = "|" + " |" * len(re.findall(r"-+", table["rule"]))
+        return table[0].replace(mark, blank, 1)
+
+    rule = r"\r?\n[ \t>]*+(?P<rule>(?=[^\n]*\|)[|:-][|: \t-]*+)(?![^\r\n])"
+    rows = rf"(?P<cut>(?:\r?\n[ \t>]*+{mark}[ \t]*+)*+)(?=(?P<kept>\r?\n[^\n]*\|)?)"
+    return re.sub(rf"(?m)^(?P<indent>[ \t>]*+){mark}[ \t]*+{rule}{rows}", fixed, text)

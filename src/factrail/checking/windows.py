@@ -5,7 +5,9 @@ from dataclasses import dataclass, replace
 
 from factrail.checking.segments import Segment
 from factrail.models.protocols import Entailer, Pair
+from factrail.text.excerpt import Excerpt
 from factrail.text.sentences import middle_break
+from factrail.text.spans import Span
 
 _WINDOW_TOKENS = 140
 # A window of this size closes at the end of a paragraph, which keeps a topic together and lets a stream go on.
@@ -54,9 +56,19 @@ def _sized(segments: Iterable[Segment], size: Callable[[Segment], int], most: in
             continue
         cut = middle_break(segment.text, 0, len(segment.text))
         halves = [half for half in (segment.words[:cut].strip(), segment.words[cut:].strip()) if half]
-        spans = [half.span() or (segment.start, segment.end) for half in halves]
+        spans = _spans(halves, segment)
         parts = (replace(segment, start=a, end=b, words=half) for half, (a, b) in zip(halves, spans, strict=True))
         yield from _sized(parts, size, most)
+
+
+def _spans(halves: list[Excerpt], segment: Segment) -> list[Span]:
+    """A half that is all label, such as a long key, takes half of the stretch that the other leaves."""
+    spans = [half.span() for half in halves]
+    if len(spans) == 2 and None in spans:
+        cut = ((spans[0][1] if spans[0] else segment.start) + (spans[1][0] if spans[1] else segment.end) + 1) // 2
+        if segment.start < cut < segment.end:
+            return [(segment.start, cut), (cut, segment.end)]
+    return [span or (segment.start, segment.end) for span in spans]
 
 
 def _earlier(before: list[Segment], group: list[Segment]) -> str:
