@@ -26,7 +26,9 @@ def _recipe(learning_rate: float) -> Recipe:
 
 _FIRST = ("rules", "hidden", "tools", "summaries")
 _SECOND = ("plain", "technical", "values", "prose", "verdicts")
+_THIRD = ("answers", "structured", "trends", "swaps")
 STAGES = [
     Stage(_recipe(5e-4), (0, 1, 0), dict.fromkeys(_FIRST, (0,)), 1.0),
     Stage(_recipe(4e-4), (0, 0.55, 1), dict.fromkeys(_FIRST, (1,)) | dict.fromkeys(_SECOND, (0, 1)), 0.9),
+    Stage(_recipe(2.5e-4), (0.55, 1, 1), dict.fromkeys(_THIRD, (0, 1)) | {"hidden": (2,)}, 0.7, augmented=True),
 ]

@@ -82,10 +82,6 @@ class Index:
                 self.places[term].append(place)
         self._embedder = embedder
 
-    def mentions(self, term: str, passage: int) -> bool:
-        """Whether the term is in that passage."""
-        return any(self.chunks[place].passage == passage for place in self.places.get(term, ()))
-
     def shortlist(self, queries: Sequence[str], shares: Sequence[dict[str, float]]) -> tuple[set[int], set[int]]:
         """The places of the chunks that are worth embedding, and of those around them."""
         if len(self.chunks) <= _EMBEDDED_WHOLE:

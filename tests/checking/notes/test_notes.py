@@ -39,7 +39,6 @@ def certain_faults(segment, notes):
 @pytest.mark.parametrize(
     ("segment", "evidence"),
     [
-        ("It has 1987 beds.", "It has 1,987 beds."),
         ("It has three wings.", "It has 3 wings."),
         ("It runs for over 3 km.", "It runs for 3 km."),
         ("It opened on 4 March 2021.", "It opened on March 4, 2021."),
@@ -315,3 +314,15 @@ def test_any_mixture_of_values_gives_spans_inside_the_segment(segment, passage, 
 def test_a_segment_agrees_with_itself(text):
     segment = f"It is {text} now."
     assert certain_faults(segment, notes_on(segment, segment)) == []
+
+
+@pytest.mark.parametrize(
+    ("segment", "evidence", "line"),
+    [
+        ("It has 1987 beds.", "It has 1,987 beds.", "1987 = 1,987."),
+        ("Bags weigh between 5 and 9 kg.", "One bag is 6 kg, the other 8 kg.", "6 kg to 8 kg is between 5 and 9 kg."),
+        ("Call pool.drain() or close().", "Call pool.empty(), then close it.", "No source for drain."),
+    ],
+)
+def test_spellings_ranges_and_functions_get_a_line(segment, evidence, line):
+    assert notes_on(segment, evidence).lines == (line,)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from factrail.checking.notes.mentions import HEDGES, Mention, distinct, is_far
 from factrail.checking.notes.note import Note, statement
 from factrail.checking.notes.window import Window
+from factrail.text.quantities import fits
 from factrail.text.quantities.lexicon import word_before
 
 _VERSION = re.compile(r"(?<![\w.$€£])v?(\d{1,4}(?:\.\d{1,4}){1,3})(?![\w%]|\.\d)")
@@ -37,6 +38,17 @@ def user_against_rules(claimed: Sequence[Mention], is_opening: bool, window: Win
         if rivals:
             ranks = [_is_limit(other) + value.likeness(other) - is_far(value, other, 2) for other in rivals]
             yield Note(compare(value, rivals[ranks.index(max(ranks))]))
+
+
+def enclosed(end: Mention, window: Window) -> Note | None:
+    """For an end of "between 40 and 50": the stated values, if it holds them all and so sums them up."""
+    if not end.range or not end.range.text.lower().startswith("between"):
+        return None
+    values = [other for other in distinct(window.stated) if other.amount and other.kind == end.kind]
+    if len(values) < 2 or not all(fits(end.range, other.quantity) for other in values):
+        return None
+    low, *_, high = sorted(values, key=lambda other: other.measure.value)
+    return Note(statement(f"{low.spelling} to {high.spelling}", "is", end.range.text))
 
 
 def side_by_side(claimed: Sequence[Mention]) -> Iterator[Note]:

@@ -74,8 +74,15 @@ def _is_as_written(claimed: Mention, stated: Mention) -> bool:
     if claimed.date and stated.date:
         names_month = [any(map(str.isalpha, mention.spelling)) for mention in (claimed, stated)]
         return not claimed.date.month or names_month[0] == names_month[1]
+    # To a model, 6700 and 6,700 are different words.
+    if ("," in claimed.quantity.number_text) != ("," in stated.quantity.number_text) and _has_digits(claimed, stated):
+        return False
     ours, theirs = (digits_of(_ON_THE_HOUR.sub("", mention.quantity.number_text)) for mention in (claimed, stated))
     return ours == theirs if ours and theirs else _has_same_number(claimed, stated)
+
+
+def _has_digits(*mentions: Mention) -> bool:
+    return all(mention.amount and digits_of(mention.quantity.number_text) for mention in mentions)
 
 
 def _repeats_caption(claimed: Mention, stated: Mention, window: Window) -> bool:

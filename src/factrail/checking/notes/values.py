@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from factrail.checking.notes.arithmetic import Derivation, derive
 from factrail.checking.notes.columns import aggregates, counts
+from factrail.checking.notes.comparisons import enclosed
 from factrail.checking.notes.matching import find_source
 from factrail.checking.notes.mentions import Mention, find_mentions, parts_of
 from factrail.checking.notes.moments import convert_zone, derive_moment
@@ -102,6 +103,8 @@ def _without_scale(claimed: Mention, window: Window) -> Mention | None:
 
 def _explain(claimed: Mention, derivation: Derivation | None, window: Window) -> Note:
     """The note on a value that no shown chunk states."""
+    if summary := enclosed(claimed, window):
+        return summary
     is_count = claimed.kind == "number" and claimed.measure.step == 1 and not claimed.is_worded
     counted = counts(claimed, window) if is_count else None
     if counted and not counted.mismatch:

@@ -12,6 +12,7 @@ _IDENTIFIER = re.compile(
     r"|(?P<number>\+\d{1,3}(?=(?:[-.() ]{0,2}\d){7})(?:[-. ]?\(?\d{1,4}\)?){2,6}"
     r"|(?:1-)?\(?\d{3}\)?[-. ]\d{3}[-. ]\d{4}|0\d{2,4}(?: \d{3,6}){2})(?!\d)"
     r"|(?P<option>--[a-z][\w.-]{0,60}\w)"
+    r"|(?:\w{1,40}\.){0,4}(?P<function>[A-Za-z]\w{2,40})(?=\(\))"
     r"|(?P<version>v?\d{1,4}(?:\.\d{1,4}){2,3})(?!\.?\w)"
     r"|(?P<code>(?=[a-f]*\d)(?=\d*[a-f])[a-f\d]{7,64}"
     r"|[A-Za-z][A-Za-z\d]{0,40}(?:_[A-Za-z\d]{1,40}){1,9}|[A-Z]{1,8}-?\d[A-Z\d]{1,40}(?:-[A-Z\d]{1,40}){0,6})(?!\w))",
@@ -33,9 +34,10 @@ def find_identifiers(segment: str) -> list[re.Match[str]]:
 
 
 def identifiers(segment: str, sources: Sources) -> Iterator[Note]:
-    """A note for each link, address, phone number, option, version or code that no source has."""
+    """A note for each link, address, phone number, option, function, version or code that no source has."""
     for match in find_identifiers(segment):
-        kind, token = match.lastgroup or "", match[0]
+        kind = match.lastgroup or ""
+        token = match[kind]
         if _has_source(kind, token.casefold(), sources):
             continue
         certain = kind in ("address", "number") or (kind == "link" and not _is_assembled(token.casefold(), sources))
