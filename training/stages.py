@@ -25,10 +25,8 @@ def _recipe(learning_rate: float) -> Recipe:
 
 
 _FIRST = ("rules", "hidden", "tools", "summaries")
-_SECOND = ("plain", "technical", "values", "prose", "verdicts")
-_THIRD = ("answers", "structured", "trends", "swaps")
+_SECOND = ("plain", "technical", "values", "prose", "verdicts", "answers", "structured")
 STAGES = [
     Stage(_recipe(5e-4), (0, 1, 0), dict.fromkeys(_FIRST, (0,)), 1.0),
-    Stage(_recipe(4e-4), (0, 0.55, 1), dict.fromkeys(_FIRST, (1,)) | dict.fromkeys(_SECOND, (0, 1)), 0.9),
-    Stage(_recipe(2.5e-4), (0.55, 1, 1), dict.fromkeys(_THIRD, (0, 1)) | {"hidden": (2,)}, 0.7, augmented=True),
+    Stage(_recipe(4e-4), (0, 0.3, 1), dict.fromkeys(_SECOND, (0,)) | {"hidden": (1,)}, 0.6, augmented=True),
 ]

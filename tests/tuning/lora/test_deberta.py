@@ -69,7 +69,7 @@ def test_outputs_and_gradients_match_transformers(torch, tiny, fastest):
         Pair("", "a"),
         Pair("the cat saw a red dog " * 2, "not"),
         ModelInput("a bird chased the cat " * 5, ("the blue cat", "saw", "a dog saw")),
-        ModelInput("the dog saw a bird " * 100, ("the red bird saw", "not a dog")),
+        ModelInput("the dog saw a bird " * 100, ("the red bird", "not a dog")),
     ]
     sequences = list(map(base.encode, inputs))
 

@@ -164,7 +164,9 @@ class Deberta:
             parts = (self._read(f"{module}.{kind}") for module in modules)
             return torch.cat([part * scale for part, scale in zip(parts, scales, strict=True)]).to(self._dtype)
 
-        return FrozenLinear(stack("weight"), stack("bias"), self._precision)
+        # In int8, the forward products that write to the residual stream cause nearly all of the gradient's error.
+        is_sensitive = modules[0].endswith("output.dense")
+        return FrozenLinear(stack("weight"), stack("bias"), self._precision, is_sensitive=is_sensitive)
 
     def _read(self, name: str) -> Tensor:
         return torch.from_numpy(self._weights[name]).to(self._device)

@@ -21,14 +21,14 @@ def best_device() -> torch.device:
 
 
 def fastest_dtype(device: torch.device) -> torch.dtype:
-    """bf16 or else int8 where the hardware multiplies it, which is several times faster. Emulated, it is slower."""
+    """bf16 or else int8 where the hardware multiplies it, which is faster than fp32. Emulated, it is slower."""
     if device.type == "cuda":
         return torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float32
     if not torch.backends.mkldnn.is_available():
         return torch.float32
     if torch.cpu._is_avx512_bf16_supported():
         return torch.bfloat16
-    return torch.int8 if torch.cpu._is_vnni_supported() else torch.float32
+    return torch.int8 if torch.cpu._is_avx2_supported() else torch.float32
 
 
 @contextmanager

@@ -19,9 +19,9 @@ class LowRank(NamedTuple):
 class FrozenLinear:
     """`inputs @ (weight + change).T + bias`, with gradients for the inputs and the change only."""
 
-    def __init__(self, weight: Tensor, bias: Tensor, precision: torch.dtype) -> None:
+    def __init__(self, weight: Tensor, bias: Tensor, precision: torch.dtype, *, is_sensitive: bool = False) -> None:
         self._weight, self._precision = weight, precision
-        self.forward = product(weight, bias, precision)
+        self.forward = product(weight, bias, weight.dtype if is_sensitive else precision)
 
     @cached_property
     def backward(self) -> Product:

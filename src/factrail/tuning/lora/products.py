@@ -32,7 +32,8 @@ def _int8_product(weight: Tensor, bias: Tensor | None) -> Product:
     # Weights that are large for every output move into the inputs, where the outliers are dealt with.
     gains = strengths.sqrt()
     evened = weight / gains
-    steps = evened.abs().amax(1).clamp_min(1e-30) / 127
+    # Without VNNI, pairs of products are summed in 16 bits, which eight-bit weights overflow.
+    steps = evened.abs().amax(1).clamp_min(1e-30) / (127 if torch.cpu._is_vnni_supported() else 63)
     integers = (evened / steps[:, None]).round().to(torch.int8).contiguous()
     packed = torch.ops.onednn.qlinear_prepack(integers, [_TYPICAL_ROWS, len(gains)])
     zeros = torch.zeros(len(steps), dtype=torch.long)
