@@ -3,6 +3,7 @@
 FACTRAIL_DATA=... python benchmarks/knowledge.py scale [--copies 10]
 FACTRAIL_DATA=... OPENSEARCH_HOME=... PYTHONPATH=tests python benchmarks/knowledge.py opensearch [--copies 10]
 FACTRAIL_DATA=... python benchmarks/knowledge.py recall
+python benchmarks/knowledge.py sync
 """
 
 import argparse
@@ -20,6 +21,7 @@ from factrail.text.sentences import sentence_spans
 from factrail.text.words import content_words
 
 QUERIES = 200
+PAGES = 1000
 
 
 def corpus_and_queries(data, folder, copies):
@@ -111,6 +113,27 @@ def recall(data, folder):
         print(f"{len(wanted):,} questions, by_meaning={by_meaning}: first {first:.1%}, among five {among:.1%}")
 
 
+def sync(folder):
+    """Add a folder of short pages, and add it again unchanged. Longer pages only lower the ratio."""
+    for number in range(PAGES):
+        page = folder / "docs" / f"team-{number // 50}" / f"page-{number}.md"
+        page.parent.mkdir(parents=True, exist_ok=True)
+        page.write_text(
+            f"# Office {number}\n\nThe office opens at {number % 12 + 1}. It has {number + 2} desks.\n\n"
+            f"## Visitors\n\nVisitors sign in at gate {number}. They wear a badge.\n"
+        )
+    with KnowledgeBase(folder / "warm-up") as base:
+        base.add(page)  # Imports are no part of the first time.
+    times = []
+    for _ in range(2):
+        started = time.process_time()
+        with KnowledgeBase(folder / "base") as base:
+            change = base.add(folder / "docs")
+        times.append(time.process_time() - started)
+        print(f"{PAGES:,} pages: {change.added_count:,} facts added in {times[-1]:.3f} s of CPU time")
+    print(f"Adding them again takes {times[1] / times[0]:.3f} of the first time")
+
+
 def seconds(function, *arguments):
     started = time.perf_counter()
     function(*arguments)
@@ -119,12 +142,14 @@ def seconds(function, *arguments):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("what", choices=["scale", "opensearch", "recall"])
+    parser.add_argument("what", choices=["scale", "opensearch", "recall", "sync"])
     parser.add_argument("--copies", type=int, default=1)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        places = Path(os.environ["FACTRAIL_DATA"]), Path(scratch)
-        if arguments.what == "recall":
-            recall(*places)
+        if arguments.what == "sync":
+            sync(Path(scratch))
+        elif arguments.what == "recall":
+            recall(Path(os.environ["FACTRAIL_DATA"]), Path(scratch))
         else:
-            {"scale": scale, "opensearch": opensearch}[arguments.what](*places, arguments.copies)
+            measure = {"scale": scale, "opensearch": opensearch}[arguments.what]
+            measure(Path(os.environ["FACTRAIL_DATA"]), Path(scratch), arguments.copies)

@@ -39,6 +39,8 @@ __all__ = [
     "Report",
     "Solution",
     "Solver",
+    "Source",
+    "SourceChange",
     "StorageError",
     "Training",
     "Usage",
@@ -80,7 +82,7 @@ _HOMES = {
     "files.documents": ["read_document"],
     "files.encoding": ["using_encoding"],
     "knowledge.base": ["KnowledgeBase"],
-    "knowledge.facts": ["AmbiguousEditError", "Change", "Fact", "Hit"],
+    "knowledge.facts": ["AmbiguousEditError", "Change", "Fact", "Hit", "Source", "SourceChange"],
     "models.generators.loading": ["load_generator"],
     "models.generators.protocol": ["CutReplyError", "Generator", "Usage"],
     "tuning.calibration": ["Calibration", "calibrate"],
@@ -108,7 +110,7 @@ if TYPE_CHECKING:
     from factrail.files.documents import read_document
     from factrail.files.encoding import using_encoding
     from factrail.knowledge.base import KnowledgeBase
-    from factrail.knowledge.facts import AmbiguousEditError, Change, Fact, Hit
+    from factrail.knowledge.facts import AmbiguousEditError, Change, Fact, Hit, Source, SourceChange
     from factrail.models.generators.loading import load_generator
     from factrail.models.generators.protocol import CutReplyError, Generator, Usage
     from factrail.tuning.calibration import Calibration, calibrate

@@ -81,3 +81,22 @@ def test_a_bad_choice_of_index_changes_nothing(cli, tmp_path):
         result = cli("kb", "index", tmp_path, choice)
         assert (result.returncode, "sesame" in result.stderr) == (2, False)
     assert cli("kb", "index", tmp_path).stdout == "embedded\n"
+
+
+def test_adding_a_folder_again_prints_what_changed_and_a_dry_run_changes_nothing(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("docs").mkdir()
+    for name in ("bus", "tram"):
+        Path(f"docs/{name}.md").write_text(f"The {name} is red.")
+    assert "dry run: 2 in, 0 out" in cli("kb", "add", "kb", "docs", "--dry-run").stdout
+    assert not Path("kb").exists()
+    cli("kb", "add", "kb", "docs")
+    Path("docs/bus.md").rename("docs/coach.md")
+    Path("docs/tram.md").unlink()
+    assert cli("kb", "sources", "kb").stdout.splitlines()[1].split() == ["docs/bus.md", "missing", "1"]
+    assert cli("kb", "add", "kb", "docs").stdout.splitlines() == [
+        "removed docs/tram.md",
+        "renamed docs/coach.md (was docs/bus.md)",
+        "- removed 2: The tram is red. (docs/tram.md, line 1)",
+        "Change 2 (add): 0 in, 1 out.",
+    ]

@@ -103,6 +103,8 @@ def test_the_commands_keep_their_json_keys(cli, rows, tmp_path, pin, checker):
     printed("kb retract", "kb", 2)
     for command in ("kb undo", "kb history", "kb index"):
         printed(command, "kb")
+    printed("kb add", "kb", "--text", "The CEO of Acme is Ada Moss.", "--name", "notes")
+    printed("kb sources", "kb")
 
     printed("data list")
     printed("data convert", "squad.json", "--output", "converted.jsonl")

@@ -10,6 +10,7 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+import confined
 import numpy as np
 import pytest
 
@@ -96,6 +97,36 @@ def test_the_knowledge_base_opens_whole_and_goes_on(stored):
         assert [fact.id for fact in kb.add_facts([("Acme", "owner", "Globex")], source="register").ended] == [6]
 
 
+def test_the_knowledge_base_becomes_private_and_can_be_read_where_it_cannot_be_migrated(stored, missing):
+    kb = stored / "kb"
+    assert "Ana Ruiz" in confined.as_reader(kb, missing, "kb", "search", kb, "CEO", "--by-words").stdout
+    assert (kb / "facts.sqlite").read_bytes() == (STORED / "kb/facts.sqlite").read_bytes()
+    (kb / "index").mkdir()
+    with factrail.KnowledgeBase(kb):
+        assert [(kb / name).stat().st_mode & 0o777 for name in ("facts.sqlite", "index")] == [0o600, 0o700]
+
+
+def test_the_first_synchronisation_clears_what_that_release_left_stale(stored):
+    """Its folder was moved and added again, which doubled it, lost a correction, and kept a deleted page."""
+    pages = {"fees.md": "The fee is $10. Cards are accepted. Bills come by mail.", "trips.md": "Trains are preferred."}
+    (docs := stored / "docs").mkdir()
+    for name, text in pages.items():
+        (docs / name).write_text(text)
+    with factrail.KnowledgeBase(stored / "kb-doubled", create=False) as kb:
+        assert (kb.count(), len(kb.sources()), len(kb.history())) == (9, 5, 7)
+        kb.add(docs)
+        assert sorted(fact.text for fact in kb.facts()) == [
+            "Bills come by mail.",
+            "Cards are accepted.",
+            "The fee is $12.",
+            "Trains are preferred.",
+        ]
+        assert [source.path for source in kb.sources()] == [str(docs / name) for name in pages]
+        with pytest.raises(factrail.InputError, match="undone already"):
+            kb.undo(4)
+        assert [fact.text for fact in kb.undo(2).added] == ["The fee is $10."]
+
+
 def test_the_choice_of_index_is_remembered(stored):
     shutil.copy(stored / "index-choice.json", stored / "kb")
     with factrail.KnowledgeBase(stored / "kb") as kb:
@@ -144,6 +175,7 @@ def test_a_stopped_batch_is_known_for_what_it_is(stored):
 )
 def test_a_newer_format_is_refused_in_one_line_and_nothing_changes(stored, cli, monkeypatch, name, command):
     monkeypatch.chdir(stored)
+    factrail.KnowledgeBase("kb").close()  # Opening it migrates it.
     shutil.copy("index-choice.json", "kb")
     if name.endswith(".sqlite"):
         with closing(sqlite3.connect(name)) as database:

@@ -1,6 +1,8 @@
 """`factrail kb`."""
 
 import sys
+import tempfile
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -16,6 +18,7 @@ if TYPE_CHECKING:
 app = typer.Typer(name="kb", help="Keep a knowledge base whose facts can be corrected.", no_args_is_help=True)
 
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The knowledge base's folder.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would change, and change nothing.")]
 
 
 @app.command()
@@ -28,18 +31,35 @@ def add(
     kind: Annotated[
         Literal["auto", "documents", "sentences", "triples"], typer.Option("--format", help="How to read the files.")
     ] = "auto",
+    name: Annotated[
+        str | None,
+        typer.Option("--name", metavar="NAME", help="The source that this is: one that the base holds, or a new one."),
+    ] = None,
+    dry_run: DryRun = False,
     encoding: Encoding = None,
     as_json: Json = False,
 ) -> None:
-    """Add facts, and make the base if it is new. A file that was added before replaces its old content."""
-    from factrail.knowledge.source_files import find_files
+    """Add facts, and make the base if it is new. A file or folder that was added before is synchronised.
+
+    Changed pages are read again, renamed ones are followed, and deleted ones are retired. Corrections stay.
+    """
+    from factrail.knowledge.record import FILE_NAME
+    from factrail.knowledge.source_files import find_roots
 
     if bool(paths) == bool(text):
         raise InputError("Name the files and folders to add, or else give sentences with --text.")
-    if paths:
-        find_files(paths, but_not=folder, warn=False)  # A mistyped name should leave no empty base behind.
-    with _open(folder, create=True) as base:
-        _report(base.add(*paths, format=kind) if paths else base.add_facts(text or []), as_json)
+    with ExitStack() as stack:
+        # Neither a mistyped name nor a dry run should leave an empty base behind.
+        if not (folder / FILE_NAME).exists():
+            if paths:
+                find_roots(paths, but_not=folder, warn=False)
+            if dry_run and not folder.is_file():
+                folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="factrail-")))
+        base = stack.enter_context(_open(folder, create=True))
+        if paths:
+            _report(base.add(*paths, format=kind, name=name, dry_run=dry_run), as_json, dry_run)
+        else:
+            _report(base.add_facts(text or [], source=name, dry_run=dry_run), as_json, dry_run)
 
 
 @app.command()
@@ -49,7 +69,7 @@ def edit(
     replaces: Annotated[
         list[int] | None, typer.Option("--replaces", metavar="ID", help="The fact to supersede. Repeatable.")
     ] = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would change, and change nothing.")] = False,
+    dry_run: DryRun = False,
     as_json: Json = False,
 ) -> None:
     """Correct a fact: supersede the one that gives the same subject and relation another value.
@@ -57,17 +77,19 @@ def edit(
     If there is none, the sentence is added. If there are several, nothing changes and the status is 2.
     """
     with _open(folder, create=not (dry_run or replaces)) as base:
-        _report(base.edit(sentence, replaces=replaces, dry_run=dry_run), as_json)
+        _report(base.edit(sentence, replaces=replaces, dry_run=dry_run), as_json, dry_run)
 
 
 @app.command()
 def retract(
     folder: Folder,
     ids: Annotated[list[int] | None, typer.Argument(metavar="ID", help="The facts, as search shows them.")] = None,
-    source: Annotated[str | None, typer.Option("--source", metavar="PATH", help="All the facts of this file.")] = None,
+    source: Annotated[
+        str | None, typer.Option("--source", metavar="PATH", help="All the facts of this source, file or folder.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
-    """Take facts out of use. They stay in the history."""
+    """Take facts out of use, with their copies. They stay in the history."""
     with _open(folder) as base:
         _report(base.retract(*ids or [], source=source), as_json)
 
@@ -83,6 +105,15 @@ def undo(
     """Reverse an edit, a retraction, an addition or an undo."""
     with _open(folder) as base:
         _report(base.undo(change), as_json)
+
+
+@app.command()
+def sources(folder: Folder, as_json: Json = False) -> None:
+    """List the files and names that facts come from."""
+    from factrail.cli.reports.knowledge import print_sources
+
+    with _open(folder) as base:
+        print_sources(base.sources(), as_json)
 
 
 @app.command()
@@ -141,6 +172,17 @@ def export(
 
 
 @app.command()
+def backup(
+    folder: Folder,
+    target: Annotated[Path, typer.Argument(metavar="NEW_DIR", help="A folder that holds no knowledge base yet.")],
+) -> None:
+    """Copy the facts and their history, even while the base is in use. The copy is a knowledge base itself."""
+    with _open(folder) as base:
+        base.backup(target)
+    print(f"Backed up {one_line(folder)} to {one_line(target)}.", file=sys.stderr)
+
+
+@app.command()
 def index(
     folder: Folder,
     choice: Annotated[
@@ -169,7 +211,7 @@ def _open(folder: Path, create: bool = False) -> "KnowledgeBase":
     return KnowledgeBase(folder, create=create)
 
 
-def _report(change: "Change", as_json: bool) -> None:
+def _report(change: "Change", as_json: bool, dry_run: bool = False) -> None:
     from factrail.cli.reports.knowledge import print_change
 
-    print_change(change, as_json)
+    print_change(change, as_json, dry_run)

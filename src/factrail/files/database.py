@@ -7,12 +7,13 @@ import sqlite3
 import textwrap
 import threading
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path, PurePath
 
 from filelock import FileLock
 
 from factrail.errors import StorageError
+from factrail.files.writing import PRIVATE_FILE, atomic_path
 
 _SECONDS_TO_WAIT_FOR_WRITERS = 60
 _LONGEST_CAUSE = 120
@@ -32,14 +33,20 @@ class Database:
     migrates the version before. A new file runs every section, and an older one those that it lacks.
 
     A commit survives a killed process. If `durable`, it waits for the disk, and survives a power cut too.
+
+    A file is made private to its user when it is created or migrated. SQLite gives its log the same permissions.
     """
 
     def __init__(self, path: Path, what: str, remedy: str, schema: str, *, durable: bool = False) -> None:
         self._path, self._what, self._remedy = path, what, remedy
         self._steps = _LATER_VERSION.split(schema)
         self._mutex = threading.RLock()
+        self.is_snapshot = False
+        """Whether this connection misses later writes to the file."""
         with self.explained():
             path.parent.mkdir(parents=True, exist_ok=True)
+            with suppress(FileExistsError):
+                path.touch(PRIVATE_FILE, exist_ok=False)
             try:
                 self._open(_uri(path))
             except sqlite3.OperationalError:
@@ -47,6 +54,7 @@ class Database:
                 if os.access(path.parent, os.W_OK) or path.with_name(f"{path.name}-wal").exists():
                     raise
                 self._open(f"{_uri(path)}?mode=ro&immutable=1")
+                self.is_snapshot = True
             self._connection.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
 
     def close(self) -> None:
@@ -61,6 +69,16 @@ class Database:
     def writing(self) -> AbstractContextManager[sqlite3.Connection]:
         """A transaction that is stored whole, or not at all."""
         return self._transaction("IMMEDIATE")
+
+    def copy_to(self, path: Path) -> None:
+        """Write a consistent, private copy, which appears whole or not at all. Writers go on meanwhile."""
+        with atomic_path(path) as draft:
+            draft.touch(PRIVATE_FILE)
+            try:
+                with self.reading() as source, closing(sqlite3.connect(draft)) as copy:
+                    source.backup(copy)
+            except StorageError as error:
+                raise StorageError(f"{path} was not written. {error}") from error
 
     @contextmanager
     def explained(self) -> Iterator[None]:
@@ -91,15 +109,36 @@ class Database:
         """Take the steps that the file lacks, all or none."""
         if self._known_version() == len(self._steps):
             return
+        if self._known_version() and not all(os.access(path, os.W_OK) for path in (self._path, self._path.parent)):
+            self._migrate_a_copy()
+            return
         # SQLite does not wait for other processes while it changes the journal mode.
         with FileLock(self._path.parent / "locks" / "schema.lock"):
             if (version := self._known_version()) == len(self._steps):
                 return
             if not version and self._connection.execute("SELECT 1 FROM sqlite_master").fetchall():
                 raise StorageError(f"{self._path} is not a file of factrail's. Move it aside, or {self._remedy}.")
+            for suffix in ("", "-wal", "-shm"):
+                # Only its owner can change a file's permissions, and some drives have none.
+                with suppress(OSError):
+                    Path(f"{self._path}{suffix}").chmod(PRIVATE_FILE)
             self._connection.execute("PRAGMA journal_mode = WAL")
-            steps = ["BEGIN IMMEDIATE", *self._steps[version:], f"PRAGMA user_version = {len(self._steps)}", "COMMIT"]
-            self._connection.executescript("\n;".join(steps))
+            self._migrate()
+
+    def _migrate(self) -> None:
+        steps = self._steps[self._known_version() :]
+        self._connection.executescript(
+            "\n;".join(["BEGIN IMMEDIATE", *steps, f"PRAGMA user_version = {len(self._steps)}", "COMMIT"])
+        )
+
+    def _migrate_a_copy(self) -> None:
+        """An older file that cannot be written is read through a temporary copy."""
+        with closing(self._connection) as original:
+            self._connection = sqlite3.connect("", isolation_level=None, check_same_thread=False)
+            original.backup(self._connection)
+        self._migrate()
+        self._connection.execute("PRAGMA query_only = ON")
+        self.is_snapshot = True
 
     def _known_version(self) -> int:
         """The file's version, unless it is newer than the schema."""

@@ -15,6 +15,8 @@ from typing import IO
 from factrail.errors import InputError, StorageError
 from factrail.files.opening import require_file
 
+PRIVATE_FILE, PRIVATE_FOLDER = 0o600, 0o700
+
 
 @contextmanager
 def atomic_path(path: str | Path) -> Iterator[Path]:

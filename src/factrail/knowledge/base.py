@@ -1,25 +1,27 @@
 """The knowledge base, as callers see it."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
-from typing import Literal, Self
+from typing import Literal, Self, get_args
 
 from filelock import FileLock
 
 from factrail.errors import InputError
 from factrail.files.writing import storage_errors
-from factrail.knowledge import searching
-from factrail.knowledge.facts import Action, Change, Fact, Hit, Statement
+from factrail.knowledge import corrections, searching, source_sync, undoing
+from factrail.knowledge.facts import Action, Change, Fact, Hit, Source, Statement
 from factrail.knowledge.grammar import with_topics
 from factrail.knowledge.index_choice import read_choice
 from factrail.knowledge.indexes import Indexes
 from factrail.knowledge.link_index import LinkIndex
 from factrail.knowledge.record import FILE_NAME, Record, open_database
 from factrail.knowledge.revision import Revision
-from factrail.knowledge.source_files import find_files
+from factrail.knowledge.source_files import find_roots
+from factrail.knowledge.sources import require_name
 from factrail.knowledge.statements import Given, as_statement, require_text, sentences_of
+from factrail.knowledge.store import Store
 
 Format = Literal["auto", "documents", "sentences", "triples"]
 
@@ -36,8 +38,7 @@ class KnowledgeBase:
             raise InputError(f"{folder} is a file, and a knowledge base is a folder. Make one with factrail kb add.")
         if not create and not (self.folder / FILE_NAME).exists():
             raise InputError(f"There is no knowledge base in {folder}. Make one with: factrail kb add {folder} FILE")
-        self._record = Record(self.folder)
-        self._indexes = Indexes(self.folder, self._record)
+        self._store = Store(self.folder)
 
     def __enter__(self) -> Self:
         return self
@@ -50,28 +51,33 @@ class KnowledgeBase:
 
     def close(self) -> None:
         """Close its files."""
-        self._indexes.close()
-        self._record.close()
+        self._store.close()
 
-    def add(self, *paths: str | os.PathLike[str], format: Format = "auto") -> Change:
-        """Add files and folders, all or none. A file that was added before replaces its old content."""
-        from factrail.knowledge.reading import read_statements
+    def add(
+        self, *paths: str | os.PathLike[str], format: Format = "auto", name: str | None = None, dry_run: bool = False
+    ) -> Change:
+        """Add files and folders, all or none. One that was added before, even at another path, is synchronised.
 
+        `name` says outright which source one file or folder is: one that the base holds, or a new one.
+        """
         if not all(isinstance(path, str | os.PathLike) for path in paths):
             raise InputError("Each file or folder must be a path. Pass a list of them as *paths.")
-        files = find_files(paths, but_not=self.folder)
-        with self._changing("add") as revision:
-            for file in files:
-                revision.replace_source(str(file.resolve()), str(file), read_statements(file, format))
-        return self._outcome(revision)
+        if format not in get_args(Format):
+            raise InputError(f"The format is auto, documents, sentences or triples, not {format!r}.")
+        if name is not None and require_name(name) and len(paths) > 1:
+            raise InputError("A name is for one file or folder. Add each one by itself.")
+        roots = find_roots(paths, but_not=self.folder)
+        return self._change(
+            "add", lambda revision: source_sync.add_files(revision, roots, self.folder, format, name), dry_run
+        )
 
-    def add_facts(self, facts: Iterable[Given], *, source: str | None = None) -> Change:
+    def add_facts(self, facts: Iterable[Given], *, source: str | None = None, dry_run: bool = False) -> Change:
         """Add sentences, or (subject, relation, value) tuples. With `source`, they replace its earlier facts."""
         is_triple = isinstance(facts, tuple) and len(facts) == 3 and isinstance(facts[1], str) and facts[1][-1:] != "."
         given = map(as_statement, [facts] if is_triple or isinstance(facts, str) else facts)
-        return self._add((sentence for statement in given for sentence in sentences_of(statement)), source)
+        return self._add((sentence for statement in given for sentence in sentences_of(statement)), source, dry_run)
 
-    def add_text(self, text: str, *, source: str | None = None) -> Change:
+    def add_text(self, text: str, *, source: str | None = None, dry_run: bool = False) -> Change:
         """Add plain text or Markdown, which is read as a file is. With `source`, it replaces its earlier facts."""
         from factrail.knowledge.documents import statements_in
 
@@ -79,7 +85,7 @@ class KnowledgeBase:
         # With a source, adding nothing would remove all of its facts.
         if not (statements := list(statements_in(text))):
             raise InputError("There is nothing to add: the text holds no sentence.")
-        return self._add(statements, source)
+        return self._add(statements, source, dry_run)
 
     def edit(self, fact: Given, *, replaces: int | Sequence[int] | None = None, dry_run: bool = False) -> Change:
         """Correct the base: add `fact`, and supersede the one that gives its subject and relation another value.
@@ -88,38 +94,49 @@ class KnowledgeBase:
         """
         from factrail.knowledge.correcting import plan_edit
 
-        targets = None if replaces is None else self._current([replaces] if isinstance(replaces, int) else replaces)
-        if dry_run:
+        def write(revision: Revision) -> None:
+            targets = None if replaces is None else self._current([replaces] if isinstance(replaces, int) else replaces)
             with self._indexes.words.falling_back():
-                return plan_edit(as_statement(fact), targets, self._record, self._indexes).preview()
-        with self._changing("edit") as revision, self._indexes.words.falling_back():
-            targets = targets and self._current(target.id for target in targets)
-            plan = plan_edit(as_statement(fact), targets, self._record, self._indexes)
-            revision.end((target.id for target in plan.targets), "superseded")
+                plan = plan_edit(as_statement(fact), targets, *self._store.current())
             revision.insert(plan.statements)
-        return self._outcome(revision)
+            corrections.correct(revision, (target.id for target in plan.targets), revision.id)
+
+        return self._change("edit", write, dry_run)
 
     def retract(self, *facts: int, source: str | os.PathLike[str] | None = None) -> Change:
-        """Take facts out of use, by their ids or by the file that they came from."""
+        """Take facts out of use: by their ids, with their copies, or by the source or folder that they came from."""
         if not facts and source is None:
             raise InputError("There is nothing to retract. Name the ids of facts, or a source.")
-        with self._changing("retract") as revision:
-            revision.end((fact.id for fact in self._current(facts)), "retracted")
+
+        def write(revision: Revision) -> None:
+            corrections.correct(revision, [fact.id for fact in self._current(facts)], revision.id)
             if source is not None:
-                revision.end_source([str(Path(source).resolve()), os.fspath(source)])
-        return self._outcome(revision)
+                source_sync.retract_sources(revision, os.fspath(source) if isinstance(source, os.PathLike) else source)
+
+        return self._change("retract", write)
 
     def undo(self, change: int | None = None) -> Change:
         """Reverse a change, by default the last that is in force. An undo is a change, and can be undone."""
-        with self._changing("undo") as revision:
-            revision.undo(None if change is None else self._record.change(change).id)
-        return self._outcome(revision)
+        return self._change(
+            "undo", lambda revision: undoing.undo(revision, None if change is None else self._record.change(change).id)
+        )
+
+    def backup(self, folder: str | os.PathLike[str]) -> None:
+        """Copy the facts and their history to `folder`, which is then a knowledge base. Writes may go on meanwhile."""
+        target = Path(folder)
+        with storage_errors(target):
+            if target.is_file() or any(target.glob(f"{FILE_NAME}*")):
+                raise InputError(f"{folder} is a file, or already holds a knowledge base. Name a new folder.")
+        # Its own connection, so that a long copy holds up no reader.
+        self._store.current()
+        with closing(open_database(self.folder)) as database:
+            database.copy_to(target / FILE_NAME)
 
     def search(self, query: str, limit: int = 10, *, by_meaning: bool | None = None) -> list[Hit]:
         """The current facts that best match `query`: by its words, and by its meaning too in a small base."""
         if not isinstance(query, str) or not isinstance(limit, int) or limit < 1:
             raise InputError(f"A search takes a string and a limit from 1, not {query!r} and {limit!r}.")
-        return searching.search(self._record, self._indexes, query, limit, by_meaning)
+        return searching.search(*self._store.current(), query, limit, by_meaning)
 
     def fact(self, id: int) -> Fact:
         """The fact with this id, current or not."""
@@ -132,6 +149,10 @@ class KnowledgeBase:
     def count(self) -> int:
         """How many facts are current."""
         return self._record.count()
+
+    def sources(self) -> list[Source]:
+        """The files and names that facts come from, and those that were retracted, in order of name."""
+        return self._record.sources()
 
     def history(self, fact: int | None = None, *, limit: int | None = None) -> list[Change]:
         """The changes, or those to one fact, the newest first."""
@@ -150,13 +171,23 @@ class KnowledgeBase:
         with self._write_lock():
             self._indexes.words.choose(index)
 
-    def _add(self, statements: Iterable[Statement], source: str | None) -> Change:
-        with self._changing("add") as revision:
+    @property
+    def _record(self) -> Record:
+        return self._store.current().record
+
+    @property
+    def _indexes(self) -> Indexes:
+        return self._store.current().indexes
+
+    def _add(self, statements: Iterable[Statement], source: str | None, dry_run: bool) -> Change:
+        def write(revision: Revision) -> None:
             if source is None:
                 revision.insert(with_topics(statements))
             else:
-                revision.replace_source(source, source, with_topics(statements))
-        return self._outcome(revision)
+                name = os.fspath(source) if isinstance(source, os.PathLike) else source
+                source_sync.add_named(revision, name, with_topics(statements))
+
+        return self._change("add", write, dry_run)
 
     def _current(self, numbers: Iterable[int]) -> list[Fact]:
         facts = list(dict.fromkeys(map(self._record.fact, numbers)))
@@ -165,35 +196,33 @@ class KnowledgeBase:
                 raise InputError(f"Fact {fact.id} is already {fact.state}. Its history shows the change that did it.")
         return facts
 
-    @contextmanager
-    def _changing(self, action: Action) -> Iterator[Revision]:
+    def _change(self, action: Action, write: Callable[[Revision], None], dry_run: bool = False) -> Change:
+        """Run `write` in one transaction. A dry run does the same work, and rolls it back."""
         with (
             self._write_lock(),
-            self._indexes.words.following(),
+            nullcontext() if dry_run else self._indexes.words.following(),
             closing(open_database(self.folder)) as database,
             database.writing() as connection,
         ):
-            revision = Revision(connection, action)
-            yield revision
-            revision.finish()
+            revision = Revision(connection, action, dry_run=dry_run)
+            write(revision)
+            return revision.finish()
 
     @contextmanager
     def _write_lock(self) -> Iterator[None]:
+        self._store.current()  # Taking the lock would make a folder that has been deleted.
         with storage_errors(self.folder), FileLock(self.folder / "locks" / "write.lock"):
             yield
-
-    def _outcome(self, revision: Revision) -> Change:
-        return self._record.change(revision.id) if revision.is_stored else Change(None, None, revision.action)
 
 
 def passages_about(base: KnowledgeBase, queries: Iterable[str]) -> list[list[Fact]]:
     """For the checker: see `searching.passages_about`. A function, because every method is a promise to users."""
-    return searching.passages_about(base._record, base._indexes, queries)
+    return searching.passages_about(*base._store.current(), queries)
 
 
 def nearest_fact(base: KnowledgeBase, text: str) -> Fact | None:
     """For MeLLo: see `searching.nearest`."""
-    return searching.nearest(base._record, base._indexes, text)
+    return searching.nearest(*base._store.current(), text)
 
 
 def links_of(base: KnowledgeBase) -> LinkIndex:

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from factrail.errors import InputError
-from factrail.knowledge.facts import AmbiguousEditError, Change, Fact, Statement
+from factrail.knowledge.corrections import plain_text
+from factrail.knowledge.facts import AmbiguousEditError, Fact, Statement
 from factrail.knowledge.grammar import SUBJECT_PRONOUN, is_denial, read_links
 from factrail.knowledge.indexes import Indexes
 from factrail.knowledge.links import ARTICLES, SUBJECT, VALUE, Link, fill, name_key, relation_terms, terms_of, turned
@@ -36,11 +37,6 @@ class EditPlan:
     statements: list[Statement]
     targets: list[Fact]
 
-    def preview(self) -> Change:
-        """The change, with an id of 0 for the fact that is not stored."""
-        added = tuple(Fact(0, new.text, "current", True, None, "", new.context, 0) for new in self.statements)
-        return Change(None, None, "edit", added, tuple(self.targets), len(added), len(self.targets))
-
 
 def plan_edit(statement: Statement, targets: list[Fact] | None, record: Record, indexes: Indexes) -> EditPlan:
     """Find the targets, unless they are given. The new fact takes its place under their heading."""
@@ -53,7 +49,7 @@ def plan_edit(statement: Statement, targets: list[Fact] | None, record: Record, 
         values, contexts = set(rivals.values()), {fact.context for fact in targets if fact.context}
         if len(values) > 1 or None in values or len(contexts) > 1:
             raise _ambiguity(targets)
-    if not targets and any(_plain(fact.text) == _plain(statement.text) for fact in near):
+    if not targets and any(plain_text(fact.text) == plain_text(statement.text) for fact in near):
         return EditPlan([], [])
     context = next((target.context for target in targets if target.context), "")
     topic = targets[0].topic if targets and SUBJECT_PRONOUN.match(statement.text) else ""
@@ -155,10 +151,6 @@ def _contradicts(old: str, new: str) -> bool:
 def _value_key(value: str) -> str:
     """As a name's key, but -5, $5 and 5% are not 5."""
     return name_key(value) + "".join(_SIGN.findall(value))
-
-
-def _plain(text: str) -> str:
-    return text.casefold().removesuffix(".")
 
 
 def _words(text: str) -> list[str]:

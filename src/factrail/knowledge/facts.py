@@ -7,8 +7,11 @@ from factrail.errors import InputError
 
 State = Literal["current", "superseded", "retracted", "removed", "undone"]
 Action = Literal["add", "edit", "retract", "undo"]
+SourceEvent = Literal["removed", "updated", "renamed", "skipped", "added", "moved"]
 
-MOST_FACTS_LISTED = 100
+MOST_LISTED = 100
+ABSENT: tuple[State, ...] = ("removed", "undone")
+"""The states of a fact that is not in its source. Any other fact is current unless a correction applies to it."""
 
 
 class Statement(NamedTuple):
@@ -74,11 +77,38 @@ class Hit:
 
 
 @dataclass(frozen=True, slots=True)
+class Source:
+    """A file, or a name that facts were added under."""
+
+    name: str
+    state: Literal["current", "missing", "retracted"]
+    """A `missing` file is no longer at `path`, and its facts stay until its folder is added again."""
+    fact_count: int
+    """How many of its facts are current."""
+    path: str | None
+    """Where its file was last seen."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """The source as JSON data."""
+        return asdict(self)
+
+
+@dataclass(frozen=True, slots=True)
+class SourceChange:
+    """What a change did to one source. A `skipped` file was retracted, and so stayed out."""
+
+    name: str
+    event: SourceEvent
+    previous_name: str | None = None
+    """Set if it had another name."""
+
+
+@dataclass(frozen=True, slots=True)
 class Change:
     """One write. `added` and `ended` list the first 100 facts that became current, and that ceased to be."""
 
     id: int | None
-    """None if nothing was stored: in a dry run, or when there was nothing to change."""
+    """None if the history has no entry for it: in a dry run, or when no fact changed."""
     at: str | None
     action: Action
     added: tuple[Fact, ...] = ()
@@ -86,6 +116,14 @@ class Change:
     added_count: int = 0
     ended_count: int = 0
     undoes: int | None = None
+    held: tuple[Fact, ...] = ()
+    """The first 100 sentences that came in and are not current, because an earlier correction applies to them."""
+    held_count: int = 0
+    sources: tuple[SourceChange, ...] = ()
+    """The first 100 sources that changed, those that were removed first."""
+    source_count: int = 0
+    still_current: tuple[Fact, ...] = ()
+    """Facts that the change may have outdated, and left current. The history does not keep them."""
 
     def to_dict(self) -> dict[str, Any]:
         """The change as JSON data."""

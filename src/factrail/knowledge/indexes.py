@@ -4,13 +4,15 @@ import os
 import tempfile
 import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from factrail.files.writing import PRIVATE_FOLDER
 from factrail.knowledge.facts import Fact
 from factrail.knowledge.link_index import LinkIndex
-from factrail.knowledge.record import Mark, Record
+from factrail.knowledge.record import FILE_NAME, Mark, Record
 from factrail.knowledge.vectors import VectorCache
 from factrail.knowledge.word_search import WordSearch
 from factrail.models.protocols import Vectors
@@ -31,6 +33,10 @@ class Indexes:
         self._scratch = None if os.access(base_folder, os.W_OK) else tempfile.TemporaryDirectory(prefix="factrail-")
         home = Path(self._scratch.name) if self._scratch else base_folder
         self._folder, self._locks = home / "index", home / "locks"
+        # The indexes that 0.1.0 made are open to other users.
+        with suppress(OSError):
+            if not (base_folder / FILE_NAME).stat().st_mode & ~PRIVATE_FOLDER & 0o777:
+                self._folder.chmod(PRIVATE_FOLDER)
         self.words = WordSearch(base_folder, record, self._folder, self._locks)
         self._small: tuple[Mark | None, Embedded | None] = None, None
         self._linking, self._embedding = threading.Lock(), threading.Lock()

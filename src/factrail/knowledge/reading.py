@@ -47,8 +47,6 @@ _MARKUP = re.compile(r"#{1,6} |[-*+] |\||[=-]{3}|\d+[.)] ")
 
 def read_statements(path: Path, format: str) -> Iterator[Statement]:
     """The statements of a file, which `format` may say how to read."""
-    if format not in ("auto", "documents", "sentences", "triples"):
-        raise InputError(f"The format is auto, documents, sentences or triples, not {format!r}.")
     step: list[Statement] = []
     for step in in_steps(with_topics(_read(path, format)), f"Reading {one_line(path.name)}", _STATEMENTS_A_STEP):
         yield from step

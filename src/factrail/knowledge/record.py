@@ -8,15 +8,14 @@ from typing import Any, NamedTuple
 from factrail import bundled
 from factrail.errors import InputError, StorageError
 from factrail.files.database import Database
-from factrail.knowledge.facts import MOST_FACTS_LISTED, Change, Fact
+from factrail.knowledge.facts import Change, Fact, Source
+from factrail.knowledge.queries import read_change, select_facts
+from factrail.knowledge.sources import list_sources
 
 FILE_NAME = "facts.sqlite"
 
 _PAGE = 5000
 _LARGEST_ID = 2**63 - 1
-_FACTS = """SELECT facts.id, text, state, action = 'edit', name, position, context, facts.change,
-            topic, subject, value
-            FROM facts CROSS JOIN changes ON changes.id = facts.change LEFT JOIN sources ON sources.id = source"""
 
 
 class Mark(NamedTuple):
@@ -43,6 +42,7 @@ class Record:
 
     def __init__(self, folder: Path) -> None:
         self._database = open_database(folder)
+        self.is_snapshot = self._database.is_snapshot
 
     def close(self) -> None:
         self._database.close()
@@ -103,15 +103,10 @@ class Record:
 
     def change(self, number: int) -> Change:
         """A change with its facts, in their present states."""
-        rows = self._rows("SELECT at, action, undoes, last_fact FROM changes WHERE id = ?", number * _is_id(number))
-        if not rows:
-            raise InputError(f"There is no change {number!r}. The history shows the ids of changes.")
-        ((at, action, undoes, last),) = rows
-        ((before,),) = self._rows("SELECT coalesce(max(last_fact), 0) FROM changes WHERE id = ?", number - 1)
-        new = self._facts("WHERE facts.id > ? AND facts.id <= ?", before, min(last, before + MOST_FACTS_LISTED))
-        revived, revived_count = self._moved(number, "after")
-        ended, ended_count = self._moved(number, "before")
-        return Change(number, at, action, (*new, *revived), ended, last - before + revived_count, ended_count, undoes)
+        with self._database.reading() as database:
+            if not _is_id(number) or not database.execute("SELECT 1 FROM changes WHERE id = ?", (number,)).fetchall():
+                raise InputError(f"There is no change {number!r}. The history shows the ids of changes.")
+            return read_change(database, number)
 
     def changes(self, fact: int | None, limit: int | None) -> list[Change]:
         """The changes, or those to one fact, the newest first."""
@@ -119,14 +114,14 @@ class Record:
                    OR id IN (SELECT change FROM transitions WHERE fact = ?1) ORDER BY id DESC LIMIT ?2"""
         return [self.change(number) for (number,) in self._rows(query, fact, -1 if limit is None else limit)]
 
-    def _moved(self, change: int, current_side: str) -> tuple[tuple[Fact, ...], int]:
-        moved = f"FROM transitions WHERE change = ? AND {current_side} = 'current'"
-        listed = self._facts(f"WHERE facts.id IN (SELECT fact {moved} LIMIT ?)", change, MOST_FACTS_LISTED)
-        return tuple(listed), self._rows(f"SELECT count(*) {moved}", change)[0][0]
+    def sources(self) -> list[Source]:
+        """The sources that have facts or were retracted, by name."""
+        with self._database.reading() as database:
+            return list_sources(database)
 
     def _facts(self, clause: str, *parameters: Any) -> list[Fact]:
-        rows = self._rows(f"{_FACTS} {clause}", *parameters)
-        return [Fact(number, text, state, bool(is_edit), *rest) for number, text, state, is_edit, *rest in rows]
+        with self._database.reading() as database:
+            return select_facts(database, clause, *parameters)
 
     def _rows(self, query: str, *parameters: Any) -> list[Any]:
         with self._database.reading() as database:

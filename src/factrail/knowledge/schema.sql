@@ -42,3 +42,49 @@ CREATE TABLE transitions (
 ) WITHOUT ROWID;
 
 CREATE INDEX transitions_by_fact ON transitions (fact);
+
+-- Version 2: a source keeps its identity when its file moves, and a correction is recorded apart from a fact's state.
+
+CREATE TABLE movable_sources (
+    id             INTEGER PRIMARY KEY,
+    name           TEXT NOT NULL,  -- as citations show it, and as callers name it
+    path           TEXT,           -- where its file was last seen, if it has one
+    path_from_base TEXT,           -- the same, relative to the knowledge base's folder
+    digest         TEXT,           -- of the file and of how it was read, while the facts are those of that reading
+    retracted_by   INTEGER REFERENCES changes
+);
+INSERT INTO movable_sources (id, name, path)
+SELECT id, name, CASE WHEN key LIKE '/%' THEN key WHEN key LIKE '_:\%' OR key LIKE '\\%' THEN replace(key, '\', '/') END
+FROM sources;
+DROP TABLE sources;
+ALTER TABLE movable_sources RENAME TO sources;
+
+CREATE TABLE source_changes (
+    change        INTEGER NOT NULL REFERENCES changes,
+    source        INTEGER NOT NULL REFERENCES sources,
+    event         TEXT NOT NULL,   -- added, updated, renamed, moved, removed or skipped
+    name          TEXT NOT NULL,
+    path          TEXT,
+    previous_name TEXT NOT NULL,
+    previous_path TEXT,
+    PRIMARY KEY (change, source)
+) WITHOUT ROWID;
+
+-- Set on the change at the root of a chain of undos.
+ALTER TABLE changes ADD COLUMN is_undone INTEGER NOT NULL DEFAULT 0;
+WITH RECURSIVE chain (id, root, depth) AS (
+    SELECT id, id, 0 FROM changes WHERE undoes IS NULL
+    UNION ALL SELECT changes.id, root, depth + 1 FROM changes JOIN chain ON undoes = chain.id
+)
+UPDATE changes SET is_undone = 1
+WHERE id IN (SELECT root FROM (SELECT root, max(id), depth FROM chain GROUP BY root) WHERE depth % 2);
+
+-- The facts that an edit or a retraction applies to, whether or not they are in their sources at present.
+CREATE TABLE corrections (
+    fact   INTEGER NOT NULL REFERENCES facts,
+    change INTEGER NOT NULL REFERENCES changes,
+    PRIMARY KEY (fact, change)
+) WITHOUT ROWID;
+INSERT INTO corrections
+SELECT fact, changes.id FROM transitions JOIN changes ON changes.id = transitions.change JOIN facts ON facts.id = fact
+WHERE action IN ('edit', 'retract') AND after IN ('superseded', 'retracted') AND (is_undone OR state != 'current');

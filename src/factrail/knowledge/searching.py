@@ -35,13 +35,15 @@ def search(record: Record, indexes: Indexes, query: str, limit: int, by_meaning:
         related = np.flatnonzero((by_words > 0) | (cosines >= _LEAST_SIMILARITY))
         scores = {facts[place].id: float(joined[place]) for place in related}
     best = sorted((fact for fact in facts if fact.id in scores), key=lambda fact: (-scores[fact.id], fact.id))
-    return [Hit(fact, scores[fact.id]) for fact in best[:limit]]
+    # Read again, because a file can be renamed, or its lines can shift, with no change to any fact.
+    fresh = record.current(fact.id for fact in best[:limit])
+    return [Hit(fresh[fact.id], scores[fact.id]) for fact in best[:limit] if fact.id in fresh]
 
 
 def nearest(record: Record, indexes: Indexes, text: str) -> Fact | None:
     """The fact nearest in meaning, however far. In a large base, it must also share a word."""
     if everything := indexes.small_base():
-        return everything.facts[int((everything.vectors @ shared_embedder().embed([text])[0]).argmax())]
+        return record.fact(everything.facts[int((everything.vectors @ shared_embedder().embed([text])[0]).argmax())].id)
     return next((hit.fact for hit in search(record, indexes, text, 1, by_meaning=True)), None)
 
 

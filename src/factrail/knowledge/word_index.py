@@ -8,6 +8,7 @@ from pathlib import Path
 
 import tantivy
 
+from factrail.files.writing import PRIVATE_FOLDER
 from factrail.knowledge.facts import Fact
 from factrail.knowledge.following import LostIndexError
 from factrail.knowledge.record import Mark
@@ -49,7 +50,7 @@ class WordIndex:
     def clear(self) -> None:
         with self._explained():
             shutil.rmtree(self._folder, ignore_errors=True)
-            self._folder.mkdir(parents=True, exist_ok=True)
+            self._folder.mkdir(PRIVATE_FOLDER, parents=True, exist_ok=True)
             self._adopt(tantivy.Index(self._schema, str(self._folder), reuse=False))
 
     def update(self, dropped: Sequence[int], gained: Iterable[Fact], mark: Mark) -> None:

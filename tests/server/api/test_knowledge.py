@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 from filelock import FileLock
 
@@ -98,3 +100,37 @@ def test_a_check_may_use_the_knowledge_base_and_passages_together(client):
     answer = "The CEO of Harbourline is Ines Carvalho. The canteen opens at noon."
     body = {"answer": answer, "evidence": "The canteen opens at noon."}
     assert [client.post("/v1/check", json=body | {"kb": kb}).json()["passed"] for kb in (True, False)] == [True, False]
+
+
+def test_sources_are_listed_replaced_and_retracted_by_the_names_that_files_have(serve, tmp_path, monkeypatch):
+    (tmp_path / "docs").mkdir()
+    for name in ("bus", "tram"):
+        (tmp_path / "docs" / f"{name}.md").write_text(f"The {name} is red.")
+    with monkeypatch.context() as inside, KnowledgeBase(tmp_path / "base") as base:
+        inside.chdir(tmp_path)
+        base.add("docs")
+    client = serve(kb=tmp_path / "base")
+    body = {"text": "The bus is green.", "source": "docs/bus.md"}
+    for dry_run, number in ((True, None), (False, 2)):
+        change = client.post("/v1/kb/add", json=body | {"dry_run": dry_run}).json()
+        assert (change["id"], texts(change["ended"])) == (number, ["The bus is red."])
+    assert texts(client.post("/v1/kb/retract", json={"source": "docs/tram.md"}).json()["ended"]) == ["The tram is red."]
+    assert client.get("/v1/kb/sources").json()["sources"] == [
+        {"name": "docs/bus.md", "state": "current", "fact_count": 1},
+        {"name": "docs/tram.md", "state": "retracted", "fact_count": 0},
+    ]
+    for body, status in (({"source": "van.md"}, 404), ({"source": "/"}, 404), ({}, 422), ({"ids": []}, 422)):
+        assert client.post("/v1/kb/retract", json=body).status_code == status
+    assert client.post("/v1/kb/retract", json={"source": "docs"}).json()["ended_count"] == 1
+
+
+def test_a_base_that_is_rebuilt_under_the_server_is_read_and_written(serve, tmp_path):
+    client = serve(kb=tmp_path / "base")
+    client.post("/v1/kb/add", json={"facts": ["The bus is red."]})
+    assert texts(client.get("/v1/kb/search?query=bus").json()["hits"]) == ["The bus is red."]
+    shutil.rmtree(tmp_path / "base")
+    assert client.get("/v1/kb/search?query=bus").status_code >= 500
+    with KnowledgeBase(tmp_path / "base") as base:
+        base.add_facts(["The bus is green."])
+    assert texts(client.get("/v1/kb/search?query=bus").json()["hits"]) == ["The bus is green."]
+    assert texts(client.post("/v1/kb/retract", json={"ids": [1]}).json()["ended"]) == ["The bus is green."]

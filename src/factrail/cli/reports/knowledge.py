@@ -1,4 +1,4 @@
-"""A knowledge base's changes and search results."""
+"""A knowledge base's changes, sources and search results."""
 
 from collections.abc import Sequence
 
@@ -6,30 +6,34 @@ from rich.console import Console
 from rich.text import Text
 
 from factrail.cli.reports.layout import new_console, new_table, plain, print_json
-from factrail.knowledge.facts import Change, Fact, Hit
+from factrail.knowledge.facts import Change, Fact, Hit, Source
 
 _FACTS_SHOWN = 5
+_SOURCES_SHOWN = 20
 _UNCHANGED = {
     "add": "Nothing changed: there was no sentence that the base lacks.",
     "edit": "Nothing changed: the base already says this.",
 }
 
 
-def print_change(change: Change, as_json: bool) -> None:
+def print_change(change: Change, as_json: bool, dry_run: bool = False) -> None:
     """Print what a command did, or would do."""
     if as_json:
         print_json(change.to_dict())
         return
     console = new_console()
-    _print_facts(change, console)
-    if not change.added_count + change.ended_count:
-        console.print(_UNCHANGED.get(change.action, "Nothing changed."))
+    _print_details(change, console)
+    if not (change.id or change.added_count + change.ended_count + change.held_count):
+        message = "No fact changed." if change.sources else _UNCHANGED.get(change.action, "Nothing changed.")
+        console.print(message + " This was a dry run." * dry_run)
         return
     if change.action == "edit" and not change.ended_count:
         console.print(
             "No fact gives this subject and relation another value, so it is a new fact, and supersedes none."
         )
-    console.print(_heading(change) if change.id else "This was a dry run. Nothing changed.", style="bold")
+    console.print(
+        f"This was a dry run: {_totals(change)}. Nothing changed." if dry_run else _heading(change), style="bold"
+    )
 
 
 def print_history(changes: Sequence[Change], as_json: bool) -> None:
@@ -40,7 +44,7 @@ def print_history(changes: Sequence[Change], as_json: bool) -> None:
     console = new_console()
     for change in changes:
         console.print(Text.assemble((_heading(change), "bold"), (f" {change.at}", "dim")))
-        _print_facts(change, console)
+        _print_details(change, console)
     if not changes:
         console.print("There are no changes.")
 
@@ -56,17 +60,43 @@ def print_hits(hits: Sequence[Hit], as_json: bool) -> None:
     new_console().print(table if hits else "No fact matches.")
 
 
+def print_sources(sources: Sequence[Source], as_json: bool) -> None:
+    """Print the sources, each with the number of its current facts."""
+    if as_json:
+        print_json({"sources": [source.to_dict() for source in sources]})
+        return
+    table = new_table("Source", "State", "Facts", left=2)
+    for source in sources:
+        state = Text(source.state, "" if source.state == "current" else "yellow")
+        table.add_row(Text(plain(source.name)), state, f"{source.fact_count:,}")
+    new_console().print(table if sources else "There are no sources.")
+
+
 def _heading(change: Change) -> str:
     action = f"undo of change {change.undoes}" if change.undoes else change.action
-    return f"Change {change.id} ({action}): {change.added_count:,} in, {change.ended_count:,} out."
+    return f"Change {change.id} ({action}): {_totals(change)}."
 
 
-def _print_facts(change: Change, console: Console) -> None:
+def _totals(change: Change) -> str:
+    held = f", {change.held_count:,} held back" if change.held_count else ""
+    return f"{change.added_count:,} in, {change.ended_count:,} out{held}"
+
+
+def _print_details(change: Change, console: Console) -> None:
+    for source in change.sources[:_SOURCES_SHOWN]:
+        note = " (retracted; name the file to add it again)" * (source.event == "skipped")
+        note += f" (was {plain(source.previous_name)})" if source.previous_name else ""
+        console.print(Text.assemble((f"{source.event:8}", "cyan"), plain(source.name), (note, "dim")), soft_wrap=True)
+    if change.source_count > _SOURCES_SHOWN:
+        console.print(f"and {change.source_count - _SOURCES_SHOWN:,} more sources", style="cyan")
     ending = {"edit": "superseded", "retract": "retracted", "add": "removed", "undo": "taken out"}[change.action]
     starting = "restored" if change.action == "undo" else "added"
+    doubt = "its page has changed" if change.action == "add" else "under another heading"
     for facts, count, verb, style in (
         (change.ended, change.ended_count, f"- {ending}", "red"),
         (change.added, change.added_count, f"+ {starting}", "green"),
+        (change.held, change.held_count, "= held back by a correction", "yellow"),
+        (change.still_current, len(change.still_current), f"! still current ({doubt})", "yellow"),
     ):
         for fact in facts[:_FACTS_SHOWN]:
             label = f"{verb} {fact.id}: " if fact.id else f"{verb}: "

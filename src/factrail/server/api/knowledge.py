@@ -1,10 +1,10 @@
-"""The server's knowledge base: asking it, searching it and changing it. No route takes a path."""
+"""The server's knowledge base: asking it, searching it and changing it. No route reads a file."""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count, islice
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from fastapi import APIRouter, Depends, Query, Request
 from fastapi.responses import JSONResponse
@@ -45,8 +45,12 @@ class Addition(Body):
     )
     text: str = Field("", description="Plain text or Markdown, which is read as a file is.")
     source: str | None = Field(
-        None, min_length=1, max_length=1000, description="A name for citations. These facts replace its earlier ones."
+        None,
+        min_length=1,
+        max_length=1000,
+        description="A new name, or one that `/v1/kb/sources` lists. These facts replace its earlier ones.",
     )
+    dry_run: bool = Field(False, description="Say what would change, and change nothing.")
 
     @model_validator(mode="after")
     def _has_one_kind_of_content(self) -> Self:
@@ -63,7 +67,18 @@ class Edit(Body):
 
 
 class Retraction(Body):
-    ids: Ids = Field(min_length=1)
+    """`ids`, a `source`, or both."""
+
+    ids: Ids = Field([], description="These facts, and their copies.")
+    source: str | None = Field(
+        None, min_length=1, max_length=1000, description="A name that `/v1/kb/sources` lists, or that of their folder."
+    )
+
+    @model_validator(mode="after")
+    def _names_something(self) -> Self:
+        if not self.ids and self.source is None:
+            raise ValueError("Give the ids of facts, or a source")
+        return self
 
 
 class Undo(Body):
@@ -87,6 +102,18 @@ class Facts(TypedDict):
     facts: list[Fact]
     count: int
     next: int | None
+
+
+class Source(TypedDict):
+    """A file, or a name that facts were added under. `fact_count` is of its current facts."""
+
+    name: str
+    state: Literal["current", "missing", "retracted"]
+    fact_count: int
+
+
+class Sources(TypedDict):
+    sources: list[Source]
 
 
 class History(TypedDict):
@@ -140,6 +167,16 @@ async def list_facts(
     return await visit(page)
 
 
+@router.get("/kb/sources", response_model=Sources)
+async def list_sources(visit: Visit) -> JSONResponse:
+    """The files and names that facts come from."""
+
+    def sources(base: KnowledgeBase) -> Sources:
+        return {"sources": [Source(name=s.name, state=s.state, fact_count=s.fact_count) for s in base.sources()]}
+
+    return await visit(sources)
+
+
 @router.get("/kb/history", response_model=History, responses=documented(404))
 async def list_changes(
     visit: Visit, fact: Annotated[int | None, Query(ge=1)] = None, limit: Limit = 50
@@ -159,8 +196,8 @@ async def add_facts(body: Addition, visit: Visit) -> JSONResponse:
 
     def add(base: KnowledgeBase) -> dict[str, Any]:
         if body.text:
-            return base.add_text(body.text, source=body.source).to_dict()
-        return base.add_facts(map(_given, body.facts), source=body.source).to_dict()
+            return base.add_text(body.text, source=body.source, dry_run=body.dry_run).to_dict()
+        return base.add_facts(map(_given, body.facts), source=body.source, dry_run=body.dry_run).to_dict()
 
     return await visit(add, writes=True)
 
@@ -173,7 +210,7 @@ async def edit_fact(body: Edit, visit: Visit) -> JSONResponse:
         _require_current(base, body.replaces or [])
         return base.edit(_given(body.fact), replaces=body.replaces, dry_run=body.dry_run).to_dict()
 
-    return await visit(edit, writes=not body.dry_run)
+    return await visit(edit, writes=True)
 
 
 @router.post("/kb/retract", response_model=Change, responses=documented(404, 409))
@@ -182,7 +219,8 @@ async def retract_facts(body: Retraction, visit: Visit) -> JSONResponse:
 
     def retract(base: KnowledgeBase) -> dict[str, Any]:
         _require_current(base, body.ids)
-        return base.retract(*body.ids).to_dict()
+        with refusing_with(404):
+            return base.retract(*body.ids, source=body.source).to_dict()
 
     return await visit(retract, writes=True)
 
