@@ -1,25 +1,25 @@
 """MeLLo (Zhong et al. 2023): an LLM splits the question, and checks each of its answers against the nearest fact."""
 
-import re
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 
 from factrail.answering.multihop.answer import Answer, Hop
-from factrail.errors import InputError
+from factrail.answering.multihop.mello_replies import RETRIEVED, Turn, Verdict, read_turn, verdict_leads
+from factrail.answering.multihop.prompts import prompt
+from factrail.errors import ModelError
 from factrail.knowledge.base import KnowledgeBase, nearest_fact
 from factrail.knowledge.facts import Fact, Statement
 from factrail.knowledge.grammar import read_links
 from factrail.models.generators import CutReplyError, Generator
 from factrail.models.shared import judge_briefly
 
-# Four hops, and one more call for the final answer.
-_MOST_CALLS = 5
-_MAX_TOKENS = 128
-_RETRIEVED = "Retrieved fact:"
-_STOP = (_RETRIEVED, "\n\n", "\nQuestion:")
-_STEP = re.compile(r"Subquestion:\s*(.+?)\s*Generated answer:\s*(.+?)\s*$", re.DOTALL)
-_FINAL = re.compile(r"Final answer:[ \t]*(.+)")
-_VERDICT = re.compile(r"\s*(.*?:)[ \t]*(.*?)\s*(?:Subquestion:|Final answer:|\n|$)")
-_DENIAL = re.compile(r"\bnot\b|n't\b")
+# Four hops, and one more turn for the final answer.
+_MOST_TURNS = 5
+_MAX_TOKENS = 192
+# A reply has no stop string, so it needs room to repeat the transcript, or to run on past its turn.
+_MAX_REPLY_TOKENS = 768
+_QUOTED_CHARS = 120
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,28 +33,48 @@ class _Step:
 
 def mello(question: str, base: KnowledgeBase, llm: Generator, examples: str, by_entailment: bool) -> Answer:
     """Run the loop. With `by_entailment`, the entailment model says whether a fact contradicts the LLM's answer."""
-    verdicts = _verdict_lines(examples)
-    transcript = f"{examples.strip()}\n\nQuestion: {' '.join(question.split())}\n"
+    leads = verdict_leads(examples)
+    transcript = f"Question: {' '.join(question.split())}\n"
     hops: list[Hop] = []
     undecided: _Step | None = None
-    for _ in range(_MOST_CALLS):
-        try:
-            written = llm.complete(transcript, stop=_STOP, max_tokens=_MAX_TOKENS)
-        except CutReplyError:
-            break
-        if undecided and (verdict := _VERDICT.match(written)):
-            hops.append(_hop(undecided, not _DENIAL.search(verdict[1]), verdict[2].removesuffix(".")))
-        if final := _FINAL.search(written):
-            return Answer(question, final[1].strip().removesuffix("."), tuple(hops))
-        if not (asked := _STEP.search(written)):
-            break
-        undecided = _Step(asked[1], asked[2], nearest_fact(base, asked[1]))
-        transcript += f"{written.strip()}\n{_RETRIEVED} {undecided.fact.text if undecided.fact else 'None.'}\n"
+    for _ in range(_MOST_TURNS):
+        turn = _next_turn(llm, examples, transcript, leads)
+        if undecided and turn.verdict:
+            hops.append(_hop(undecided, _fact_wins(undecided, turn.verdict), turn.verdict.answer))
+            transcript += f"{leads[hops[-1].fact is not None]} {turn.verdict.answer}\n"
+        if turn.final is not None:
+            return Answer(question, turn.final, tuple(hops))
+        undecided = _Step(turn.question, turn.guess, nearest_fact(base, turn.question))
+        transcript += f"Subquestion: {turn.question}\nGenerated answer: {turn.guess}\n"
+        transcript += f"{RETRIEVED} {undecided.fact.text if undecided.fact else 'None.'}\n"
         if by_entailment:
             hops.append(_decide(undecided))
-            transcript += f"{verdicts[hops[-1].fact is not None]} {hops[-1].answer}\n"
+            transcript += f"{leads[hops[-1].fact is not None]} {hops[-1].answer}\n"
             undecided = None
     return Answer(question, None, tuple(hops), undecided.question if undecided else question)
+
+
+def _next_turn(llm: Generator, examples: str, transcript: str, leads: Mapping[bool, str]) -> Turn:
+    """Have the text continued. A model that does not keep to the format is asked once more, in a chat."""
+    text = prompt("mello_transcript").substitute(examples=examples.strip()) + f"\n\n{transcript}"
+    with suppress(CutReplyError):
+        if turn := read_turn(llm.complete(text, stop=[RETRIEVED], max_tokens=_MAX_TOKENS), transcript, leads):
+            return turn
+    reply = llm.reply(prompt("mello_reminder").substitute(transcript=text), max_tokens=_MAX_REPLY_TOKENS)
+    if turn := read_turn(reply, transcript, leads):
+        return turn
+    raise ModelError(
+        'The LLM\'s reply has neither a "Subquestion:" with a "Generated answer:" nor a "Final answer:", so MeLLo '
+        f"cannot go on: {reply[:_QUOTED_CHARS]!r}. Use a model that follows instructions more closely."
+    )
+
+
+def _fact_wins(step: _Step, verdict: Verdict) -> bool:
+    """A chat model words its verdict freely, so the answer that it goes on with counts for more."""
+    in_fact, in_guess = (
+        verdict.answer.casefold() in text.casefold() for text in (step.fact.text if step.fact else "", step.guess)
+    )
+    return in_fact if in_fact != in_guess else verdict.conflicts
 
 
 def _decide(step: _Step) -> Hop:
@@ -74,14 +94,3 @@ def _hop(step: _Step, fact_wins: bool, answer: str) -> Hop:
         if fact_wins and step.fact
         else Hop(step.question, answer, "llm")
     )
-
-
-def _verdict_lines(examples: str) -> dict[bool, str]:
-    """How the examples say that a fact does, and does not, contradict an answer."""
-    lines = {not _DENIAL.search(line): line for line in re.findall(rf"^{_RETRIEVED}.*\n(.*?:)", examples, re.MULTILINE)}
-    if len(lines) < 2:
-        raise InputError(
-            f'The MeLLo prompt needs worked examples in which a line "{_RETRIEVED} ..." is followed by a verdict, '
-            "one of each kind."
-        )
-    return lines
