@@ -85,7 +85,7 @@ def add_files(revision: Revision, roots: list[Root], base: Path, format: str, na
 
 def add_named(revision: Revision, name: str, statements: Iterable[Statement]) -> None:
     """Make `statements` the content of the source that has this name or path, or of a new one."""
-    source = find_sources(stored_sources(revision.database), name).get("") or revision.new_source(name)
+    source = find_sources(stored_sources(revision.database, name), name).get("") or revision.new_source(name)
     if revision.replace_source(source, statements):
         revision.note("updated" if source.has_facts else "added", source)
     corrections.reapply(revision)

@@ -28,14 +28,16 @@ class StoredSource(NamedTuple):
         return self.has_facts or self.is_retracted
 
 
-def stored_sources(database: sqlite3.Connection) -> list[StoredSource]:
-    """Every source that there has been."""
+def stored_sources(database: sqlite3.Connection, called: str | None = None) -> list[StoredSource]:
+    """Every source that there has been, or those that have exactly this name or path."""
     query = f"""SELECT id, name, coalesce(path, ''), path_from_base, digest, is_marked AND NOT has_facts, has_facts
                 FROM (
                     SELECT *, EXISTS (SELECT 1 FROM changes WHERE id = retracted_by AND NOT is_undone) AS is_marked,
                     EXISTS (SELECT 1 FROM facts WHERE source = sources.id AND {PRESENT}) AS has_facts FROM sources
+                    WHERE ?1 IS NULL OR name = ?1 OR path = ?2
                 )"""
-    return [StoredSource(*row) for row in database.execute(query)]
+    rows = database.execute(query, (called, None if called is None else location_of(require_name(called))))
+    return [StoredSource(*row) for row in rows]
 
 
 def list_sources(database: sqlite3.Connection) -> list[Source]:

@@ -83,12 +83,16 @@ def _totals(change: Change) -> str:
 
 
 def _print_details(change: Change, console: Console) -> None:
-    for source in change.sources[:_SOURCES_SHOWN]:
+    # A folder that has moved takes all its pages along. They are listed last, so any that were left off are such too.
+    shown = [source for source in change.sources if source.event != "moved"][:_SOURCES_SHOWN]
+    for source in shown:
         note = " (retracted; name the file to add it again)" * (source.event == "skipped")
         note += f" (was {plain(source.previous_name)})" if source.previous_name else ""
         console.print(Text.assemble((f"{source.event:8}", "cyan"), plain(source.name), (note, "dim")), soft_wrap=True)
-    if change.source_count > _SOURCES_SHOWN:
-        console.print(f"and {change.source_count - _SOURCES_SHOWN:,} more sources", style="cyan")
+    if rest := change.source_count - len(shown):
+        have_moved = change.sources[len(shown)].event == "moved"
+        line = f"moved   {rest:,} unchanged, to a new path" if have_moved else f"and {rest:,} more sources"
+        console.print(line, style="cyan")
     ending = {"edit": "superseded", "retract": "retracted", "add": "removed", "undo": "taken out"}[change.action]
     starting = "restored" if change.action == "undo" else "added"
     doubt = "its page has changed" if change.action == "add" else "under another heading"
