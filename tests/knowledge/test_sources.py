@@ -100,6 +100,19 @@ def test_a_folder_at_another_path_is_the_same_folder(kb, docs, tmp_path, relocat
     ]
 
 
+def test_checkouts_can_take_turns_though_a_page_is_in_another_subfolder(kb, docs, tmp_path):
+    other = write(shutil.copytree(docs, tmp_path / "two/docs"), DEARER)
+    (other / "staff/leave.md").rename(other / "leave.md")
+    for checkout, fee in ((other, "$12"), (docs, "$10"), (other, "$12")):
+        kb.add(checkout)
+        assert (len(kb.sources()), fee in said(kb), said(kb).count("The fee")) == (3, True, 1)
+
+
+def test_a_folder_that_borrows_a_page_does_not_replace_the_lender(kb, docs, tmp_path):
+    kb.add(write(tmp_path / "wiki", {"leave.md": PAGES["staff/leave.md"], "lunch.md": "Lunch is free."}))
+    assert len(kb.sources()) == 5
+
+
 def test_a_project_that_moves_with_its_base_is_followed_however_its_pages_changed(tmp_path):
     with KnowledgeBase(tmp_path / "one/kb") as kb:
         kb.add(write(tmp_path / "one/docs", PAGES))

@@ -36,10 +36,14 @@ class Place(NamedTuple):
         """What its sources' names begin with. A folder that was added as "." has that name."""
         names = Counter(
             f"./{source.name}".removesuffix(rest).removeprefix("./")
-            for rest, source in self.sources.items()
-            if source.is_held and f"./{source.name}".endswith(rest)
+            for rest, source in self.pages.items()
+            if f"./{source.name}".endswith(rest)
         )
         return next((name for name, _ in names.most_common(1)), None)
+
+    @property
+    def pages(self) -> dict[str, StoredSource]:
+        return {rest: source for rest, source in self.sources.items() if source.is_held}
 
     @property
     def is_from_first_release(self) -> bool:
@@ -81,7 +85,8 @@ def earlier_places(
         places = [place for place in places if place.sources.keys().isdisjoint(here.sources)]
     scored = [(_overlap(root, place, fingerprints), place) for place in places]
     found = [here] if is_known else []
-    for overlap, place in sorted(scored, key=lambda pair: (-pair[0], -len(pair[1].location))):
+    # By the number of pages shared, so that a subfolder that is alike cannot beat the folder around it.
+    for overlap, place in sorted(scored, key=lambda pair: (-pair[0] * len(pair[1].pages), -len(pair[1].location))):
         if found:
             is_double = place.is_from_first_release and overlap > _MOST and _is_namesake(root, place)
             is_apart = all(set(each.sources.values()).isdisjoint(place.sources.values()) for each in found)
@@ -126,7 +131,7 @@ def _candidates(root: Root, from_base: str, sources: list[StoredSource]) -> Iter
 
 def _overlap(root: Root, place: Place, fingerprints: Fingerprints) -> float:
     """The share of each earlier page's sentences that `root` has, averaged so that one long page cannot decide."""
-    pages = {rest: source for rest, source in place.sources.items() if source.is_held}
+    pages = place.pages
     digests = {fingerprints.digest(root.given + member) for member in root.members}
     if not (changed := {rest: source for rest, source in pages.items() if source.digest not in digests}):
         return 1
@@ -149,7 +154,8 @@ def _is_same(root: Root, from_base: str, place: Place, overlap: float) -> bool |
     if any(source.path_from_base == from_base + rest for rest, source in place.sources.items()):
         return True if is_gone or overlap > _SOME else None  # The knowledge base came along.
     is_namesake = _is_namesake(root, place)
-    if overlap <= _SOME:
+    is_small_part = not (is_gone or is_namesake) and len(place.pages) <= _MOST * len(root.members)
+    if overlap <= _SOME or is_small_part:
         return False
     if not is_gone and (repository := _repository(root.location)) and repository == _repository(place.location):
         return False

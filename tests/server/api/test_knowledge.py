@@ -119,7 +119,7 @@ def test_sources_are_listed_replaced_and_retracted_by_the_names_that_files_have(
         {"name": "docs/bus.md", "state": "current", "fact_count": 1},
         {"name": "docs/tram.md", "state": "retracted", "fact_count": 0},
     ]
-    for body, status in (({"source": "van.md"}, 404), ({"source": "/"}, 404), ({}, 422), ({"ids": []}, 422)):
+    for body, status in (({"source": "van.md"}, 404), ({"source": str(tmp_path)}, 404), ({}, 422), ({"ids": []}, 422)):
         assert client.post("/v1/kb/retract", json=body).status_code == status
     assert client.post("/v1/kb/retract", json={"source": "docs"}).json()["ended_count"] == 1
 

@@ -17,6 +17,7 @@ from factrail.errors import InputError
 from factrail.knowledge import statements
 from factrail.knowledge.base import KnowledgeBase
 from factrail.knowledge.facts import Change, Fact
+from factrail.knowledge.sources import is_within
 from factrail.server.bodies import Body, expecting
 from factrail.server.problems import ApiError, documented, refusing_with
 from factrail.server.state import TheBase, TheQueue
@@ -219,6 +220,9 @@ async def retract_facts(body: Retraction, visit: Visit) -> JSONResponse:
 
     def retract(base: KnowledgeBase) -> dict[str, Any]:
         _require_current(base, body.ids)
+        # Only names: a path such as "." would reach whatever lies under the server's working folder.
+        if body.source and not any(is_within(source.name, body.source.rstrip("/")) for source in base.sources()):
+            raise ApiError(404, f"There is no source {body.source!r}. /v1/kb/sources lists their names.")
         with refusing_with(404):
             return base.retract(*body.ids, source=body.source).to_dict()
 
