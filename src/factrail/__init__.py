@@ -25,6 +25,8 @@ __all__ = [
     "FactrailError",
     "Flag",
     "Generator",
+    "Guard",
+    "GuardedStream",
     "Hit",
     "Hop",
     "InputError",
@@ -33,6 +35,7 @@ __all__ = [
     "MissingExtraError",
     "ModelError",
     "NegativesSummary",
+    "Outcome",
     "Passage",
     "Profile",
     "Question",
@@ -49,6 +52,7 @@ __all__ = [
     "ask",
     "calibrate",
     "check",
+    "check_chat",
     "check_file",
     "compare_runs",
     "evaluate",
@@ -81,6 +85,9 @@ _HOMES = {
     "evaluation.stored": ["compare_runs", "load_report"],
     "files.documents": ["read_document"],
     "files.encoding": ["using_encoding"],
+    "guard.guard": ["Guard", "check_chat"],
+    "guard.outcome": ["Outcome"],
+    "guard.streaming": ["GuardedStream"],
     "knowledge.base": ["KnowledgeBase"],
     "knowledge.facts": ["AmbiguousEditError", "Change", "Fact", "Hit", "Source", "SourceChange"],
     "models.generators.loading": ["load_generator"],
@@ -109,6 +116,9 @@ if TYPE_CHECKING:
     from factrail.evaluation.stored import compare_runs, load_report
     from factrail.files.documents import read_document
     from factrail.files.encoding import using_encoding
+    from factrail.guard.guard import Guard, check_chat
+    from factrail.guard.outcome import Outcome
+    from factrail.guard.streaming import GuardedStream
     from factrail.knowledge.base import KnowledgeBase
     from factrail.knowledge.facts import AmbiguousEditError, Change, Fact, Hit, Source, SourceChange
     from factrail.models.generators.loading import load_generator

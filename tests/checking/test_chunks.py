@@ -10,10 +10,11 @@ from factrail.checking.inputs import Limits, Passage, as_passages, knowledge_bas
 from factrail.errors import LimitError
 from factrail.knowledge.base import KnowledgeBase
 from factrail.knowledge.facts import Fact
+from factrail.text.chunking import Chunker
 
 
 def chunks_of(evidence, max_depth=64):
-    return cut_into_chunks(read_evidence(evidence, Limits()), max_depth)
+    return cut_into_chunks(read_evidence(evidence, Limits()), Chunker(max_depth))
 
 
 def alone(evidence, word):

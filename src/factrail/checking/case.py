@@ -11,6 +11,7 @@ from factrail.checking.remembering import RememberingEmbedder
 from factrail.checking.retrieval import Index
 from factrail.knowledge.base import passages_about
 from factrail.models.protocols import Embedder
+from factrail.text.chunking import Chunker
 
 
 class Case:
@@ -21,12 +22,13 @@ class Case:
         self.documents = read_evidence(evidence, limits)
         self.bases = knowledge_bases(evidence)
         self.limits = limits
+        self.chunker = Chunker(limits.max_depth)
         self.embedder = RememberingEmbedder(embedder)
 
     @cached_property
     def index(self) -> Index:
         """Of the passages. Facts are not in it."""
-        return Index(cut_into_chunks(self.documents, self.limits.max_depth), self.embedder)
+        return Index(cut_into_chunks(self.documents, self.chunker), self.embedder)
 
     def evidence_for(self, queries: Sequence[str]) -> tuple[list[Index], Sources]:
         """The passages, and whichever facts of the knowledge bases bear on `queries`."""

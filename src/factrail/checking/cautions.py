@@ -19,12 +19,15 @@ _WRONG_PASSAGE_SHARE = 0.75
 
 def warnings_about(answer: str, case: Case, findings: list[Finding], model: str) -> Iterator[str]:
     """Every warning that an answer and its evidence deserve."""
+    chunks = case.index.chunks
     yield from _about_language(answer, case.documents, model)
     yield from _about_code(lay_out(answer, case.limits.max_depth).code, case.documents)
     if case.bases and findings and not any(finding.match.cited for finding in findings):
         yield "The knowledge base has no fact that bears on the answer."
-    elif not (case.bases or case.index.chunks):
+    elif not (case.bases or chunks):
         yield "The evidence is empty, so it supports nothing."
+    if case.chunker.assistant_turns:
+        yield "The evidence holds a chat. The assistant's turns in it are not evidence, and were not read."
     yield from _about_markers([finding for finding in findings if finding.match.cited], case.documents, case.index)
 
 

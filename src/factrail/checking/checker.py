@@ -9,15 +9,12 @@ from functools import cache
 from typing import Any
 
 from factrail.checking.case import Case
-from factrail.checking.cautions import warnings_about
-from factrail.checking.findings import Finding
-from factrail.checking.flags import flag_words
-from factrail.checking.incremental import IncrementalCheck
 from factrail.checking.inputs import Evidence, Limits, Question
 from factrail.checking.pipeline import Pipeline
 from factrail.checking.profile import Profile, own_profile, read_profile, why_stale
+from factrail.checking.session import Session
 from factrail.checking.streaming import Chunks, ClaimStream
-from factrail.checking.verdict import DEFAULT_THRESHOLD, ClaimVerdict, Doubt, Verdict, valid_threshold
+from factrail.checking.verdict import DEFAULT_THRESHOLD, Verdict, valid_threshold
 from factrail.errors import InputError
 from factrail.execution.cpus import usable_cpus
 from factrail.execution.local import map_in_order
@@ -25,6 +22,10 @@ from factrail.models.load import DEFAULT_MODEL, load_embedder, load_entailer
 from factrail.models.protocols import Entailer
 
 _DEFAULT_LIMITS = Limits()
+_STALE_PROFILE = (
+    f"so its rates may not hold, and a threshold of its own counts only from {DEFAULT_THRESHOLD} up. "
+    "Run factrail calibrate again."
+)
 
 
 class Checker:
@@ -82,9 +83,10 @@ class Checker:
             )
         self._pipeline = Pipeline.of(model, self.threads)
         self._profile = profile or own_profile(model)
-        self._why_stale = why_stale(self._profile, model)
+        stale = why_stale(self._profile, model)
+        self._warnings = [f"{stale}, {_STALE_PROFILE}"] if stale else []
         # A low threshold that was fitted to other scores could let everything through.
-        self.threshold = float(threshold or max(self._profile.threshold, DEFAULT_THRESHOLD if self._why_stale else 0))
+        self.threshold = float(threshold or max(self._profile.threshold, DEFAULT_THRESHOLD if stale else 0))
         self._embedder = load_embedder(self.threads)
 
     @property
@@ -101,8 +103,12 @@ class Checker:
 
     def check(self, answer: str, evidence: Evidence, question: Question = None) -> Verdict:
         """Judge each claim in `answer` against `evidence`."""
+        return self.session(evidence, question).check(answer)
+
+    def session(self, evidence: Evidence, question: Question = None) -> Session:
+        """Index `evidence` once, for several answers to one question: `session.check(answer)` gives each verdict."""
         case = Case(evidence, question, self._embedder, self._limits)
-        return self._conclude(answer, case, self._pipeline.find(answer, case))
+        return Session(case, self._pipeline, self._profile, self.threshold, self._require_claims, self._warnings)
 
     def check_many(self, rows: Iterable[Mapping[str, Any]]) -> list[Verdict]:
         """The verdicts, in order, of rows with `answer`, `evidence` and perhaps `question`. Uses every core."""
@@ -121,8 +127,7 @@ class Checker:
 
         The result yields each claim's verdict when it is ready. After the last, its `verdict` is that of `check`.
         """
-        case = Case(evidence, question, self._embedder, self._limits)
-        return ClaimStream(chunks, IncrementalCheck(self._pipeline, case), self._decide, self._conclude)
+        return ClaimStream(chunks, self.session(evidence, question))
 
     def _check_row(self, numbered: tuple[int, Mapping[str, Any]]) -> Verdict:
         place, row = numbered
@@ -132,29 +137,6 @@ class Checker:
             return self.check(row["answer"], row["evidence"], row.get("question"))
         except InputError as error:
             raise type(error)(f"rows[{place}]: {error}") from None
-
-    def _conclude(self, answer: str, case: Case, findings: list[Finding]) -> Verdict:
-        name = self._pipeline.model.name
-        warnings = list(warnings_about(answer, case, findings, name))
-        if self._why_stale:
-            warnings.append(
-                f"{self._why_stale}, so its rates may not hold, and a threshold of its own counts only from "
-                f"{DEFAULT_THRESHOLD} up. Run factrail calibrate again."
-            )
-        claims = tuple(self._decide(answer, finding) for finding in findings)
-        return Verdict(answer, claims, self.threshold, name, tuple(warnings), self._require_claims)
-
-    def _decide(self, answer: str, finding: Finding) -> ClaimVerdict:
-        segment = finding.segment
-        return ClaimVerdict(
-            text=answer[segment.start : segment.end],
-            start=segment.start,
-            end=segment.end,
-            score=self._profile.score(finding),
-            threshold=self.threshold,
-            citations=tuple(dict.fromkeys(chunk.citation for chunk in finding.match.cited)),
-            if_failed=Doubt(finding.failure, flag_words(answer, finding)),
-        )
 
 
 def parts_of(checker: Checker) -> tuple[Entailer, Profile]:

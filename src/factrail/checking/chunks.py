@@ -10,7 +10,8 @@ from factrail.checking.inputs import Document
 from factrail.checking.verdict import Citation
 from factrail.files.pages import page_at
 from factrail.knowledge.facts import Fact
-from factrail.text.chunking import Chunker, Part
+from factrail.text.chunking import Chunker
+from factrail.text.parts import Part
 from factrail.text.words import content_terms, hidden_terms
 
 _MAX_FIELD_LENGTH = 60
@@ -54,9 +55,8 @@ class Chunk:
         return content_terms(spelled) | hidden_terms(self.text)
 
 
-def cut_into_chunks(documents: list[Document], max_depth: int) -> list[Chunk]:
+def cut_into_chunks(documents: list[Document], chunker: Chunker) -> list[Chunk]:
     """The chunks of all the evidence, in order."""
-    chunker = Chunker(max_depth)
     chunks = []
     for passage, document in enumerate(documents):
         title, parts = chunker.cut(document.text)

@@ -82,12 +82,12 @@ def read_evidence(evidence: object, limits: Limits) -> list[Document]:
 
 def as_passages(evidence: object, source: str | None = None) -> list[Passage]:
     """Evidence in any of its forms as a list of passages. Those that name no source get `source`."""
-    return [_as_passage(item, place, source) for place, item in enumerate(_items(evidence))]
+    return [_as_passage(item, place, source) for place, item in enumerate(as_items(evidence))]
 
 
 def knowledge_bases(evidence: object) -> list[KnowledgeBase]:
     """The knowledge bases in the evidence. Each counts as an empty passage, so that the others keep their numbers."""
-    return [item for item in _items(evidence) if isinstance(item, KnowledgeBase)]
+    return [item for item in as_items(evidence) if isinstance(item, KnowledgeBase)]
 
 
 def with_base(evidence: object, base: KnowledgeBase) -> Evidence:
@@ -96,7 +96,8 @@ def with_base(evidence: object, base: KnowledgeBase) -> Evidence:
     return [*passages, base] if passages else base
 
 
-def _items(evidence: object) -> Sequence[object]:
+def as_items(evidence: object) -> Sequence[Any]:
+    """The items of a list of evidence, or the one item that it is."""
     return evidence if isinstance(evidence, list | tuple) else [evidence]
 
 

@@ -36,9 +36,10 @@ class Pipeline:
         """The findings of a whole answer, in order."""
         return [finding for found in self.judge(self.windows(answer, case), case) for finding in found]
 
-    def windows(self, answer: str, case: Case) -> list[Window]:
+    def windows(self, answer: str, case: Case, *, eager: bool = False) -> list[Window]:
         """Cut the answer into segments, and group them."""
-        return split_into_windows(segments_of(answer, case), self.claim_model, self.claim_model.max_segments)
+        model = self.claim_model
+        return split_into_windows(segments_of(answer, case), model, model.max_segments, eager=eager)
 
     def judge(self, windows: Sequence[Window], case: Case) -> list[list[Finding]]:
         """The findings of each window's claims. They depend on no other window."""

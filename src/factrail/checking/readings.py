@@ -33,6 +33,8 @@ class Reading:
     notes: tuple[Notes, ...]
     follows: bool
     """Whether another window comes before it."""
+    chunks: tuple[Chunk, ...] = ()
+    """What was retrieved for it, in evidence order."""
 
 
 def prepare(window: Window, case: Case, model: Entailer) -> Reading:
@@ -58,7 +60,8 @@ def prepare(window: Window, case: Case, model: Entailer) -> Reading:
     for premise in _premises(list(found.chunks), context):
         if model.count_tokens(item := ModelInput(premise, window.texts)) <= model.max_tokens:
             break
-    return Reading(item, window.segments, found.matches, tuple(notes), bool(window.earlier))
+    chunks = tuple(chunk for _, chunk in sorted(found.chunks, key=lambda entry: entry[0]))
+    return Reading(item, window.segments, found.matches, tuple(notes), bool(window.earlier), chunks)
 
 
 def _chat_queries(turns: Sequence[tuple[str, str]]) -> list[str]:

@@ -7,10 +7,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import TypeAlias
 
-from factrail.checking.case import Case
-from factrail.checking.findings import Finding
-from factrail.checking.incremental import IncrementalCheck
-from factrail.checking.inputs import read_answer
+from factrail.checking.inputs import Limits, read_answer
+from factrail.checking.session import Session
 from factrail.checking.verdict import ClaimStatus, ClaimVerdict, Verdict
 from factrail.errors import InputError
 
@@ -24,25 +22,41 @@ _LOOK_BACK = 128
 _GROWTH = 1.01
 
 
+class Transcript:
+    """An answer as far as it has arrived, and its `draft`: the part of it in which sentences can be told apart."""
+
+    def __init__(self, limits: Limits) -> None:
+        self._limits = limits
+        self.text = self.draft = ""
+
+    def add(self, chunk: object) -> bool:
+        """Take in a chunk, and say whether it makes a new draft."""
+        if not isinstance(chunk, str | None):
+            raise InputError(
+                f"The chunk at character {len(self.text)} is of type {type(chunk).__name__}. Pass its text."
+            )
+        start = max(0, len(self.text) - _LOOK_BACK)
+        self.text = read_answer(self.text + (chunk or ""), self._limits)
+        end = max((match.end(1) for match in _WORD_AFTER_STOP.finditer(self.text, start)), default=0)
+        if end <= len(self.draft) * _GROWTH:
+            return False
+        self.draft = self.text[:end]
+        return True
+
+
 class ClaimStream:
     """The claims of a streaming answer, each as soon as it is judged. Read it once, with `for` or `async for`.
 
     If later text changes a claim's extent or status, the claim comes again. `verdict` has the last word.
     """
 
-    def __init__(
-        self,
-        chunks: Chunks,
-        check: IncrementalCheck,
-        decide: Callable[[str, Finding], ClaimVerdict],
-        conclude: Callable[[str, Case, list[Finding]], Verdict],
-    ) -> None:
+    def __init__(self, chunks: Chunks, session: Session) -> None:
         if not isinstance(chunks, Iterable | AsyncIterable):
             raise InputError(f"chunks must be an iterable or an async iterable of strings, not {chunks!r}.")
         self._chunks = chunks
-        self._check, self._decide, self._conclude = check, decide, conclude
-        self._text = ""
-        self._draft = ""
+        self._session = session
+        self._transcript = Transcript(session.case.limits)
+        self._judged_to = 0
         self._is_started = False
         self._given: dict[int, tuple[int, ClaimStatus]] = {}
         self._verdict: Verdict | None = None
@@ -50,7 +64,7 @@ class ClaimStream:
     @property
     def text(self) -> str:
         """The answer as far as it has arrived. The claims' offsets count in it."""
-        return self._text
+        return self._transcript.text
 
     @property
     def verdict(self) -> Verdict:
@@ -65,7 +79,7 @@ class ClaimStream:
         with self._worker() as submit:
             jobs = deque([submit(self._judge_draft)])
             for chunk in self._chunks:
-                if self._add(chunk):
+                if self._transcript.add(chunk):
                     jobs.append(submit(self._judge_draft))
                 while jobs and jobs[0].done():
                     yield from jobs.popleft().result()
@@ -82,7 +96,7 @@ class ClaimStream:
         async def read() -> None:
             jobs.put_nowait(submit(self._judge_draft))
             async for chunk in chunks:
-                if self._add(chunk):
+                if self._transcript.add(chunk):
                     jobs.put_nowait(submit(self._judge_draft))
             jobs.put_nowait(submit(self._judge_answer))
 
@@ -108,27 +122,14 @@ class ClaimStream:
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
 
-    def _add(self, chunk: object) -> bool:
-        """Take in a chunk, and say whether it makes a new draft."""
-        if not isinstance(chunk, str | None):
-            raise InputError(
-                f"The chunk at character {len(self._text)} is of type {type(chunk).__name__}. Pass its text."
-            )
-        start = max(0, len(self._text) - _LOOK_BACK)
-        self._text = read_answer(self._text + (chunk or ""), self._check.case.limits)
-        end = max((match.end(1) for match in _WORD_AFTER_STOP.finditer(self._text, start)), default=0)
-        if end <= len(self._draft) * _GROWTH:
-            return False
-        self._draft = self._text[:end]
-        return True
-
     def _judge_draft(self) -> list[ClaimVerdict]:
         # The newest draft, so that a worker that has fallen behind catches up in one step.
-        draft = self._draft
-        return self._news(self._decide(draft, finding) for finding in self._check.closed(draft))
+        windows = self._session.check_draft(self._transcript.draft, self._judged_to)
+        self._judged_to = max((window.end for window in windows), default=self._judged_to)
+        return self._news(claim for window in windows for claim in window.claims)
 
     def _judge_answer(self) -> list[ClaimVerdict]:
-        self._verdict = self._conclude(self._text, self._check.case, self._check.finish(self._text))
+        self._verdict = self._session.check(self.text)
         return self._news(self._verdict.claims)
 
     def _news(self, claims: Iterable[ClaimVerdict]) -> list[ClaimVerdict]:

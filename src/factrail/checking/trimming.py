@@ -1,8 +1,9 @@
-"""Cutting stretches out of an answer, so that what is left is still tidy text, or still JSON."""
+"""Changing stretches of an answer, so that the result is still tidy text, or still JSON."""
 
 import json
 import re
 from bisect import bisect_left
+from collections.abc import Iterable
 from itertools import count
 
 from factrail.checking.markup import find_records
@@ -23,6 +24,28 @@ def without(answer: str, cuts: list[Span], kept: list[Span]) -> str:
     return _edited(answer, [*in_prose], values)
 
 
+def with_marks(answer: str, claims: list[Span], mark: str) -> str:
+    """`answer` with `mark` after each of the `claims`. In JSON it goes inside the value, which becomes a string."""
+    edits: list[tuple[Span, str]] = []
+    in_prose = set(claims)
+    for field in (field for record in find_records(answer, max_depth=len(answer)) for field in record.fields):
+        if inside := _inside(field, claims):
+            edits.append(((field.value_start, field.end), json.dumps(field.value.text + mark, ensure_ascii=False)))
+            in_prose.difference_update(inside)
+    # A table's row keeps its last bar at its end.
+    ends = (start + len(answer[start:end].rstrip("| \t")) for start, end in in_prose)
+    return replaced(answer, [*edits, *(((end, end), mark) for end in ends)])
+
+
+def replaced(text: str, edits: Iterable[tuple[Span, str]]) -> str:
+    """`text` with other words at each span."""
+    parts, position = [], 0
+    for (start, end), replacement in sorted(edits):
+        parts += [text[position:start], replacement]
+        position = max(position, end)
+    return "".join([*parts, text[position:]])
+
+
 def _inside(field: Field, spans: list[Span]) -> list[Span]:
     return spans[bisect_left(spans, (field.start,)) : bisect_left(spans, (field.end,))]
 
@@ -39,11 +62,7 @@ def _edited(text: str, cuts: list[Span], replacements: dict[Span, str]) -> str:
     mark = next(character for character in map(chr, count(_PRIVATE_USE)) if character not in used)
     # Emphasis that began or ended inside a cut must not lose its other half.
     edits = {cut: "**" * (text.count("**", *cut) % 2) + mark for cut in cuts} | replacements
-    parts, position = [], 0
-    for (start, end), replacement in sorted(edits.items()):
-        parts += [text[position:start], replacement]
-        position = max(position, end)
-    text = "".join([*parts, text[position:]]).replace(f"**{mark}**", mark).replace(f"****{mark}", mark)
+    text = replaced(text, edits.items()).replace(f"**{mark}**", mark).replace(f"****{mark}", mark)
     text = re.sub(rf"{mark}(?:[ \t]*+{mark})++", mark, text).replace(f"<li>{mark}</li>", mark)
     text = _with_tables_whole(text, mark)
     emptied_line = rf"(?m)^[ \t>]*(?:(?:[-*+•]|#+|\d+[.)])[ \t]+(?:\[[ xX]\][ \t]+)?)?(?:{mark}[ \t]*)+(?:\r?\n|\Z)"

@@ -47,6 +47,14 @@ class Doubt:
 
 
 @dataclass(frozen=True, slots=True)
+class Review:
+    """An LLM's ruling on a claim that the checker was unsure of. `error` means that there was no readable ruling."""
+
+    result: Literal["supported", "rejected", "error"]
+    checker_score: float
+
+
+@dataclass(frozen=True, slots=True)
 class ClaimVerdict:
     """The judgement of one claim: `answer[start:end] == text`."""
 
@@ -57,6 +65,8 @@ class ClaimVerdict:
     threshold: float
     citations: tuple[Citation, ...]
     if_failed: Doubt
+    review: Review | None = None
+    """If a guard had the claim reviewed, this decided it, and its score is 1 or 0."""
 
     @property
     def passed(self) -> bool:
@@ -84,6 +94,7 @@ class ClaimVerdict:
             "citations": [_citation_dict(citation) for citation in self.citations],
             "flags": [asdict(flag) for flag in self.flags],
             "if_failed": {"status": self.if_failed.status, "flags": [asdict(flag) for flag in self.if_failed.flags]},
+            **({"review": asdict(self.review)} if self.review else {}),
         }
 
 

@@ -28,9 +28,15 @@ class Window:
     def texts(self) -> tuple[str, ...]:
         return tuple(segment.text for segment in self.segments)
 
+    @property
+    def span(self) -> Span:
+        return self.segments[0].start, self.segments[-1].end
 
-def split_into_windows(segments: Iterable[Segment], model: Entailer, max_segments: int) -> list[Window]:
-    """Group `segments` in order. One that is too long for `model` is split first."""
+
+def split_into_windows(
+    segments: Iterable[Segment], model: Entailer, max_segments: int, *, eager: bool = False
+) -> list[Window]:
+    """Group `segments` in order, after splitting any that is too long. If `eager`, the first stands alone."""
     overhead = model.count_tokens(Pair("", ""))
 
     def size(segment: Segment) -> int:
@@ -44,7 +50,7 @@ def split_into_windows(segments: Iterable[Segment], model: Entailer, max_segment
             room = _WINDOW_TOKENS
         groups[-1].append(segment)
         room -= tokens
-        if segment.ends_block and room <= _WINDOW_TOKENS - _ENOUGH_TOKENS:
+        if (eager and len(groups) == 1) or (segment.ends_block and room <= _WINDOW_TOKENS - _ENOUGH_TOKENS):
             room = -1
     return [Window(tuple(group), _earlier(before, group)) for before, group in zip([[], *groups], groups, strict=False)]
 

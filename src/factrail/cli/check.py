@@ -10,6 +10,7 @@ import typer
 
 from factrail.cli import options
 from factrail.cli.checker_options import CheckerOptions
+from factrail.cli.guard_options import GuardOptions
 from factrail.cli.option_groups import with_option_groups
 from factrail.errors import InputError
 
@@ -41,6 +42,7 @@ def check(
         ),
     ] = None,
     encoding: options.Encoding = None,
+    guard: GuardOptions,
     checker: CheckerOptions,
     as_json: options.Json = False,
 ) -> None:
@@ -63,13 +65,16 @@ def check(
     if answer == "-":
         answer = read_piped_answer(sys.stdin.buffer, checker.max_answer_chars)
     with KnowledgeBase(kb, create=False) if kb else nullcontext() as base:
-        verdict = checker.load().check(answer, passages if base is None else with_base(passages, base), question)
+        outcome = guard.load(checker).check(answer, passages if base is None else with_base(passages, base), question)
+    verdict = outcome.verdict
     for warning in verdict.warnings:
         print(f"warning: {warning}", file=sys.stderr)
     if as_json:
-        print(json.dumps(verdict.to_dict()))
+        print(json.dumps(outcome.to_dict()))
     else:
-        from factrail.cli.verdict_view import show_verdict
+        from factrail.cli.verdict_view import show_output, show_verdict
 
         show_verdict(verdict)
+        if guard.on_fail and not verdict.passed:
+            show_output(outcome)
     raise typer.Exit(0 if verdict.passed else 1)

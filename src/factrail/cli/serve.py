@@ -1,5 +1,6 @@
 """`factrail serve`."""
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
@@ -7,9 +8,32 @@ import typer
 
 from factrail.cli.access_options import AccessOptions, Port
 from factrail.cli.checker_options import CheckerOptions
+from factrail.cli.guard_options import GuardOptions
 from factrail.cli.option_groups import with_option_groups
 
 app = typer.Typer()
+
+
+@dataclass(frozen=True)
+class ProxyOptions:
+    """Each field has the name of `Settings`'."""
+
+    upstream: Annotated[
+        str | None,
+        typer.Option("--upstream", metavar="URL", help="Be a guarding proxy for this OpenAI-compatible base URL."),
+    ] = None
+    upstream_key: Annotated[
+        str | None,
+        typer.Option(
+            "--upstream-key", envvar="FACTRAIL_UPSTREAM_KEY", metavar="KEY", help="Its key. [default: the client's own]"
+        ),
+    ] = None
+    kb_evidence: Annotated[
+        bool, typer.Option("--kb-evidence", help="Count the knowledge base as evidence in every proxied call.")
+    ] = False
+    user_evidence: Annotated[
+        bool, typer.Option("--user-evidence", help="Count the user's messages as evidence in every proxied call.")
+    ] = False
 
 
 @app.command()
@@ -18,6 +42,15 @@ def serve(
     *,
     port: Port = 9000,
     access: AccessOptions,
+    check_key: Annotated[
+        str | None,
+        typer.Option(
+            "--check-key", envvar="FACTRAIL_CHECK_KEY", metavar="KEY", help="A second key, which can only check."
+        ),
+    ] = None,
+    log_json: Annotated[
+        bool, typer.Option("--log-json", help="Log each request to standard error as JSON, without its text.")
+    ] = False,
     kb: Annotated[
         Path | None,
         typer.Option("--kb", metavar="DIR", help="The knowledge base, made if missing. [default: in FACTRAIL_HOME]"),
@@ -35,9 +68,11 @@ def serve(
         ),
     ] = None,
     max_batch_rows: Annotated[int, typer.Option(min=1, metavar="N", help="Refuse a longer batch.")] = 1000,
+    proxy: ProxyOptions,
+    guard: GuardOptions,
     checker: CheckerOptions,
 ) -> None:
-    """Serve the HTTP API and the web pages.
+    """Serve the HTTP API and the web pages, and with --upstream a proxy for OpenAI's APIs.
 
     The API includes the AlignScore routes, which NeMo Guardrails calls.
     """
@@ -52,9 +87,13 @@ def serve(
         solver_url=solver_url,
         max_pending=max_pending,
         max_batch_rows=max_batch_rows,
+        check_key=check_key,
+        log_json=log_json,
         **access.keywords(),
+        **vars(proxy),
+        **guard.policy(),
     )
     with listening.listen(settings) as listener:
-        loaded = checker.load()
+        llm, loaded = guard.load_llm(), checker.load()
         warm_up(loaded)
-        listening.serve(create_app(loaded, settings), listener)
+        listening.serve(create_app(loaded, settings, llm), listener)

@@ -6,6 +6,7 @@ from rich.text import Text
 
 from factrail.checking.verdict import Citation, ClaimVerdict, Flag, Verdict
 from factrail.cli.reports.layout import plain, printable
+from factrail.guard.outcome import Outcome
 
 _STYLES = {"supported": "green", "contradicted": "red", "unsupported": "yellow", "no_claims": "cyan"}
 _SIGNS = {"supported": "✓", "contradicted": "✗", "unsupported": "?"}
@@ -32,6 +33,13 @@ def show_verdict(verdict: Verdict) -> None:
     console.print(_summary(verdict))
 
 
+def show_output(outcome: Outcome) -> None:
+    """Print what the reader gets."""
+    console = Console(highlight=False, emoji=False, markup=False)
+    console.print(Text(f"\nThe reader gets ({outcome.action}):", "dim"))
+    console.print(Text(printable(outcome.text)), soft_wrap=True)
+
+
 def _summary(verdict: Verdict) -> Text:
     passed = sum(claim.passed for claim in verdict.claims)
     count = f"{passed} of {len(verdict.claims)} supported" if verdict.claims else "nothing to check"
@@ -44,6 +52,8 @@ def _claim_cell(answer: str, claim: ClaimVerdict) -> Text:
     cell = _marked(answer, claim.start, claim.end, list(claim.flags))
     for reason in dict.fromkeys(flag.reason for flag in claim.flags):
         cell.append(f"\n{claim.status}: {printable(reason)}", _STYLES[claim.status])
+    if claim.review:
+        cell.append(f"\nLLM review: {claim.review.result} (the checker gave {claim.review.checker_score:.2f})", "dim")
     return cell
 
 

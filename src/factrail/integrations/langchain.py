@@ -2,27 +2,31 @@
 
 # ruff: noqa: E402 - a missing host is named before it is imported.
 
-from collections.abc import Awaitable, Callable, Iterator
+import asyncio
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
-from typing import Any, Literal, get_args
+from typing import Any
 
-from factrail.checking.checker import Checker, default_checker
-from factrail.checking.inputs import Evidence, Passage
-from factrail.checking.verdict import Verdict
+from factrail.checking.checker import Checker
+from factrail.checking.inputs import Evidence
 from factrail.errors import InputError, require_extra
+from factrail.guard.guard import Guard
+from factrail.guard.llm import Llm
+from factrail.guard.messages import Conversation, is_spoken, text_of
+from factrail.guard.outcome import OnFail
 
 require_extra("langchain", "The LangChain middleware", "langchain")
 
 from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse
-from langchain_core.messages import AIMessage, HumanMessage, SystemMessage, ToolMessage
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolMessage
 
 __all__ = ["GroundingMiddleware"]
 
-OnFail = Literal["replace", "trim", "keep"]
+_ROLES = {SystemMessage: "system", HumanMessage: "user", AIMessage: "assistant", ToolMessage: "tool"}
 
 
 class GroundingMiddleware(AgentMiddleware):  # type: ignore[misc]
-    """Checks each reply that calls no tool, and puts the verdict in its `response_metadata["factrail"]`.
+    """Checks the text of each reply, and puts the verdict in its `response_metadata["factrail"]`.
 
     It wraps the model call because `after_model` cannot see the system prompt, and runs only after the
     unchecked answer has been stored.
@@ -30,8 +34,7 @@ class GroundingMiddleware(AgentMiddleware):  # type: ignore[misc]
     Args:
         checker: The default is the one that `factrail.check` uses.
         evidence: Evidence, or a function from the `ModelRequest` to it. The default is the tool and system messages.
-        on_fail: `replace` a failed answer with `fallback`, `trim` its failed claims, or `keep` it.
-        fallback: What the agent says when nothing of its answer is left.
+        on_fail, fallback, llm, review: As for `Guard`.
     """
 
     def __init__(
@@ -41,43 +44,41 @@ class GroundingMiddleware(AgentMiddleware):  # type: ignore[misc]
         evidence: Evidence | Callable[[ModelRequest], Evidence] | None = None,
         on_fail: OnFail = "replace",
         fallback: str = "I could not confirm an answer from my sources.",
+        llm: Llm | None = None,
+        review: bool = False,
     ) -> None:
         super().__init__()
-        if on_fail not in get_args(OnFail):
-            raise InputError(f"on_fail must be one of {', '.join(get_args(OnFail))}, not {on_fail!r}.")
-        self._checker = checker or default_checker()
-        self._evidence = _tool_and_system_messages if evidence is None else evidence
-        self._on_fail = on_fail
-        self._fallback = fallback
+        self._guard = Guard(checker, on_fail=on_fail, fallback=fallback, llm=llm, review=review)
+        self._evidence = evidence
 
     def wrap_model_call(self, request: ModelRequest, handler: Callable[[ModelRequest], ModelResponse]) -> ModelResponse:
-        response = handler(_for_text(request))
-        if (answer := _final_answer(response)) is None:
-            return response
-        return self._with_verdict(response, self._checker.check(str(answer.text), *self._grounds(request)))
+        return self._guarded(request, handler(_for_text(request)))
 
     async def awrap_model_call(
         self, request: ModelRequest, handler: Callable[[ModelRequest], Awaitable[ModelResponse]]
     ) -> ModelResponse:
-        response = await handler(_for_text(request))
-        if (answer := _final_answer(response)) is None:
-            return response
-        return self._with_verdict(response, await self._checker.acheck(str(answer.text), *self._grounds(request)))
+        return await asyncio.to_thread(self._guarded, request, await handler(_for_text(request)))
 
-    def _grounds(self, request: ModelRequest) -> tuple[Evidence, str | None]:
-        """The evidence and the question."""
-        questions = (str(message.text) for message in reversed(request.messages) if isinstance(message, HumanMessage))
-        return self._evidence(request) if callable(self._evidence) else self._evidence, next(questions, None)
+    def _guarded(self, request: ModelRequest, response: ModelResponse) -> ModelResponse:
+        result = [self._reply(request, each) if isinstance(each, AIMessage) else each for each in response.result]
+        return replace(response, result=result)
 
-    def _with_verdict(self, response: ModelResponse, verdict: Verdict) -> ModelResponse:
-        *earlier, answer = response.result
-        changes: dict[str, Any] = {"response_metadata": {**answer.response_metadata, "factrail": verdict.to_dict()}}
-        if not verdict.passed and self._on_fail != "keep":
-            is_trimmed = self._on_fail == "trim" and any(claim.passed for claim in verdict.claims)
-            # A provider's reasoning and audio repeat the answer, so they go with it.
-            changes["additional_kwargs"] = {}
-            changes["content"] = verdict.without_failed_claims() if is_trimmed else self._fallback
-        return replace(response, result=[*earlier, answer.model_copy(update=changes)])
+    def _reply(self, request: ModelRequest, reply: AIMessage) -> AIMessage:
+        if not (text := text_of(reply.content)).strip() and reply.tool_calls:
+            return reply
+        chat = Conversation().extend([_as_dict(each) for each in [request.system_message, *request.messages] if each])
+        given = self._evidence(request) if callable(self._evidence) else self._evidence
+        outcome = self._guard.check(text, chat.evidence if given is None else given, chat.turns)
+        metadata = {**reply.response_metadata, "factrail": outcome.to_dict(redact=True)}
+        changes: dict[str, Any] = {"response_metadata": metadata}
+        if outcome.text != text:
+            # Log-probabilities, reasoning and audio repeat the answer. A provider needs a tool call's reasoning back.
+            metadata.pop("logprobs", None)
+            blocks = reply.content if reply.tool_calls and isinstance(reply.content, list) else []
+            kept = [block for block in blocks if not is_spoken(block)]
+            changes["content"] = [*kept, {"type": "text", "text": outcome.text}] if kept else outcome.text
+            changes["additional_kwargs"] = reply.additional_kwargs if reply.tool_calls else {}
+        return reply.model_copy(update=changes)
 
 
 def _for_text(request: ModelRequest) -> ModelRequest:
@@ -86,32 +87,6 @@ def _for_text(request: ModelRequest) -> ModelRequest:
     return request
 
 
-def _final_answer(response: ModelResponse) -> AIMessage | None:
-    reply = response.result[-1] if response.result else None
-    return reply if isinstance(reply, AIMessage) and not reply.tool_calls else None
-
-
-def _tool_and_system_messages(request: ModelRequest) -> list[Passage]:
-    """A tool's error is no evidence: it often repeats the model's own words."""
-    return [
-        Passage(text, message.name or message.type)
-        for message in [request.system_message, *request.messages]
-        if isinstance(message, SystemMessage) or (isinstance(message, ToolMessage) and message.status != "error")
-        for text in _texts(message.content)
-    ]
-
-
-def _texts(content: object) -> Iterator[Any]:
-    """The text or record of each content block, apart. `message.text` would run them together."""
-    match content:
-        case str():
-            yield content
-        case {"text": str(text)}:
-            yield text
-        case {"type": "json", "json": dict() | list() as record}:
-            yield record
-        case {"content": blocks}:
-            yield from _texts(blocks)
-        case list():
-            for block in content:
-                yield from _texts(block)
+def _as_dict(message: BaseMessage) -> dict[str, Any]:
+    role = next((role for kind, role in _ROLES.items() if isinstance(message, kind)), message.type)
+    return {"role": role, **message.model_dump()}

@@ -1,13 +1,15 @@
 """The server: its routes, its middleware, and what they share."""
 
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, closing
+from contextlib import asynccontextmanager, closing, nullcontext
 
 from fastapi import Depends, FastAPI
 from fastapi.security import HTTPBearer
 
 from factrail import __version__
 from factrail.checking.checker import Checker
+from factrail.guard.guard import Guard
+from factrail.guard.llm import Llm
 from factrail.knowledge.base import KnowledgeBase
 from factrail.models.load import DEFAULT_MODEL, load_entailer
 from factrail.server import pages, runs
@@ -15,12 +17,15 @@ from factrail.server.api import alignscore, check, health, knowledge
 from factrail.server.gate import Gate
 from factrail.server.metrics import Measured, Metrics
 from factrail.server.problems import documented, explain_errors
+from factrail.server.proxy import routes as proxy
+from factrail.server.proxy.upstream import Upstream
 from factrail.server.runs import internal
 from factrail.server.settings import Settings
+from factrail.server.turns import PatientLlm
 from factrail.server.work import WorkQueue
 
 
-def create_app(checker: Checker, settings: Settings) -> FastAPI:
+def create_app(checker: Checker, settings: Settings, llm: Llm | None = None) -> FastAPI:
     """The ASGI app that `factrail serve` runs."""
     app = FastAPI(
         title="factrail",
@@ -38,6 +43,14 @@ def create_app(checker: Checker, settings: Settings) -> FastAPI:
     app.state.settings = settings
     app.state.queue = WorkQueue(checker.threads, settings.max_request_bytes, settings.max_pending)
     app.state.checker = app.state.queue.sharing(checker)
+    app.state.guard = Guard(
+        app.state.checker,
+        on_fail=settings.on_fail,
+        fallback=settings.fallback,
+        llm=PatientLlm(llm) if llm else None,
+        review=settings.review,
+    )
+    app.state.upstream = Upstream(settings) if settings.upstream else None
     app.state.kb = KnowledgeBase(settings.kb)
     app.state.metrics = Metrics(app.state.queue)
 
@@ -49,10 +62,12 @@ def create_app(checker: Checker, settings: Settings) -> FastAPI:
         app.include_router(router, dependencies=key)
     for router in (health.router, pages.router, internal.router):
         app.include_router(router)
+    if settings.upstream:
+        app.include_router(proxy.router)
     explain_errors(app)
     # From the inside out. The metrics see a failure's true status, before it becomes a score of 0.
     app.add_middleware(Gate, access=settings, is_keyless=_is_keyless)
-    app.add_middleware(Measured, metrics=app.state.metrics)
+    app.add_middleware(Measured, metrics=app.state.metrics, log_json=settings.log_json)
     app.add_middleware(alignscore.FailClosed)
     return app
 
@@ -68,7 +83,8 @@ def warm_up(checker: Checker) -> None:
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     """A router's own lifespan runs inside this one."""
     with app.state.kb, closing(app.state.queue):
-        yield
+        async with app.state.upstream.client if app.state.upstream else nullcontext():
+            yield
 
 
 def _is_keyless(path: str) -> bool:

@@ -25,9 +25,9 @@ def expecting(what: str) -> GetPydanticSchema:
 
 # Without fail_fast, a list of a million wrong items makes a million errors.
 _Passages = Annotated[list[str | dict[str, Any] | list[Any]], Field(fail_fast=True)]
-_Messages = Annotated[list[dict[str, Any]], Field(fail_fast=True)]
+Messages = Annotated[list[dict[str, Any]], Field(fail_fast=True)]
 Evidence = Annotated[str | dict[str, Any] | _Passages, expecting("a string, an object, or a list of them")]
-Question = Annotated[str | _Messages, expecting("a string, or a list of messages")]
+Question = Annotated[str | Messages, expecting("a string, or a list of messages")]
 RowId = Annotated[str | int, expecting("a string or a whole number")]
 
 

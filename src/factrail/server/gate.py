@@ -50,7 +50,7 @@ class Gate:
             await self._app(scope, receive, send)
             return
         headers = Headers(scope=scope)
-        exchange = _Exchange(headers, receive, send, self._access.max_request_bytes)
+        exchange = _Exchange(scope["path"], headers, receive, send, self._access.max_request_bytes)
         try:
             self._check(scope["method"], scope["path"], headers)
             exchange.require_fit(int(headers.get("content-length", 0)))
@@ -66,14 +66,14 @@ class Gate:
         check_host(headers, self._access)
         check_origin(method, headers, self._access, self._origins)
         if self._access.api_key and not (method in ("GET", "HEAD") and self._is_keyless(path)):
-            check_key(headers, self._access.api_key)
+            check_key(headers, path, self._access)
 
 
 class _Exchange:
     """One request's body coming in, and its response going out."""
 
-    def __init__(self, headers: Headers, receive: Receive, send: Send, limit: int) -> None:
-        self._receive, self._send, self._limit = receive, send, limit
+    def __init__(self, path: str, headers: Headers, receive: Receive, send: Send, limit: int) -> None:
+        self._path, self._receive, self._send, self._limit = path, receive, send, limit
         self._size = 0
         self._is_body_due = "transfer-encoding" in headers or headers.get("content-length", "0") != "0"
         self._has_responded = False
@@ -110,7 +110,7 @@ class _Exchange:
 
     async def refuse(self, error: ApiError) -> None:
         if not self._has_responded:
-            await error.response()({"type": "http"}, self.receive, self.send)
+            await error.response(self._path)({"type": "http"}, self.receive, self.send)
 
     async def _linger(self) -> None:
         """Throw away what is still coming. Closing on it would reset the connection, and lose the response."""

@@ -8,9 +8,10 @@ from collections.abc import Collection
 
 from starlette.datastructures import Headers
 
-from factrail.server.problems import ApiError
+from factrail.server.problems import PROXIED_ROUTES, ApiError
 from factrail.server.settings import Access
 
+_CHECKING_ROUTES = {"/v1/check", "/v1/check/batch", "/alignscore_base", "/alignscore_large", *PROXIED_ROUTES}
 _HOST = re.compile(r"(?:\[(?P<address>[0-9a-f:.]+)\]|(?P<name>[\w.-]+?)\.?)(?::\d*)?")
 
 
@@ -38,18 +39,28 @@ def check_origin(method: str, headers: Headers, access: Access, origins: Collect
         )
 
 
-def check_key(headers: Headers, key: str) -> None:
-    """Demand the key as a Bearer token, or as a Basic password for clients that can be given only a URL."""
-    scheme, _, credentials = headers.get("authorization", "").partition(" ")
-    given = credentials.strip().encode("latin-1")
-    if scheme.lower() == "basic":
-        try:
-            given = base64.b64decode(given).partition(b":")[2]
-        except ValueError:
-            given = b""
-    if scheme.lower() not in ("bearer", "basic") or not hmac.compare_digest(given, key.encode()):
-        cause = "The API key is wrong" if scheme else "This server needs its API key"
+def check_key(headers: Headers, path: str, access: Access) -> None:
+    """Demand a key. A client of the proxy may keep `Authorization` for the upstream, and send ours beside it."""
+    given = headers.get("x-factrail-key", "").encode("latin-1") or credentials_of(headers.get("authorization", ""))
+    if access.api_key and hmac.compare_digest(given, access.api_key.encode()):
+        return
+    if not (access.check_key and hmac.compare_digest(given, access.check_key.encode())):
+        cause = "The API key is wrong" if given or "authorization" in headers else "This server needs its API key"
         raise ApiError(401, f"{cause}. Send it as Authorization: Bearer KEY.", {"WWW-Authenticate": "Bearer"})
+    if path not in _CHECKING_ROUTES:
+        raise ApiError(403, "This key can only check answers. The route needs the key of --api-key.")
+
+
+def credentials_of(authorization: str) -> bytes:
+    """A Bearer token, or a Basic password, for clients that can be given only a URL."""
+    scheme, _, credentials = authorization.partition(" ")
+    given = credentials.strip().encode("latin-1")
+    if scheme.lower() != "basic":
+        return given if scheme.lower() == "bearer" else b""
+    try:
+        return base64.b64decode(given).partition(b":")[2]
+    except ValueError:
+        return b""
 
 
 def _host_name(authority: str) -> str:

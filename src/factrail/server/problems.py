@@ -1,4 +1,4 @@
-"""Every way that a request can fail, in one JSON shape: `{"error": MESSAGE, "code": CODE}`."""
+"""Every way that a request can fail, as `{"error": MESSAGE, "code": CODE}`, or in OpenAI's shape on its routes."""
 
 import logging
 import traceback
@@ -33,8 +33,11 @@ STATUSES = {
     429: ("overloaded", "The queue is full. Try again after the seconds in `Retry-After`."),
     499: ("client_gone", "The client went away."),
     500: ("internal", "The server failed."),
+    502: ("bad_upstream", "The upstream could not be reached, or its reply could not be checked."),
     503: ("unavailable", "The server cannot do this now."),
+    504: ("upstream_timeout", "The upstream took too long."),
 }
+PROXIED_ROUTES = ("/v1/chat/completions", "/v1/responses", "/v1/models", "/v1/embeddings", "/v1/moderations")
 _UNROUTED = {404: "There is no such route.", 405: "The route does not take this method."}
 _FAULTS_LISTED = 5
 
@@ -56,9 +59,15 @@ class ApiError(HTTPException):
         message = message.encode(errors="backslashreplace").decode()
         self.body = {"error": message, "code": STATUSES.get(status, ("error",))[0], **details}
 
-    def response(self) -> JSONResponse:
+    def response(self, path: str) -> JSONResponse:
         """The refusal as it is sent."""
-        return JSONResponse(self.body, self.status_code, self.headers)
+        is_openai = path.startswith((*PROXIED_ROUTES, "/v1/completions"))
+        return JSONResponse(
+            {"error": self.in_openai_shape()} if is_openai else self.body, self.status_code, self.headers
+        )
+
+    def in_openai_shape(self) -> dict[str, Any]:
+        return {"message": self.body["error"], "type": "factrail_error", "param": None, "code": self.body["code"]}
 
 
 def as_api_error(error: Exception) -> ApiError:
@@ -96,7 +105,7 @@ def explain_errors(app: FastAPI, routes: str = "/openapi.json lists the routes."
     async def respond(request: Request, error: Exception) -> JSONResponse:
         if type(error) is HTTPException and (cause := _UNROUTED.get(error.status_code)):
             error = ApiError(error.status_code, f"{cause} {routes}", error.headers)
-        response = as_api_error(error).response()
+        response = as_api_error(error).response(request.scope["path"])
         if response.status_code == 405 and (methods := _methods_of(request)):
             response.headers["Allow"] = ", ".join(methods)
         return response

@@ -4,9 +4,11 @@ import threading
 import time
 from collections import deque
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
 
+from factrail.guard.llm import Llm
+from factrail.models.generators.protocol import DEFAULT_MAX_TOKENS
 from factrail.models.protocols import Entailer, Judgement, ModelInput, Pair
 
 # Most checks end within their first turn, so they are served in order. Each further turn means a wait behind the queue.
@@ -62,6 +64,16 @@ class Turn:
             self._enter(_SECONDS_A_TURN)
             self.require_wanted()
 
+    @contextmanager
+    def away(self) -> Iterator[None]:
+        """Leave the lane for a while, and then join its back."""
+        self.require_wanted()
+        self.lane.leave()
+        try:
+            yield
+        finally:
+            self._enter(_SECONDS_A_TURN)
+
     def _enter(self, seconds: float) -> None:
         self.lane.enter()
         self._ends = time.monotonic() + seconds
@@ -81,6 +93,18 @@ def taking_turns(lane: Lane, abandoned: threading.Event) -> Iterator[Turn]:
     finally:
         _current.reset(token)
         turn.lane.leave()
+
+
+class PatientLlm:
+    """An LLM whose callers give up their place on the cores while they wait for it."""
+
+    def __init__(self, llm: Llm) -> None:
+        self._llm, self.settings = llm, llm.settings
+
+    def reply(self, prompt: str, *, max_tokens: int = DEFAULT_MAX_TOKENS) -> str:
+        turn = _current.get()
+        with turn.away() if turn else nullcontext():
+            return self._llm.reply(prompt, max_tokens=max_tokens)
 
 
 class FairEntailer(Entailer):

@@ -2,13 +2,14 @@
 
 import asyncio
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from typing import TypeVar
 
 from fastapi import Request
+from starlette.requests import ClientDisconnect
 
 from factrail.checking.checker import Checker, with_wrapped_models
 from factrail.server.bodies import JsonRoute
@@ -31,6 +32,10 @@ class Job:
     size: int
     abandoned: threading.Event
     _queue: "WorkQueue"
+
+    async def run(self, work: Callable[[], Result]) -> Result:
+        """The result of `work`, from a worker thread."""
+        return await asyncio.wrap_future(self._queue.workers.submit(work))
 
     def checking(self, size: int | None = None) -> AbstractContextManager[Turn]:
         """A turn to check `size` bytes, by default the whole request."""
@@ -55,7 +60,7 @@ class WorkQueue:
         self.kb_reads = Lane(_KNOWLEDGE_READERS)
         self.kb_writes = Lane(1)
         self._bytes_left = 2 * max_request_bytes
-        self._workers = ThreadPoolExecutor(self.capacity, "factrail-request")
+        self.workers = ThreadPoolExecutor(self.capacity, "factrail-request")
 
     def sharing(self, checker: Checker) -> Checker:
         """`checker`, with the same loaded models, but taking turns on the cores."""
@@ -75,16 +80,32 @@ class WorkQueue:
             watch = asyncio.create_task(_until_gone(request))
             watch.add_done_callback(lambda _: job.abandoned.set())
             try:
-                return await asyncio.wrap_future(self._workers.submit(work, job))
+                return await job.run(lambda: work(job))
             except AbandonedError:
                 raise ApiError(499, "The client went away.") from None
             finally:
                 job.abandoned.set()
                 watch.cancel()
 
+    async def hold(self, request: Request, work: Callable[[Job], Awaitable[None]]) -> None:
+        """Keep a place for `work`, which mostly waits for another server. If the client goes, it is cancelled."""
+        job = Job(len(await request.body()), threading.Event(), self)
+        with self._place(job.size):
+            tasks = asyncio.ensure_future(work(job)), asyncio.ensure_future(_until_gone(request))
+            try:
+                await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+            finally:
+                job.abandoned.set()
+                for task in tasks:
+                    task.cancel()
+                await asyncio.wait(tasks)
+        if tasks[0].cancelled():
+            raise ClientDisconnect
+        tasks[0].result()
+
     def close(self) -> None:
         """Wait for the workers to end."""
-        self._workers.shutdown()
+        self.workers.shutdown()
 
     @contextmanager
     def _place(self, size: int) -> Iterator[None]:

@@ -12,6 +12,7 @@ from factrail.text.nodes import (
     NAME_KEY,
     as_node,
     in_words,
+    is_assistant_turn,
     is_short,
     label_of,
     name_of,
@@ -31,6 +32,8 @@ class Chunker:
     """Cuts the passages of one piece of evidence, and numbers their tables."""
 
     max_depth: int
+    assistant_turns: int = 0
+    """How many were left out. An answer must not be supported by itself, or by an earlier one."""
     _tables: Iterator[int] = field(default_factory=count)
 
     def cut(self, text: str) -> tuple[str, list[Part]]:
@@ -45,6 +48,8 @@ class Chunker:
         title = ""
         allowance = MAX_KEY_REPEATS * len(text)
         if record := read_record(text, self.max_depth):
+            if not self._prune(record):
+                return "", []
             title = name_of(record)
             found = self._value(record, Scope(pointer=""))
         else:
@@ -69,7 +74,8 @@ class Chunker:
             if notice := notices.get(place):
                 scope = replace(scope.under(notice), partial=True)
             if element.record:
-                yield from self._value(element.record, scope.under(name_of(element.record)))
+                if self._prune(element.record):
+                    yield from self._value(element.record, scope.under(name_of(element.record)))
             elif element.kind == "table":
                 yield from self._table(element, scope)
             elif element.kind == "code":
@@ -90,7 +96,17 @@ class Chunker:
             headers = [header[:MAX_LABEL_LENGTH].rstrip(":,").replace("_", " ") for header in table.headers]
             for row, (sections, line) in enumerate(table.rows):
                 labels = [section[:MAX_LABEL_LENGTH] for section in sections]
-                yield from self._row(as_node(line, headers), inner.under(*labels).as_row(number, row))
+                if self._prune(node := as_node(line, headers)):
+                    yield from self._row(node, inner.under(*labels).as_row(number, row))
+
+    def _prune(self, node: Node) -> bool:
+        """Take the assistant's turns out of `node`, and say whether anything of it is left."""
+        if is_assistant_turn(node):
+            self.assistant_turns += 1
+            return False
+        had_members = bool(node.children)
+        node.children = [child for child in node.children if not child.children or self._prune(child)]
+        return bool(node.children) or not had_members
 
     def _value(self, node: Node, scope: Scope) -> Iterator[Part]:
         """The parts of a value whose pointer `scope` has already."""

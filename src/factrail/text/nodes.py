@@ -21,6 +21,16 @@ _UNIT_KEY = re.compile(r"(?:.* )?(?:currency(?: code)?|units?)")
 _MORE_KEY = re.compile(r"has (?:more|next)(?: page)?|(?:is )?truncated|next(?: page)?(?: token| cursor| link| url)?")
 _TOTAL_KEY = re.compile(r"total(?: count| results| items| hits| records| rows)?")
 
+# How chat logs mark what a model wrote: a field with its value, and the keys beside it that hold the words.
+_ASSISTANT_MARKS = {
+    **dict.fromkeys([("role", "assistant"), ("role", "ai"), ("role", "model")], ("content", "parts", "tool calls")),
+    ("type", "ai"): ("content", "data"),
+    ("type", "function_call"): ("arguments",),
+    ("type", "custom_tool_call"): ("input",),
+    ("type", "reasoning"): ("summary", "content"),
+    ("from", "gpt"): ("value",),
+}
+
 _CAMEL_HUMP = re.compile(r"(?<=[A-Z][a-z])(?=[A-Z][a-z]{2})")
 _PADDED = re.compile(r"\d+:\d\d\D+\d+:\d\d")
 
@@ -40,6 +50,14 @@ def paging_notice(rows: Node, parent: Node) -> str:
     if totals and (has_more or is_paged) and float(totals[0]) > len(rows.children):
         return f"{PARTIAL}, {len(rows.children)} of {totals[0]}"
     return PARTIAL if has_more else ""
+
+
+def is_assistant_turn(node: Node) -> bool:
+    """Whether an object or a row is a model's message in a chat log."""
+    if node.is_list or len(node.children) > _MAX_SIBLINGS:
+        return False
+    fields = {label_of(child).lower(): child.value.text.lower() if child.value else "" for child in node.children}
+    return any(key in fields for field in fields.items() for key in _ASSISTANT_MARKS.get(field, ()))
 
 
 def with_columns_applied(parent: Node) -> list[Node]:

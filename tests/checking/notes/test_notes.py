@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from factrail.checking.chunks import cut_into_chunks
 from factrail.checking.inputs import Limits, read_evidence
 from factrail.checking.notes import Notes, Sources, work_out
+from factrail.text.chunking import Chunker
 
 FLIGHTS = {
     "flights": [
@@ -20,7 +21,7 @@ STATEMENT = "(In millions)\n\n| Item | 2029 | 2028 |\n|---|---|---|\n| Revenue |
 
 
 def chunks_of(evidence):
-    return cut_into_chunks(read_evidence(evidence, Limits()), max_depth=64)
+    return cut_into_chunks(read_evidence(evidence, Limits()), Chunker(64))
 
 
 def window_notes(segments, evidence, question="", earlier=""):

@@ -77,9 +77,9 @@ def derive_moment(claimed: Mention, operands: Sequence[Mention]) -> Iterator[Der
         for (first, a), (second, b) in [*combinations(dates, 2), *combinations(times, 2)]:
             for span, choices, remark in _spans(a, b, claimed.measure):
                 if target.holds(span):
-                    start, end = (a, b) if span > 0 else (b, a)
+                    earlier, later = (a, b) if span > 0 else (b, a)
                     choices *= (first + second) / 3 * (1 if claimed.kind == "duration" else 3)
-                    yield target.derivation(span, f"{start.spelling} to {end.spelling}{remark}", choices)
+                    yield target.derivation(span, f"{earlier.spelling} to {later.spelling}{remark}", choices)
 
 
 def convert_zone(claimed: Mention, window: Window) -> Note | None:

@@ -21,7 +21,7 @@ def with_owner(claimed: Mention, account: Note, window: Window) -> Note:
     if not any(chunk.cells for chunk in window.shown):
         return account
     found = [other for other in (*window.stated, *window.said, *window.in_other_rows) if gives(other, claimed)]
-    cells = {(other.chunk, header) for other in found for header in _headers_over(other) or [None]}
+    cells = {(other.chunk, header) for other in found for header in [*_headers_over(other)] or (None,)}
     if len(cells) != 1:
         return account
     ((chunk, header),) = cells

@@ -13,7 +13,7 @@ from pydantic import ConfigDict
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from typing_extensions import TypedDict
 
-from factrail.server.api.check import Check, verdict_of
+from factrail.server.api.check import Check, outcome_of
 from factrail.server.api.verdicts import Score
 from factrail.server.bodies import Body, Evidence
 from factrail.server.problems import log
@@ -54,7 +54,8 @@ async def alignscore(body: AlignScoreRequest, request: Request, queue: TheQueue)
 
     def work(job: Job) -> JSONResponse:
         with job.checking():
-            verdict = verdict_of(Check(answer=body.claim, evidence=body.evidence), request)
+            # NeMo takes only a score, and blocks with its own message.
+            verdict = outcome_of(Check(answer=body.claim, evidence=body.evidence, on_fail="replace"), request).verdict
         return JSONResponse({"alignscore": rescaled(verdict.score, verdict.threshold)})
 
     return await queue.run(request, work)

@@ -8,12 +8,13 @@ from pydantic import ConfigDict, Field, SkipValidation, model_validator
 from pydantic_core import to_json
 from typing_extensions import TypedDict
 
-from factrail.checking import verdict
 from factrail.checking.inputs import with_base
 from factrail.errors import LimitError
 from factrail.execution.local import map_in_order
+from factrail.guard.guard import Guard
+from factrail.guard.outcome import OnFail, Outcome
 from factrail.server.api.verdicts import Threshold, Verdict
-from factrail.server.bodies import Body, Evidence, Question, RowId
+from factrail.server.bodies import Body, Evidence, Messages, Question, RowId
 from factrail.server.problems import Error, as_api_error, documented
 from factrail.server.state import TheChecker, TheQueue, TheSettings
 from factrail.server.turns import AbandonedError
@@ -21,21 +22,29 @@ from factrail.server.work import Job, QueuedRoute
 
 router = APIRouter(prefix="/v1", tags=["checking"], route_class=QueuedRoute, responses=documented(429))
 
+_GIVEN: Any = {"not": {"type": "null"}}
+
 
 class Check(Body):
-    """An answer, and its `evidence`, `"kb": true` or both."""
+    """An `answer` with its `evidence`, `"kb": true` or both; or a chat's `messages`."""
 
     model_config = ConfigDict(
         json_schema_extra={
             "anyOf": [
-                {"required": ["evidence"], "properties": {"evidence": {"not": {"type": "null"}}}},
-                {"required": ["kb"], "properties": {"kb": {"const": True}}},
+                {"required": ["answer", "evidence"], "properties": {"answer": _GIVEN, "evidence": _GIVEN}},
+                {"required": ["answer", "kb"], "properties": {"answer": _GIVEN, "kb": {"const": True}}},
+                {"required": ["messages"], "properties": {"messages": _GIVEN}},
             ],
             "examples": [{"answer": "Her pulse was 140.", "evidence": "Pulse today was 104."}],
         }
     )
 
-    answer: str
+    answer: str | None = None
+    messages: Messages | None = Field(
+        default=None, description="A chat. Its last reply is checked against its system, developer and tool messages."
+    )
+    every_reply: bool = Field(default=False, description="Check every reply in `messages`.")
+    user_evidence: bool = Field(default=False, description="Count the user's `messages` as evidence too.")
     evidence: Evidence | None = Field(
         default=None, description="A text, a record, `{text, source}`, or a list of those."
     )
@@ -44,10 +53,18 @@ class Check(Body):
         default=None, description="The question, or the chat so far as `{role, content}`."
     )
     threshold: Threshold | None = Field(default=None, description="The default is the server's.")
+    on_fail: OnFail | None = Field(default=None, description="The default is the server's.")
 
     @model_validator(mode="after")
-    def _has_evidence(self) -> Self:
-        if not self.kb and self.evidence is None:
+    def _has_answer_and_evidence(self) -> Self:
+        if self.messages is not None:
+            if self.answer is not None or self.question is not None:
+                raise ValueError("messages hold the answer and its question, so give neither beside them")
+        elif self.answer is None:
+            raise ValueError("Give an answer, or the messages of a chat")
+        elif self.every_reply or self.user_evidence:
+            raise ValueError("every_reply and user_evidence need messages")
+        elif not self.kb and self.evidence is None:
             raise ValueError('Give evidence, or "kb": true to use the knowledge base')
         return self
 
@@ -91,7 +108,7 @@ async def check(body: Check, request: Request, queue: TheQueue) -> JSONResponse:
 
     def work(job: Job) -> JSONResponse:
         with job.checking():
-            return JSONResponse(verdict_of(body, request).to_dict())
+            return JSONResponse(outcome_of(body, request).to_dict())
 
     return await queue.run(request, work)
 
@@ -116,20 +133,24 @@ async def check_batch(
     return await queue.run(request, work)
 
 
-def verdict_of(asked: Check, request: Request, threshold: float | None = None) -> verdict.Verdict:
-    """Check with the server's checker, and count the verdict."""
+def outcome_of(asked: Check, request: Request, threshold: float | None = None) -> Outcome:
+    """Check with the server's guard, and count the outcome."""
     state = request.app.state
-    evidence = with_base(asked.evidence, state.kb) if asked.kb else asked.evidence
-    found: verdict.Verdict = state.checker.check(asked.answer, evidence, asked.question)
-    found = found.at_threshold(asked.threshold or threshold or found.threshold)
-    state.metrics.verdicts.labels(found.status).inc()
-    return found
+    guard: Guard = state.guard.with_options(on_fail=asked.on_fail, threshold=asked.threshold or threshold)
+    evidence: Any = with_base(asked.evidence, state.kb) if asked.kb else asked.evidence
+    if asked.messages is None:
+        outcome = guard.check(asked.answer or "", evidence, asked.question)
+    else:
+        options = {"every_reply": asked.every_reply, "user_evidence": asked.user_evidence}
+        outcome = guard.check_chat(asked.messages, evidence, **options)
+    state.metrics.record(request.scope, outcome)
+    return outcome
 
 
 def _row_result(number: int, row: Any, threshold: float | None, request: Request) -> dict[str, Any]:
     name = row["id"] if isinstance(row, dict) and type(row.get("id")) in (str, int) else number
     try:
-        return {"id": name, **verdict_of(Row.model_validate(row), request, threshold).to_dict()}
+        return {"id": name, **outcome_of(Row.model_validate(row), request, threshold).to_dict()}
     except AbandonedError:
         raise
     except Exception as error:

@@ -1,11 +1,12 @@
-"""The shape of `Verdict.to_dict()`, for the OpenAPI document."""
+"""The shape of `Outcome.to_dict()`, for the OpenAPI document."""
 
 from typing import Annotated, NotRequired
 
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from factrail.checking.verdict import ClaimStatus, Failure, Flag, Status
+from factrail.checking.verdict import ClaimStatus, Failure, Flag, Review, Status
+from factrail.guard.outcome import Action, Decider, Repair
 
 Score = Annotated[float, Field(ge=0, le=1)]
 Threshold = Annotated[float, Field(gt=0, le=1)]
@@ -20,6 +21,7 @@ class Citation(TypedDict):
     end: int | None
     text: str
     path: NotRequired[str]
+    page: NotRequired[int]
 
 
 class Doubt(TypedDict):
@@ -40,9 +42,19 @@ class Claim(TypedDict):
     citations: list[Citation]
     flags: list[Flag]
     if_failed: Doubt
+    review: NotRequired[Review]
 
 
-class Verdict(TypedDict):
+class Output(TypedDict):
+    """The text to show, and what was finally done with the answer."""
+
+    text: str
+    action: Action
+    decided_by: Decider
+    repairs: list[Repair]
+
+
+class Reply(TypedDict):
     """The judgement of an answer. Its score is its lowest claim's, and `passed` is `score >= threshold`."""
 
     status: Status
@@ -52,3 +64,11 @@ class Verdict(TypedDict):
     model: str
     warnings: list[str]
     claims: list[Claim]
+    output: Output
+    message: NotRequired[int]
+
+
+class Verdict(Reply):
+    """The judgement of an answer. If every reply of a chat was checked, it is that of the lowest-scoring one."""
+
+    replies: NotRequired[list[Reply]]

@@ -1,0 +1,57 @@
+"""Correcting a failed claim: with a value from its evidence, or in an LLM's words. The checker judges each attempt."""
+
+import math
+from collections.abc import Sequence
+
+from factrail.checking.markup import find_records
+from factrail.checking.session import Session
+from factrail.checking.verdict import ClaimVerdict, Verdict
+from factrail.guard.candidates import find_candidates
+from factrail.guard.llm import Llm, ask_about
+from factrail.guard.outcome import Repair
+
+# Each costs a pass of the model.
+_MOST_CANDIDATES = 6
+# In log-odds: how far a correction must score above the threshold, and above the next best.
+_OVER_THRESHOLD, _OVER_RIVAL = 0.5, 1.0
+_CHARACTERS_A_TOKEN, _TOKENS_AROUND = 2, 64
+
+
+def repair_from_evidence(claim: ClaimVerdict, verdict: Verdict, session: Session) -> Repair | None:
+    """The one substitution that makes `claim` pass, if no other does about as well."""
+    finding = session.find(verdict.answer)[verdict.claims.index(claim)]
+    candidates = find_candidates(claim, finding)[:_MOST_CANDIDATES]
+    ranked = sorted(zip(_scores(candidates, verdict, session), candidates, strict=True), key=lambda pair: -pair[0])
+    odds = [*(_log_odds(score) for score, _ in ranked), -math.inf, -math.inf]
+    is_clear = odds[0] >= max(_log_odds(claim.threshold) + _OVER_THRESHOLD, odds[1] + _OVER_RIVAL)
+    return ranked[0][1] if is_clear else None
+
+
+def rewrite(claims: Sequence[ClaimVerdict], verdict: Verdict, session: Session, llm: Llm) -> list[Repair]:
+    """Those of the LLM's corrections of `claims` that pass."""
+    if not (claims := [claim for claim in claims if claim.citations]):
+        return []
+    room = _TOKENS_AROUND + sum(len(claim.text) for claim in claims) // _CHARACTERS_A_TOKEN
+    texts = ask_about("rewrite", claims, verdict, session, llm, room)
+    attempts = [
+        Repair(claim.start, claim.end, text.strip(), "llm")
+        for claim, text in zip(claims, texts, strict=True)
+        if isinstance(text, str) and text.strip() not in ("", claim.text)
+    ]
+    scores = _scores(attempts, verdict, session)
+    return [repair for repair, score in zip(attempts, scores, strict=True) if score >= verdict.threshold]
+
+
+def _scores(repairs: Sequence[Repair], verdict: Verdict, session: Session) -> list[float]:
+    """The score of the claim that each repair would leave. One that breaks the answer's JSON scores 0."""
+    answer, depth = verdict.answer, session.case.limits.max_depth
+    edits = [(answer[: r.start] + r.text + answer[r.end :], (r.start, r.start + len(r.text))) for r in repairs]
+    records = len(find_records(answer, depth))
+    return [
+        score if len(find_records(edited, depth)) == records else 0.0
+        for (edited, _), score in zip(edits, session.score_edits(edits), strict=True)
+    ]
+
+
+def _log_odds(score: float) -> float:
+    return math.log(max(score, 1e-9) / max(1 - score, 1e-9))

@@ -1,0 +1,32 @@
+"""Cutting the failed claims out of an answer, along with the sentences that cannot be understood without them."""
+
+from factrail.checking.pipeline import segments_of
+from factrail.checking.session import Session
+from factrail.checking.trimming import without
+from factrail.checking.verdict import Verdict
+from factrail.models.protocols import Entailer, Pair
+from factrail.text.spans import Span
+
+# The default adapter is trained on these very words.
+REFERS_BACK = "This text refers back to an earlier sentence."
+_CHARACTERS_READ = 400
+
+
+def trimmed(verdict: Verdict, session: Session) -> str:
+    """The answer less its failed claims. "After that, it is gone." goes with the sentence before it."""
+    failed = {claim.start for claim in verdict.claims if not claim.passed}
+    cuts: list[Span] = []
+    kept: list[Span] = []
+    is_cut = False
+    for segment in segments_of(verdict.answer, session.case):
+        # Items and fields refer to their lead-in, not to each other.
+        may_dangle = is_cut and not segment.is_item
+        is_cut = segment.start in failed or (may_dangle and refers_back(segment.text, session.pipeline.claim_model))
+        (cuts if is_cut else kept).append((segment.start, segment.end))
+    return without(verdict.answer, cuts, kept)
+
+
+def refers_back(sentence: str, model: Entailer) -> bool:
+    """Whether a sentence leans on the one before it."""
+    [[judgement]] = model.score([Pair(sentence[:_CHARACTERS_READ], REFERS_BACK)])
+    return judgement.entailment > 0.5
