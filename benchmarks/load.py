@@ -24,7 +24,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from factrail import Checker
+from factrail import Checker, Guard
 from factrail.execution.cpus import usable_cpus
 
 CLIENTS = 16
@@ -88,7 +88,9 @@ def throughput(client, options):
         between = time.perf_counter()
         replies += client.check_all(rows)
         library, server = library + between - started, server + time.perf_counter() - between
-    is_same = [json.loads(reply.body or "{}") for reply in replies] == [verdict.to_dict() for verdict in verdicts]
+    is_same = [json.loads(reply.body or "{}") for reply in replies] == 3 * [
+        Guard(checker).check(**row).to_dict() for row in rows
+    ]
     return {
         "library_rows_a_second": len(verdicts) / library,
         "server_rows_a_second": len(replies) / server,
@@ -209,8 +211,8 @@ def latencies(replies, status):
 
 
 @contextmanager
-def running_server(threads):
-    command = [sys.executable, "-m", "factrail", "serve", "--port", "0", "--threads", str(threads)]
+def running_server(threads, *options):
+    command = [sys.executable, "-m", "factrail", "serve", "--port", "0", "--threads", str(threads), *options]
     with tempfile.TemporaryDirectory() as home:
         environment = {**os.environ, "FACTRAIL_HOME": home, "FACTRAIL_API_KEY": ""}
         with subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True) as server:

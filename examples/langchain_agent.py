@@ -32,4 +32,4 @@ with tracing_context(enabled=False):
     answer = agent.invoke({"messages": "Can I return my shoes?"})["messages"][-1]
 print(answer.text)
 for claim in answer.response_metadata["factrail"]["claims"]:
-    print(f"{claim['status']}: {claim['text']}")
+    print(f"{claim['status']}: {claim['text'] or '(withheld)'}")

@@ -1,4 +1,4 @@
-"""Show a streaming answer as its sentences pass, and stop at the first that fails."""
+"""Show a streaming answer as it passes, with its wrong number corrected."""
 
 import time
 
@@ -15,13 +15,6 @@ def llm():
         yield word + " "
 
 
-stream = factrail.Checker().check_stream(llm(), POLICY)
-shown = 0
-for claim in stream:
-    if not claim.passed:
-        print(f"\n[stopped: {claim.flags[0].reason}]")
-        break
-    print(stream.text[shown : claim.end], end="", flush=True)
-    shown = max(shown, claim.end)
-else:
-    print(stream.text[shown:])
+for text in factrail.Guard(on_fail="repair").stream(llm(), POLICY):
+    print(text, end="", flush=True)
+print()

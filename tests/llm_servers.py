@@ -15,6 +15,14 @@ from types import SimpleNamespace
 import httpx
 import pytest
 
+# So small a model knows no tools. Given one, it is shown calls to copy, which Ollama then parses as real ones.
+_TOOL_TEMPLATE = (
+    "{{ if .Tools }}{{ range .Tools }}"
+    + '{"name": "{{ .Function.Name }}", "arguments": {}}<|im_end|>\n' * 6
+    + '{{ end }}{{ else }}{{ range .Messages }}{{ if eq .Role "user" }}<|im_start|>user\n{{ .Content }}<|im_end|>\n'
+    "{{ end }}{{ end }}<|im_start|>assistant\n{{ end }}"
+)
+
 
 @pytest.fixture
 def llm_environment(tmp_path_factory, monkeypatch):
@@ -143,11 +151,13 @@ def ollama_process(tmp_path_factory, missing):
     try:
         _write_modelfile(folder)
         _wait_for(server, host, log)
-        created = subprocess.run([program, "create", "smollm2"], cwd=folder, env=environment, capture_output=True)
-        assert created.returncode == 0, created.stderr.decode()
+        for name in ("smollm2", "tools"):
+            command = [program, "create", name, "--file", f"{name}.modelfile"]
+            created = subprocess.run(command, cwd=folder, env=environment, capture_output=True)
+            assert created.returncode == 0, created.stderr.decode()
         url = f"http://{host}/v1"
         options = ["--llm", "openai", "--model-name", "smollm2", "--base-url", url]
-        yield SimpleNamespace(url=url, model="smollm2", options=options)
+        yield SimpleNamespace(url=url, model="smollm2", tool_model="tools", options=options)
     finally:
         # On this signal Ollama stops the process that runs the model, too.
         server.terminate()
@@ -165,7 +175,8 @@ def _write_modelfile(folder):
     shutil.copytree(Path(files), folder / "weights")
     # It does not recognise this model's chat template, and more threads only fight over a small machine's cores.
     template = "<|im_start|>user\n{{ .Prompt }}<|im_end|>\n<|im_start|>assistant\n"
-    (folder / "Modelfile").write_text(f'FROM ./weights\nTEMPLATE """{template}"""\nPARAMETER num_thread 1\n')
+    for base, name, text in (("./weights", "smollm2", template), ("smollm2", "tools", _TOOL_TEMPLATE)):
+        (folder / f"{name}.modelfile").write_text(f'FROM {base}\nTEMPLATE """{text}"""\nPARAMETER num_thread 1\n')
 
 
 def _wait_for(server, host, log):

@@ -78,6 +78,7 @@ def stage_examples(number, stage, bench):
     real = [row for name in PUBLIC_ROWS if "ragtruth" in name for row in turn(name)]
     pairs = sources.plain_nli(PLAIN_NLI, number + 1) + sources.probes(PROBES, number + 1)
     pairs += sources.relations(RELATIONS, number) if stage.augmented else []
+    pairs += sources.references() if stage.references else []
     # Rows with the same evidence go together, so that its embeddings are still remembered.
     rows.sort(key=lambda row: repr(row.evidence))
     return [

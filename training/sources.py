@@ -12,6 +12,7 @@ from itertools import accumulate
 from pathlib import Path
 
 from factrail.evaluation.syntax.probes import generate_probes
+from factrail.guard.trim import REFERS_BACK
 from factrail.tuning.differences import with_inferred_spans
 from factrail.tuning.labelled import LabelledRow
 
@@ -26,6 +27,7 @@ CHAT_SETS = ("finance", "health", "rules", "software", "summaries", "support", "
 # One source document in this many is kept from the adapter, to calibrate on and to choose between checkpoints.
 _HELD_OUT_ONE_IN = dict.fromkeys(CORE_SETS, 6)
 _OTHERS_HELD_OUT_ONE_IN = 14
+_REFERENCES_HELD_OUT_ONE_IN = 7
 # In these, some sentences claim nothing, and no label says which.
 _WITH_SMALL_TALK = {"ragtruth_qa", "ragtruth_summary", "ragtruth_data2txt", "q2", "begin", "languages", *CHAT_SETS}
 _NLI_SHARES = {"entailment": 0.4, "neutral": 0.3, "contradiction": 0.3}
@@ -125,6 +127,16 @@ def relations(count, seed):
         )
         pairs.append((sentence(line, x, y), hypothesis, label))
     return pairs
+
+
+def references(*, held_out=False):
+    """Sentences that do or do not lean on the one before them, as the pairs that trimming asks about."""
+    lines = [line for line in (WRITTEN / "references.txt").read_text("utf-8").splitlines() if line[:2] in ("< ", "= ")]
+    return [
+        (re.sub(r"\*\*|`", "", line[2:]), REFERS_BACK, "entailment" if line[0] == "<" else "neutral")
+        for number, line in enumerate(lines)
+        if (number % _REFERENCES_HELD_OUT_ONE_IN == 0) == held_out
+    ]
 
 
 def generated(count, seed):

@@ -79,9 +79,9 @@ def test_the_examples_run(page, cli, capsys, monkeypatch):
             run_python(block, variables, capsys)
 
 
-def test_the_streaming_example_stops_at_the_wrong_number(capsys):
+def test_the_streaming_example_corrects_the_wrong_number(capsys):
     runpy.run_path("examples/stream.py")
-    assert capsys.readouterr().out.endswith("Returns are free.\n[stopped: the evidence says 5]\n")
+    assert capsys.readouterr().out.endswith("Returns are free. Refunds take 5 working days. Enjoy! \n")
 
 
 def test_the_pytest_example_has_one_test_that_passes_and_one_that_fails():

@@ -1,5 +1,3 @@
-import math
-
 import pytest
 
 pytestmark = pytest.mark.hosts
@@ -33,7 +31,7 @@ def scores(log):
     return {score.answer: score for sample in log.samples for score in sample.scores.values()}
 
 
-def test_true_is_correct_false_is_incorrect_and_unchecked_is_unscored(grounded):
+def test_true_is_correct_and_false_or_unchecked_is_incorrect(grounded):
     too_long = "A refund takes 5 working days, as the policy says."
     scorer = grounded(max_answer_chars=40, require_claims=True)
     log = evaluate(scorer, [TRUE, FALSE, "I don't know.", too_long], metadata={"evidence": POLICY})
@@ -41,15 +39,15 @@ def test_true_is_correct_false_is_incorrect_and_unchecked_is_unscored(grounded):
     assert [found[answer].value for answer in (TRUE, FALSE, "I don't know.")] == ["C", "I", "I"]
     assert found[FALSE].metadata["status"] == "contradicted"
     assert POLICY in found[FALSE].explanation
-    assert math.isnan(found[too_long].value)
+    assert found[too_long].value == "I"
     assert "max_answer_chars" in found[too_long].explanation
-    assert log.results.scores[0].metrics["accuracy"].value == pytest.approx(1 / 3)
+    assert log.results.scores[0].metrics["accuracy"].value == pytest.approx(1 / 4)
     assert log.eval.scorers[0].options == {"max_answer_chars": 40, "require_claims": True}
 
 
-def test_a_sample_without_the_evidence_key_is_unscored(grounded):
+def test_a_sample_without_the_evidence_key_is_incorrect(grounded):
     [score] = scores(evaluate(grounded(), [TRUE], metadata={"context": POLICY})).values()
-    assert (math.isnan(score.value), score.reason) == (True, "scoring_failed")
+    assert (score.value, score.metadata) == ("I", {"error": score.explanation})
     assert "no 'evidence' (found: context)" in score.explanation
 
 

@@ -55,22 +55,29 @@ def verdict(messages):
     return messages[-1].response_metadata["factrail"]
 
 
-def test_a_true_answer_passes_and_a_call_of_a_tool_is_left_alone(agent, ask):
+def test_a_true_answer_passes_and_text_beside_a_call_of_a_tool_is_checked(agent, ask):
     _, call, _, answer = messages = ask(agent(TRUE))
-    assert (call.text, call.response_metadata) == ("The shop has 12 floors.", {})
+    assert (call.text, call.tool_calls[0]["name"]) == (FALLBACK, "search")
     assert answer.text == TRUE
     assert verdict(messages)["claims"][0]["citations"][0]["source"] == "search"
 
 
-def test_a_false_answer_is_replaced(agent, ask):
-    messages = ask(agent(FALSE))
+@pytest.mark.parametrize("answer", [FALSE, [FALSE], [{"type": "output_text", "text": FALSE}], [{"text": FALSE}]])
+def test_a_false_answer_is_replaced_and_not_quoted(agent, ask, answer):
+    messages = ask(agent(answer))
+    assert "15 w" not in messages[-1].model_dump_json()
     assert (messages[-1].text, messages[-1].additional_kwargs) == (FALLBACK, {})
     assert verdict(messages)["status"] == "contradicted"
 
 
 @pytest.mark.parametrize(
     ("on_fail", "answer", "said"),
-    [("trim", f"{TRUE} {FALSE}", TRUE), ("trim", f"Good question! {FALSE}", "No idea."), ("keep", FALSE, FALSE)],
+    [
+        ("trim", f"{TRUE} {FALSE}", TRUE),
+        ("trim", f"Good question! {FALSE}", "No idea."),
+        ("keep", FALSE, FALSE),
+        ("repair", FALSE, "Refunds take 5 working days."),
+    ],
 )
 def test_a_failed_answer_can_be_trimmed_or_kept(agent, guard, on_fail, answer, said):
     messages = agent(answer, middleware=[guard(on_fail=on_fail, fallback="No idea.")]).invoke(QUESTION)["messages"]
@@ -132,9 +139,11 @@ def test_what_cannot_be_guarded_is_refused(agent, guard, ask):
     schema = {"title": "Days", "type": "object", "properties": {"days": {"type": "integer"}}}
     with pytest.raises(InputError, match="response_format"):
         ask(agent(TRUE, response_format=schema))
-    with pytest.raises(InputError, match="replace, trim, keep"):
+    with pytest.raises(InputError, match="hologram"):
+        ask(agent([{"type": "hologram", "words": FALSE}]))
+    with pytest.raises(InputError, match="replace, keep"):
         guard(on_fail="block")
 
 
 def test_the_example(guard, run_example):
-    assert run_example("langchain_agent.py").splitlines() == [TRUE, f"supported: {TRUE}", f"contradicted: {FALSE}"]
+    assert run_example("langchain_agent.py").splitlines() == [TRUE, f"supported: {TRUE}", "contradicted: (withheld)"]

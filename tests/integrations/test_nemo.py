@@ -115,6 +115,16 @@ def test_nemos_own_knowledge_base_is_evidence(either):
     assert [reply(rails, None), reply(rails, None)] == [TRUE, BLOCKED]
 
 
+def test_when_retrieval_finds_nothing_a_claim_is_blocked(either):
+    rails = either(FALSE, kb=f"# Returns\n\n{POLICY}\n")
+
+    async def nothing(*_, **__):
+        return []
+
+    rails.kb.search_relevant_chunks = nothing
+    assert reply(rails, None) == BLOCKED
+
+
 def test_an_answer_that_a_dialog_rail_asks_for_is_checked(either):
     script = ["  ask returns", f'  "{TRUE}"', "  ask returns", f'  "{FALSE}"']
     rails = either(*script, kb=f"# Returns\n\n{POLICY}\n", dialog=DIALOG)

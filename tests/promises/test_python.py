@@ -14,11 +14,12 @@ PACKAGE = Path(factrail.__file__).parent
 ROOT = Path(__file__).parents[2]
 
 # The other classes are results, which users read but do not make.
-CONSTRUCTED = {"Checker", "Choice", "KnowledgeBase", "Passage", "Question", "Solution", "Usage"}
+CONSTRUCTED = {"Checker", "Choice", "Guard", "KnowledgeBase", "Passage", "Question", "Solution", "Usage"}
 # Members that only factrail itself has a use for, or whose values are of private classes.
 PRIVATE_MEMBERS = {
     "Comparison": {"first", "second", "fixed", "broken"},
     "Fact": {"setting"},
+    "Guard": {"session"},
     "Hop": {"from_fact"},
     "Profile": {"score", "weights", "notes"},
     "Report": {"details", "missed_gates"},

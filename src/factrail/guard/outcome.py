@@ -53,10 +53,10 @@ class Outcome:
         return self.passed
 
     def to_dict(self, *, redact: bool = False) -> dict[str, Any]:
-        """The verdict as JSON data, with `output`. With `redact`, an answer that was withheld is not quoted."""
+        """The verdict as JSON data, with `output`. With `redact`, no claim that was withheld is quoted."""
         data = self.verdict.to_dict()
-        if redact and self.action not in ("none", "keep", "mark"):
-            for claim in data["claims"]:
+        for claim in data["claims"] if redact and self.action not in ("none", "keep", "mark") else ():
+            if claim["status"] != "supported" or claim["text"] not in self.text:
                 claim.update(text="", citations=[], flags=[], if_failed={**claim["if_failed"], "flags": []})
         data["output"] = {
             "text": self.text,
