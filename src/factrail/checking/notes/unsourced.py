@@ -31,7 +31,7 @@ def report(claimed: Mention, window: Window, derivation: Derivation | None) -> N
     """The note on `claimed`, whose best `derivation` is too unlikely to tell the model."""
     quantity = claimed.quantity
     stated = [other for other in window.stated if other.meaning is None]
-    rival = _rival_of(claimed, stated)
+    rival = _rival_of(claimed, stated, window)
     is_loose = _is_figure_of_speech(claimed, rival)
     is_excused = is_loose or (derivation is not None and _is_possible(derivation, claimed, rival, window))
     certain = _is_slip(claimed, rival) or not (is_excused or _could_be_true(claimed, rival, stated, window))
@@ -66,10 +66,13 @@ def _with_qualifier(quantity: Quantity) -> str:
     return quantity.text[:start] + quantity.spelling + quantity.text[end:]
 
 
-def _rival_of(claimed: Mention, stated: Sequence[Mention]) -> Mention | None:
+def _rival_of(claimed: Mention, stated: Sequence[Mention], window: Window) -> Mention | None:
     """The stated value that looks like the same thing."""
     slips = {other for other in stated if differs_only_in_unit(claimed.quantity, other.quantity)}
     alike = [other for other in stated if other in slips or _could_be_same_thing(claimed, other)]
+    if not claimed.neighbours and not slips:
+        # A bare value is of whatever was asked.
+        alike = [other for other in alike if other.neighbours & window.question_terms] or alike
 
     def standing(other: Mention) -> float:
         return claimed.likeness(other) + (1 if other in slips else -is_far(claimed, other, _FAR))
