@@ -28,6 +28,7 @@ _TOOL_TEMPLATE = (
 def llm_environment(tmp_path_factory, monkeypatch):
     """No key or server of the developer's, and an empty cache of replies. Compiled models stay where they are."""
     monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+    monkeypatch.delenv("FACTRAIL_LLM_API_KEY", raising=False)
     monkeypatch.delenv("OPENAI_BASE_URL", raising=False)
     folder = tmp_path_factory.mktemp("llm-cache")
     monkeypatch.setattr("factrail.models.generators.loading.cache_folder", lambda: folder)

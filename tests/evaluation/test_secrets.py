@@ -11,7 +11,7 @@ KEY = "hunter2-0123456789abcdef"
 @pytest.fixture
 def everything_kept(cli, labelled, home, llm_environment, monkeypatch):
     """All that an evaluation with these options prints, stores and exports."""
-    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    monkeypatch.setenv("FACTRAIL_LLM_API_KEY", KEY)
 
     def run(*options):
         commands = [
@@ -37,7 +37,7 @@ def test_a_server_that_repeats_the_key(everything_kept, llm_server, as_completio
 
 
 def test_a_short_placeholder_for_a_key_stays_in_replies(llm_server, monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", "ollama")
+    monkeypatch.setenv("FACTRAIL_LLM_API_KEY", "ollama")
     llm_server.replies("Start ollama first.")
     assert load_generator("openai", "a", llm_server.url).reply("How?") == "Start ollama first."
 

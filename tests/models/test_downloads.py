@@ -1,6 +1,7 @@
 import errno
 import hashlib
 import os
+from unittest.mock import Mock
 
 import huggingface_hub
 import pytest
@@ -71,6 +72,16 @@ def test_a_failed_download_is_one_line_that_says_what_to_do(model_cache, monkeyp
 
     monkeypatch.setattr(huggingface_hub, "hf_hub_download", fail)
     with pytest.raises(ModelError, match=r"^o/m could not be fetched .*\(no route\).*models pull` beforehand\.$"):
+        hub.resolve("o/m")
+
+
+def test_a_gated_model_is_refused_with_the_hubs_reason(model_cache, monkeypatch):
+    reason = "Your request to access model o/m is awaiting a review."
+    gated = huggingface_hub.errors.GatedRepoError(
+        f"403 Client Error.\n\nCannot access gated repo.\n{reason}", response=Mock(headers={}), server_message=reason
+    )
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", Mock(side_effect=gated))
+    with pytest.raises(ModelError, match=r"^o/m is a gated model.*awaiting a review.*HF_TOKEN"):
         hub.resolve("o/m")
 
 

@@ -183,7 +183,8 @@ class ServerIndex:
                 raise self._server.error(f"it refused a fact ({outcome['error']['reason']})")
 
     def _read_progress(self) -> _Progress:
-        found = self._client.get(index=self.name, id=_MARK_ID, preference="_primary", ignore=404)
+        # Any copy of the shard will do: a write returns only once every copy has it, and a get needs no refresh.
+        found = self._client.get(index=self.name, id=_MARK_ID, ignore=404)
         # Any web server can reply with a mere 404.
         if found.get("error", {}).get("type") == _MISSING_INDEX or not found["found"]:
             return _Progress()

@@ -75,6 +75,12 @@ def _client(hub_name: str) -> Iterator[Any]:
                 f"Cannot download {hub_name} to {huggingface_hub.constants.HF_HUB_CACHE} ({fault}). "
                 "Make room there, or set HF_HOME to another folder."
             ) from error
+        if isinstance(error, huggingface_hub.errors.GatedRepoError):
+            reason = " ".join((error.server_message or "it gave no reason").split()).rstrip(".")
+            raise ModelError(
+                f"{hub_name} is a gated model, and the Hugging Face hub refused it ({reason}). Ask for access on the "
+                "model's page, and set HF_TOKEN to a token of that account."
+            ) from error
         raise ModelError(
             f"{hub_name} could not be fetched from the Hugging Face hub ({one_line(error)}). Check the name, the "
             "network and, for a private model, HF_TOKEN. To work offline, run `factrail models pull` beforehand."

@@ -1,5 +1,6 @@
 import base64
 import json
+import math
 import socket
 import threading
 import traceback
@@ -191,11 +192,11 @@ def test_calls_run_at_once_up_to_the_limit(llm_server):
 
 def test_the_key_is_sent_and_kept_nowhere(llm_server, llm_environment, monkeypatch, caplog):
     caplog.set_level("DEBUG")
-    monkeypatch.setenv("OPENAI_API_KEY", f"{KEY}\n")
+    monkeypatch.setenv("FACTRAIL_LLM_API_KEY", f"{KEY}\n")
     llm_server.replies("ok", llm_server.fails(401, f"Wrong key {KEY}, or sk-ab****6789\x1b[2J\nsorry"))
     generator = load_generator("openai", "scripted", llm_server.url)
     generator.reply("a")
-    with pytest.raises(ModelError, match=r"Wrong key.*sorry.*OPENAI_API_KEY") as error:
+    with pytest.raises(ModelError, match=r"Wrong key.*sorry.*FACTRAIL_LLM_API_KEY") as error:
         generator.reply("b")
 
     assert llm_server.calls[0].headers["authorization"] == f"Bearer {KEY}"
@@ -221,7 +222,82 @@ def test_credentials_in_a_url_are_used_but_not_stored(llm_server, monkeypatch):
 
 
 def test_a_key_that_cannot_be_a_header_is_refused_unquoted(llm_server, monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", f"{KEY}\nmore")
-    with pytest.raises(InputError, match="OPENAI_API_KEY") as error:
+    monkeypatch.setenv("FACTRAIL_LLM_API_KEY", f"{KEY}\nmore")
+    with pytest.raises(InputError, match="FACTRAIL_LLM_API_KEY") as error:
         load_generator("openai", "scripted", llm_server.url)
     assert KEY not in str(error.value)
+
+
+def test_openais_key_goes_only_to_the_server_that_the_environment_pairs_it_with(llm_server, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    monkeypatch.setenv("OPENAI_ORG_ID", KEY)
+    load_generator("openai", "scripted", llm_server.url).reply("a")
+    monkeypatch.setenv("OPENAI_BASE_URL", llm_server.url)
+    load_generator("openai", "scripted", llm_server.url + "/other").reply("b")
+    load_generator("openai", "scripted").reply("c")
+    assert [KEY in str(call.headers) for call in llm_server.calls] == [False, False, True]
+
+
+@pytest.mark.parametrize(
+    ("refusal", "room"),
+    [
+        ("However, you requested 8485 tokens (37 in the messages, 8448 in the completion).", 4059),
+        ("and your request has 37 input tokens (8448 > 4096 - 37).", 4059),
+        ("However, you requested 8448 output tokens and your prompt contains at least 1 input tokens.", 2112),
+    ],
+)
+def test_room_to_reason_gives_way_to_a_short_context(llm_server, generator, refusal, room):
+    vllm = llm_server.fails(400, f"This model's maximum context length is 4096 tokens. {refusal}", param="max_tokens")
+    llm_server.script = lambda call: vllm if call.body["max_tokens"] > 4059 else "<think>No?</think>Yes"
+    assert [generator.reply("a"), generator.reply("b"), generator.complete("c")] == ["Yes"] * 3
+    assert llm_server.calls[-1].body["max_tokens"] == room
+
+    llm_server.script = lambda call: vllm
+    with pytest.raises(ModelError, match="maximum context length"):
+        generator.reply("d")
+
+
+def ollama_with(llm_server, context, cut_to):
+    """Reads a token a character, as it does in a table of numbers."""
+
+    def script(call):
+        tokens = len(call.prompt) if len(call.prompt) < context else cut_to
+        return llm_server.sends(
+            llm_server.says("yes", prompt_tokens=tokens).body(call) | {"system_fingerprint": "fp_ollama"}
+        )
+
+    llm_server.script = script
+
+
+@pytest.mark.parametrize(("context", "cut_to"), [(4096, 4096), (4096, 2050), (2048, 1027), (1024, 514), (3000, 1502)])
+def test_a_dense_prompt_that_ollama_cut_is_an_error(llm_server, generator, context, cut_to):
+    ollama_with(llm_server, context, cut_to)
+    with pytest.raises(ModelError, match="OLLAMA_CONTEXT_LENGTH"):
+        generator.reply("7" * 5000)
+
+
+@pytest.mark.parametrize("length", [1024, 2050])
+def test_a_whole_prompt_may_have_the_length_of_a_cut_one(llm_server, generator, length):
+    ollama_with(llm_server, 8192, 4098)
+    assert generator.reply("7" * length) == "yes"
+
+
+def odds_of_a(llm_server):
+    top = {"content": [{"top_logprobs": [{"token": "A", "logprob": math.log(0.9)}]}]}
+    return llm_server.sends({"choices": [{"message": {"content": "A"}, "logprobs": top}]})
+
+
+def test_one_filtered_prompt_does_not_turn_log_probabilities_off(llm_server, generator):
+    filtered = llm_server.fails(400, "The prompt was filtered.", code="content_filter")
+    llm_server.script = lambda call: filtered if call.prompt == "rude" else odds_of_a(llm_server)
+    assert generator.likelihoods("rude", ["A"], chat=True) is None
+    assert generator.likelihoods("polite", ["A"], chat=True) == pytest.approx([math.log(0.9)])
+    with pytest.raises(ModelError, match="was filtered"):
+        generator.likelihoods("rude", ["A"], chat=True)
+
+
+def test_log_probabilities_are_asked_for_with_the_limit_that_the_model_takes(llm_server, generator):
+    refusal = llm_server.fails(400, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.")
+    llm_server.script = lambda call: refusal if "max_tokens" in call.body else odds_of_a(llm_server)
+    assert generator.likelihoods("a", ["A"], chat=True) == pytest.approx([math.log(0.9)])
+    assert llm_server.calls[-1].body["max_completion_tokens"] == 1

@@ -10,6 +10,7 @@ from urllib.parse import parse_qsl, quote, unquote, urlsplit, urlunsplit
 from factrail.errors import InputError
 
 OPENAI_URL = "https://api.openai.com/v1"
+OPENAI_KEY, OTHER_KEY = "OPENAI_API_KEY", "FACTRAIL_LLM_API_KEY"
 
 # OpenAI's own message for a wrong key shows its first and last characters.
 _KEY_LIKE = r"\bsk-[\w*.-]{6,}|(?<!\S)\S*?\*{4,}\S*"
@@ -30,6 +31,8 @@ class Address:
     headers: dict[str, str] = field(repr=False)
     query: dict[str, str] = field(repr=False)
     secrets: tuple[str, ...] = field(repr=False)
+    key_variable: str = OTHER_KEY
+    """The environment variable that `key` is from."""
 
     def scrub(self, text: str) -> str:
         """`text` without the secrets, which servers and proxies repeat in their error messages."""
@@ -62,16 +65,18 @@ def _without(text: str, secrets: Iterable[str], shortest: int) -> str:
 
 
 def find_address(base_url: str | None) -> Address:
-    """The server at `base_url`, else at `OPENAI_BASE_URL`, else OpenAI's, with the key in `OPENAI_API_KEY`."""
+    """The server at `base_url`, else at `OPENAI_BASE_URL`, else OpenAI's. Only those two get `OPENAI_API_KEY`."""
     configured = os.environ.get("OPENAI_BASE_URL", "")
     # A stored run has only the public form of its URL, and gets the credentials back from the environment.
     if not base_url or base_url == _public_or_none(configured):
         base_url = configured or OPENAI_URL
-    url, key = public_url(base_url), os.environ.get("OPENAI_API_KEY", "").strip()
+    url = public_url(base_url)
+    variable = OPENAI_KEY if url in (OPENAI_URL, _public_or_none(configured)) else OTHER_KEY
+    key = os.environ.get(variable, "").strip()
     if url == OPENAI_URL and not key:
         raise InputError("OpenAI needs a key: set OPENAI_API_KEY, or name another server with --base-url.")
     if not (key.isascii() and key.isprintable()):
-        raise InputError("OPENAI_API_KEY has a line break or a character outside ASCII. Copy the key again.")
+        raise InputError(f"{variable} has a line break or a character outside ASCII. Copy the key again.")
 
     parts = urlsplit(base_url.strip())
     query = dict(parse_qsl(parts.query))
@@ -81,7 +86,7 @@ def find_address(base_url: str | None) -> Address:
         login = base64.b64encode(f"{user}:{password}".encode()).decode()
         headers["Authorization"] = f"Basic {login}"
         secrets += [password or user, login]
-    return Address(url, key, headers, query, tuple(secrets))
+    return Address(url, key, headers, query, tuple(secrets), variable)
 
 
 def public_url(url: str) -> str:

@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from typing import Protocol
 
+# Servers count reasoning against the token limit, while callers size the limit for the reply alone.
+REASONING_TOKENS = 8192
+
 
 @dataclass(frozen=True, slots=True)
 class Request:

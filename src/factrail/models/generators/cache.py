@@ -4,12 +4,26 @@ import hashlib
 import json
 import sys
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import asdict
 from pathlib import Path
 
 from factrail.models.generators.backend import Options, Request
 
 _FORMAT = 1
+_is_asking_again = ContextVar("is_asking_again", default=False)
+
+
+@contextmanager
+def fresh_replies() -> Iterator[None]:
+    """Have this thread's prompts go to the model, whose replies then replace those in the cache."""
+    token = _is_asking_again.set(True)
+    try:
+        yield
+    finally:
+        _is_asking_again.reset(token)
 
 
 class ReplyCache:
@@ -21,7 +35,9 @@ class ReplyCache:
         self._warned = False
 
     def get(self, request: Request | Options) -> tuple[str, bool] | None:
-        """The text and whether it was cut, or None if the entry is absent or damaged."""
+        """The text and whether it was cut, or None if the entry is absent, damaged or not wanted."""
+        if _is_asking_again.get():
+            return None
         try:
             entry = json.loads(self._path(request).read_bytes())
         except (OSError, ValueError, RecursionError):

@@ -7,13 +7,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from factrail.errors import InputError
-from factrail.models.generators.backend import Backend, Options, Output, Request
+from factrail.models.generators.backend import REASONING_TOKENS, Backend, Options, Output, Request
 from factrail.models.generators.cache import ReplyCache
 from factrail.models.generators.protocol import DEFAULT_MAX_TOKENS, CutReplyError, Usage
 from factrail.models.generators.reasoning import has_reasoning, without_reasoning
-
-# Servers count reasoning against the token limit, while callers size the limit for the reply alone.
-REASONING_TOKENS = 8192
 
 
 class CachedGenerator:

@@ -1,6 +1,7 @@
 """Reading what OpenAI-compatible servers send back, which is only roughly alike."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -9,10 +10,19 @@ from factrail.models.generators.backend import Output
 
 # A shorter prompt fills no server's context, so an odd count of its tokens has another cause.
 _SMALLEST_CONTEXT = 1024
+# Ollama cuts a prompt to its context length. Newer versions cut it to half of that plus 2, or 3 with a start token.
+_OVER_A_ROUND_NUMBER = (0, 2, 3)
+_ROUND_NUMBERS = (250, 256)
 _UNLISTED = 1e-12
+_OVER_THE_LIMIT = re.compile(r"maximum context length|is too large|max_model_len", re.I)
+# The newest vLLM says "at least" before the prompt's tokens, and has not counted them.
+_CONTEXT_AND_PROMPT = re.compile(
+    r"context length is (\d+).*?(?:\((\d+) in (?:the|your) (?:messages|prompt)|(?:has|contains) (\d+) input tokens)",
+    re.S,
+)
 
 
-def read_output(reply: object, prompt: str) -> Output:
+def read_output(reply: object) -> Output:
     """The output in a chat or completions reply. A `ValueError` says why there is none."""
     match reply:
         case {"choices": [dict(choice), *_]}:
@@ -26,7 +36,6 @@ def read_output(reply: object, prompt: str) -> Output:
     if finish in ("content_filter", "error", "abort") or message.get("refusal"):
         raise ValueError(f"the server withheld or broke off the text ({message.get('refusal') or finish})")
     prompt_tokens = _count(usage.get("prompt_tokens"))
-    _require_whole_prompt(prompt, prompt_tokens, _mapping(reply).get("system_fingerprint"))
     text, cut = _text(message.get("content", choice.get("text"))), finish == "length"
     reasoned = (
         message.get("reasoning")
@@ -35,6 +44,20 @@ def read_output(reply: object, prompt: str) -> Output:
         or (cut and not text)
     )
     return Output(text, cut, prompt_tokens, _count(usage.get("completion_tokens")), bool(reasoned))
+
+
+def has_too_few_tokens(prompt: str, tokens_read: int) -> bool:
+    """Whether a server's count of tokens proves that it dropped a part of the prompt."""
+    words = len(prompt.split())
+    return words >= _SMALLEST_CONTEXT and 0 < tokens_read < words
+
+
+def may_be_cut_by_ollama(reply: object, tokens_read: int) -> bool:
+    """Whether the count of tokens is one that Ollama cuts a prompt to. A whole prompt can have it by chance."""
+    is_round = any((tokens_read - over) % step == 0 for over in _OVER_A_ROUND_NUMBER for step in _ROUND_NUMBERS)
+    return (
+        is_round and tokens_read >= _SMALLEST_CONTEXT // 2 and _mapping(reply).get("system_fingerprint") == "fp_ollama"
+    )
 
 
 def first_token_odds(reply: object) -> dict[str, float]:
@@ -63,17 +86,13 @@ def error_message(body: object) -> str:
     return str(body or "no reason given")
 
 
-def _require_whole_prompt(prompt: str, tokens_read: int, fingerprint: object) -> None:
-    """Ollama drops part of a prompt that overflows its context, and only its count of tokens shows it."""
-    words = len(prompt.split())
-    too_few = words >= _SMALLEST_CONTEXT and 0 < tokens_read < words
-    # It cuts to exactly its context length, which is a power of two unless the user chose otherwise.
-    full = fingerprint == "fp_ollama" and tokens_read >= _SMALLEST_CONTEXT and tokens_read.bit_count() == 1
-    if too_few or full:
-        raise ValueError(
-            f"the server seems to have cut the prompt, of {words:,} words, to {tokens_read:,} tokens. "
-            "Raise its context length (OLLAMA_CONTEXT_LENGTH for Ollama)"
-        )
+def smaller_limit(message: str, limit: int) -> int:
+    """The token limit to try after a server has refused `limit` with `message`. 0 if the limit was not the cause."""
+    if counts := _CONTEXT_AND_PROMPT.search(message):
+        room = int(counts[1]) - int(counts[2] or counts[3])
+        if room < limit:
+            return room
+    return limit // 2 if _OVER_THE_LIMIT.search(message) else 0
 
 
 def _text(content: object) -> str:
