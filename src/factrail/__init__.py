@@ -10,6 +10,7 @@ __version__ = "0.1.0"
 __all__ = [
     "AmbiguousEditError",
     "Answer",
+    "Audit",
     "BatchSummary",
     "Calibration",
     "Change",
@@ -50,6 +51,7 @@ __all__ = [
     "Verdict",
     "add_negatives",
     "ask",
+    "audit",
     "calibrate",
     "check",
     "check_chat",
@@ -60,6 +62,7 @@ __all__ = [
     "load_report",
     "open_solver",
     "read_document",
+    "runs_table",
     "train",
     "using_encoding",
 ]
@@ -77,12 +80,13 @@ _HOMES = {
     "checking.streaming": ["ClaimStream"],
     "checking.verdict": ["Citation", "ClaimVerdict", "Flag", "Verdict"],
     "errors": ["FactrailError", "InputError", "LimitError", "MissingExtraError", "ModelError", "StorageError"],
+    "evaluation.audit.summary": ["Audit", "audit"],
     "evaluation.comparison": ["Comparison"],
     "evaluation.intervals": ["Estimate"],
     "evaluation.negatives.rows": ["NegativesSummary", "add_negatives"],
     "evaluation.report": ["Report"],
     "evaluation.runner": ["evaluate"],
-    "evaluation.stored": ["compare_runs", "load_report"],
+    "evaluation.stored": ["compare_runs", "load_report", "runs_table"],
     "files.documents": ["read_document"],
     "files.encoding": ["using_encoding"],
     "guard.guard": ["Guard", "check_chat"],
@@ -108,12 +112,13 @@ if TYPE_CHECKING:
     from factrail.checking.streaming import ClaimStream
     from factrail.checking.verdict import Citation, ClaimVerdict, Flag, Verdict
     from factrail.errors import FactrailError, InputError, LimitError, MissingExtraError, ModelError, StorageError
+    from factrail.evaluation.audit.summary import Audit, audit
     from factrail.evaluation.comparison import Comparison
     from factrail.evaluation.intervals import Estimate
     from factrail.evaluation.negatives.rows import NegativesSummary, add_negatives
     from factrail.evaluation.report import Report
     from factrail.evaluation.runner import evaluate
-    from factrail.evaluation.stored import compare_runs, load_report
+    from factrail.evaluation.stored import compare_runs, load_report, runs_table
     from factrail.files.documents import read_document
     from factrail.files.encoding import using_encoding
     from factrail.guard.guard import Guard, check_chat

@@ -7,6 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from factrail import KnowledgeBase
 from factrail.checking.batch import check_file
 from factrail.errors import InputError, StorageError
 
@@ -200,3 +201,49 @@ def test_overwriting_loses_nothing_if_the_model_does_not_load(source, output):
     with pytest.raises(ZeroDivisionError):
         check_file(source, output, lambda: 1 / 0, overwrite=True)
     assert output.read_text() == "old"
+
+
+def test_several_files_keep_their_other_columns_and_number_their_rows_apart(tmp_path, output):
+    (tmp_path / "mon.csv").write_text("docs,response,topic,status\na,a,tea,open\n")
+    (tmp_path / "tue.jsonl").write_text(
+        '{"docs": "a", "answer": "b", "id": 7, "tags": [1]}\n{"docs": "a", "topic": "x"}\n'
+    )
+    files = [tmp_path / "mon.csv", tmp_path / "tue.jsonl"]
+    check_file(files, output, ScriptedChecker(), columns={"evidence": "docs"})
+    lines = [json.loads(line) for line in output.read_text().splitlines()]
+    assert [(line["id"], line["file"], line.get("status"), line["columns"]) for line in lines] == [
+        ("mon:1", "mon", "supported", {"topic": "tea", "status": "open"}),
+        (7, "tue", "unsupported", {"tags": [1]}),
+        ("tue:2", "tue", None, {"topic": "x"}),
+    ]
+    assert check_file(files, output, ScriptedChecker(), columns={"evidence": "docs"}).resumed == 3
+    with pytest.raises(InputError, match="changed: input"):
+        check_file(files[::-1], output, pytest.fail, columns={"evidence": "docs"})
+    with pytest.raises(InputError, match="named twice"):
+        check_file(files * 2, output, pytest.fail)
+
+
+def test_a_knowledge_base_is_the_evidence_of_rows_that_have_none(tmp_path, output, checker):
+    source = tmp_path / "answers.csv"
+    source.write_text("answer,evidence\nThe bridge opened in 1932.,\nThe bridge opened in 1987.,Tea is hot.\n")
+    with KnowledgeBase(tmp_path / "kb") as kb:
+        with pytest.raises(InputError, match="has no facts"):
+            check_file(source, output, pytest.fail, kb=kb)
+        kb.add_facts(["The bridge opened in 1932."])
+    assert check_file(source, output, checker, kb=tmp_path / "kb").errors == 0
+    assert [json.loads(line)["passed"] for line in output.read_text().splitlines()] == [True, False]
+
+
+def test_verdicts_from_two_states_of_a_knowledge_base_are_never_mixed(source, output, tmp_path):
+    with KnowledgeBase(tmp_path / "kb") as kb:
+        kb.add_facts(["Tea is hot."])
+
+        def edit(answer):
+            if answer == "20":
+                kb.add_facts(["Ice is cold."])
+
+        with pytest.raises(InputError, match="changed in mid-run"):
+            check_file(source, output, ScriptedChecker(on_check=edit), kb=kb)
+        assert 0 < output.read_text().count("\n") <= 20
+        with pytest.raises(InputError, match="changed: knowledge base"):
+            check_file(source, output, pytest.fail, kb=kb)

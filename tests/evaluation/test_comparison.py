@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from factrail.evaluation.runner import evaluate
+from factrail import compare_runs, evaluate
 
 
 def wrong_on(*numbers):
@@ -32,3 +32,38 @@ def test_only_the_same_items_are_paired(labelled, write_rows, cli):
     refused = cli("runs", "compare", whole, evaluate("grounding", same_id, system="overlap").run.id)
     assert refused.returncode == 2
     assert "share no finished item" in refused.stderr
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "p_value", "finding"),
+    [
+        (range(4), (), 2 / 2**4, "unclear"),
+        (range(7), (), 2 / 2**7, "better"),
+        ((), range(7), 2 / 2**7, "worse"),
+        (range(5), (9,), 2 * 7 / 2**6, "unclear"),
+        ((), (), 1, "unclear"),
+    ],
+)
+def test_few_flipped_items_get_an_exact_test(labelled, before, after, p_value, finding):
+    runs = [evaluate("grounding", labelled, system=wrong_on(*numbers)).run.id for numbers in (before, after)]
+    change = compare_runs(*runs).metrics["accuracy"]
+    assert (change.difference.low <= 0 <= change.difference.high) == (finding == "unclear")
+    assert (change.p_value, change.finding) == (p_value, finding)
+
+
+def test_flips_within_one_document_count_once(write_rows):
+    rows = [{"evidence": "E.", "answer": f"A {n}", "label": 1 - n % 2, "group": n // 8} for n in range(80)]
+    runs = [evaluate("grounding", write_rows(rows), system=wrong_on(*wrong)).run.id for wrong in (range(16), ())]
+    assert compare_runs(*runs).metrics["accuracy"].p_value == 0.5
+
+
+@pytest.mark.parametrize("has_ids", [False, True])
+def test_items_are_paired_when_one_run_has_more_files(write_rows, has_ids):
+    def file(name):
+        rows = [
+            {"evidence": name, "answer": f"A {n}", "label": n % 2} | ({"id": n} if has_ids else {}) for n in range(3)
+        ]
+        return write_rows(rows, f"{name}.jsonl")
+
+    runs = [evaluate("grounding", *map(file, names), system="overlap").run.id for names in ("b", "ab")]
+    assert compare_runs(*runs).to_dict()["unpaired"] == {"first": 0, "second": 3}

@@ -1,11 +1,12 @@
 import json
+import threading
 
 import pytest
 
 from factrail.evaluation import benchmarks
 from factrail.evaluation.figures import load_figures
-from factrail.evaluation.records import Result
-from factrail.evaluation.runner import evaluate
+from factrail.evaluation.records import Plan, Result
+from factrail.evaluation.runner import Evaluation, evaluate
 from factrail.evaluation.store import RunStore
 
 QUIZ = """
@@ -36,7 +37,7 @@ def test_the_json_has_the_promised_shape(labelled, cli):
     for metrics in (found["metrics"], found["breakdowns"]["set"]["rows"]["metrics"]):
         assert "accuracy" in metrics
         for estimate in metrics.values():
-            assert list(estimate) == ["value", "low", "high"]
+            assert list(estimate) == ["value", "low", "high", "n"]
             assert 0 <= estimate["low"] <= estimate["value"] <= estimate["high"] <= 1
             assert estimate["low"] < estimate["high"]
 
@@ -71,3 +72,30 @@ def test_kept_figures_follow_the_results(labelled):
         assert load_figures(store, report.run)["errors"] == 0
         store.save(report.run, {0: Result(report.results[0].item, {}, 0.0, error="Lost.")}, {})
         assert load_figures(store, store.run("latest"))["errors"] == 1
+
+
+def test_a_stopped_run_says_that_it_covers_only_the_start(labelled, cli):
+    cancel = threading.Event()
+    cancel.set()
+    with RunStore() as store:
+        report = Evaluation.start(store, Plan("grounding", [labelled], {"system": "overlap"})).finish(cancel)
+    assert "only the start of the data, 1 of 20 items" in report.to_dict()["warnings"][0]
+    for command in (["show", "latest"], ["compare", "latest", "latest"], ["table", "latest"]):
+        assert "only the start of the data" in cli("runs", *command).stdout
+
+
+@pytest.mark.parametrize(
+    ("ceiling", "status", "message"),
+    [
+        ("false_block_rate=1", 0, ""),
+        ("false_block_rate=0.9", 1, "false_block_rate is 1, over 0.9"),
+        ("accuracy=0.9", 2, "a higher accuracy is better. Use --fail-under"),
+    ],
+)
+def test_a_ceiling_gates_a_rate_of_faults(labelled, cli, tmp_path, ceiling, status, message):
+    (tmp_path / "blocker.py").write_text("def check(answer, evidence):\n    return 0\n")
+    evaluate("grounding", labelled, system=f"{tmp_path}/blocker.py:check")
+    start = ["evaluate", "grounding", labelled, "--system", f"{tmp_path}/blocker.py:check"]
+    for command in (start, ["runs", "show", "latest"], ["runs", "resume", "latest"]):
+        done = cli(*command, "--fail-over", ceiling)
+        assert (done.returncode, message in done.stderr) == (status, True)

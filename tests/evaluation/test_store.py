@@ -120,3 +120,14 @@ def test_delete_leaves_nothing_of_a_run_and_all_of_the_others(labelled, cli):
         assert (store.runs(), store.figures_path(deleted).exists()) == ([kept], False)
     # SQLite gives the next run the deleted one's number.
     assert evaluate("grounding", labelled, system="overlap", num_samples=4).run.done == 4
+
+
+def test_a_deleted_run_leaves_none_of_its_text_while_another_connection_is_open(write_rows, labelled, home):
+    rows = write_rows(
+        ({"evidence": "Patient Zed. " * 500, "answer": f"Zed {n}", "label": 1} for n in range(9)), "p.jsonl"
+    )
+    with RunStore() as server, RunStore() as store:
+        kept = evaluate("grounding", labelled, system="overlap").run
+        store.delete(evaluate("grounding", rows, system="overlap").run)
+        assert [file.name for file in home.rglob("*") if file.is_file() and b"Zed" in file.read_bytes()] == []
+        assert len(server.results(kept)) == 20

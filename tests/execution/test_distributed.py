@@ -110,6 +110,12 @@ class TestOnOneCluster:
         assert (outcomes(on_ray), on_ray.run.definition) == (outcomes(local), local.run.definition)
         assert on_ray.run.usage == local.run.usage != {}
 
+    def test_a_function_that_is_sent_whole_has_the_same_fingerprint_on_a_worker(self, rows):
+        def same(first, second):
+            return json.dumps(first) == json.dumps(second)
+
+        assert evaluate("grounding", rows, system=lambda a, e: same(a, e), ray="auto").metrics["accuracy"].value == 1
+
     def test_a_cancelled_run_resumes_from_the_command_line_at_the_clusters_address(self, ray, rows, tmp_path):
         (tmp_path / "mine.py").write_text("def same(answer, evidence):\n    return answer == evidence\n")
         system, cancel = f"{tmp_path / 'mine.py'}:same", threading.Event()
@@ -133,7 +139,7 @@ class TestOnOneCluster:
         ("script", "message"),
         [
             (None, r"worker on .* cannot start: .*mine\.py.*same path"),
-            ("same = lambda a, b: 0", "has code '.*', where"),
+            ("same = lambda a, b: 0", "has code .*mine.py.*, where"),
         ],
     )
     def test_a_worker_that_lacks_the_script_or_has_another_is_refused(self, rows, tmp_path, script, message):

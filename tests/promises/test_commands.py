@@ -18,7 +18,7 @@ output, and progress and warnings to standard error.
 | Exit status | Meaning |
 |---|---|
 | 0 | Done |
-| 1 | The answer of `check` failed, `ask` found no answer, or a `--fail-under` gate was missed |
+| 1 | The answer of `check` failed, `ask` found no answer, or a gate such as `--fail-under` was missed |
 | 2 | Any error, rows in error included |
 | 130 | Interrupted |
 """

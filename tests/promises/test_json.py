@@ -12,11 +12,13 @@ from factrail.tuning.figures import _METRICS as FIGURES
 
 # The keys under these are the user's data, or no promise.
 OPEN = {
+    "columns",
     "confidences",
     "curve_by_set",
     "evidence",
     "kinds",
     "labels",
+    "labels_by_hans_scripts",
     "left_out",
     "settings",
     "skipped",
@@ -94,6 +96,11 @@ def test_the_commands_keep_their_json_keys(cli, rows, tmp_path, pin, checker):
         lines("batch, in a line of its output", (tmp_path / "out.jsonl").read_text())
         printed("negatives", name, "--output", "negatives.jsonl")
         lines("negatives, in a line of its output", (tmp_path / "negatives.jsonl").read_text())
+
+    printed("batch", "rows.jsonl", "--output", "first.jsonl")
+    printed("batch", "rows.jsonl", "bad.jsonl", "--output", "both.jsonl", "--by", "file")
+    lines("batch, in a line of its output", (tmp_path / "both.jsonl").read_text())
+    printed("batch", "rows.jsonl", "--output", "second.jsonl", "--baseline", "first.jsonl")
 
     printed("kb add", "kb", "--text", "The CEO of Acme is Ada Moss.")
     printed("kb edit", "kb", "The CEO of Acme is Bo Lind.", "--replaces", 1)

@@ -17,6 +17,7 @@ ROOT = Path(__file__).parents[2]
 CONSTRUCTED = {"Checker", "Choice", "Guard", "KnowledgeBase", "Passage", "Question", "Solution", "Usage"}
 # Members that only factrail itself has a use for, or whose values are of private classes.
 PRIVATE_MEMBERS = {
+    "Audit": {"path", "has_gates", "baseline"},
     "Comparison": {"first", "second", "fixed", "broken"},
     "Fact": {"setting"},
     "Guard": {"session"},
@@ -26,7 +27,7 @@ PRIVATE_MEMBERS = {
 }
 # What is promised of the private classes that public members lead to.
 REACHED = {
-    "Comparison": [(".metrics[NAME]", comparison.Change, "first second difference")],
+    "Comparison": [(".metrics[NAME]", comparison.Change, "first second difference p_value")],
     "Report": [
         (".run", store.Run, "id status"),
         (".results[N]", records.Result, "credit error output to_dict"),

@@ -22,6 +22,10 @@ from factrail.models.adapter import read_adapter
 STORED = Path(__file__).with_name("0.1.0")
 EXPECTED = json.loads((STORED / "expected.json").read_text("utf-8"))
 CHECKED, WITH_AN_ERROR, *_, INTERRUPTED = EXPECTED["runs"]
+# That release gave a figure where the items define none: with nothing blocked, or with one label.
+del EXPECTED["runs"][WITH_AN_ERROR]["report"]["metrics"]["precision"]
+del EXPECTED["runs"][INTERRUPTED]["report"]["metrics"]["precision"]
+del EXPECTED["runs"][INTERRUPTED]["report"]["metrics"]["balanced_accuracy"]
 
 
 @pytest.fixture

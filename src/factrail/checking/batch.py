@@ -1,29 +1,35 @@
 """Checking every row of a file, in a way that survives being stopped."""
 
+import os
 from collections import Counter
-from collections.abc import Callable, Generator, Iterator, Mapping
-from contextlib import closing
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from factrail import __version__
+from factrail.checking.batch_rows import BatchRow, read_batch
 from factrail.checking.checker import Checker
+from factrail.checking.inputs import with_base
 from factrail.errors import FactrailError, InputError
 from factrail.execution.cluster import require_cluster
 from factrail.execution.distributed import in_order, map_on_ray
 from factrail.execution.local import map_in_order
 from factrail.execution.worker import Job
 from factrail.files.encoding import chosen_encoding
-from factrail.files.fields import ANSWER, EVIDENCE, ID, QUESTION
 from factrail.files.journal import open_journal
-from factrail.files.rows import Row, read_rows
+from factrail.files.row_ids import file_names
+from factrail.files.rows import Row
 from factrail.files.writing import file_sha256, require_distinct
+from factrail.knowledge.base import KnowledgeBase
+from factrail.knowledge.version import version_of
 from factrail.progress import progress
 
 _ERRORS_KEPT = 5
+_BASE = "knowledge base"
 
 
 @dataclass(frozen=True)
@@ -41,24 +47,27 @@ class BatchSummary:
 
 
 def check_file(
-    source: str | Path,
+    source: str | Path | Sequence[str | Path],
     output: str | Path,
     checker: Checker | Callable[[], Checker] = Checker,
     *,
     columns: Mapping[str, str] | None = None,
+    kb: str | Path | KnowledgeBase | None = None,
     overwrite: bool = False,
     ray: str | None = None,
     ray_threads: int = 1,
 ) -> BatchSummary:
     """Write one line to `output` for each row of `source`, in order: `id` and the verdict's keys, or `id` and `error`.
 
+    A line also keeps the row's question, its answer and its other columns, for `audit`.
     A run that was stopped goes on where it stopped, if the input and the settings are the same.
 
     Args:
-        source: A file of rows with an answer, evidence, and perhaps a question and an id.
+        source: A file of rows with an answer, evidence, and perhaps a question and an id. Or a list of such files.
         output: A JSON Lines file.
         checker: A checker, or a function that makes one. It is called only once the files are found to be in order.
         columns: The column of any field whose name is not a usual one.
+        kb: A knowledge base or its folder, as evidence beside each row's own, which rows then need not have.
         overwrite: Start again, and replace whatever `output` holds.
         ray: Check on a Ray cluster: `local`, `auto` or HOST:PORT. `checker` must be a function, for each worker.
         ray_threads: The CPUs of each of Ray's workers.
@@ -67,20 +76,21 @@ def check_file(
         if not callable(checker):
             raise InputError("Each Ray worker loads its own checker. Pass a function, such as partial(Checker, ...).")
         require_cluster(ray)
-    require_distinct(output, source)
+    sources = _distinct_files(source)
+    require_distinct(output, *sources)
     job: dict[str, Any] = {
-        "input": file_sha256(source),
+        "input": _digest(sources),
         "columns": dict(columns or {}),
         "factrail version": __version__,
+        "encoding": chosen_encoding.get(),
     }
-    job["encoding"] = chosen_encoding.get()
-
-    def rows() -> Iterator[Row]:
-        return read_rows(source, [ID, QUESTION, EVIDENCE, ANSWER], columns)
-
+    rows = partial(read_batch, sources, columns, needs_evidence=kb is None)
     total = sum(1 for _ in rows())
     tally = _Tally()
-    with open_journal(output, job, overwrite) as journal:
+    with ExitStack() as stack:
+        base = _open_base(stack, kb)
+        job[_BASE] = base and version_of(base)
+        journal = stack.enter_context(open_journal(output, job, overwrite))
         for line in journal.earlier_lines(row.id for row in rows()):
             tally.add(line)
         resumed = tally.rows
@@ -88,42 +98,76 @@ def check_file(
         journal.begin(own.settings)
         remaining = islice(rows(), resumed, None)
         if ray is not None and callable(checker):
-            lines = _check_on_ray(ray, checker, own.settings, remaining, total - resumed, ray_threads)
+            opener = partial(_open_job, checker, base.folder if base else None)
+            settings = {**own.settings, _BASE: job[_BASE]}
+            placed = stack.enter_context(
+                closing(map_on_ray(ray, opener, settings, remaining, total - resumed, ray_threads))
+            )
+            lines = in_order(placed)
         else:
-            lines = map_in_order(partial(_check_row, own), remaining, own.threads)
-        with progress("Checking", total, resumed) as advance, closing(lines):
+            lines = stack.enter_context(closing(map_in_order(partial(_line_for, own, base), remaining, own.threads)))
+        with progress("Checking", total, resumed) as advance:
             for line in lines:
+                if base and version_of(base) != job[_BASE]:
+                    raise InputError(
+                        f"The knowledge base {base.folder} changed in mid-run. Run again with --overwrite."
+                    )
                 journal.append(line)
                 tally.add(line)
                 advance(1)
-    if file_sha256(source) != job["input"]:
-        raise InputError(f"{source} changed while it was being checked. Run again with --overwrite.")
+    if _digest(sources) != job["input"]:
+        changed = " or ".join(map(str, sources))
+        raise InputError(f"{changed} changed while it was being checked. Run again with --overwrite.")
     return tally.summary(resumed)
 
 
-def _check_on_ray(
-    address: str, load: Callable[[], Checker], settings: Mapping[str, Any], rows: Iterator[Row], total: int, cpus: int
-) -> Generator[dict[str, Any], None, None]:
-    lean = (replace(row, original={}) for row in rows)
-    with closing(map_on_ray(address, partial(_open_job, load), settings, lean, total, cpus)) as placed:
-        yield from in_order(placed)
+def _check_row(checker: Checker, base: KnowledgeBase | None, row: Row) -> dict[str, Any]:
+    """A row's verdict, as JSON data."""
+    evidence = row["evidence"] if base is None else with_base(row["evidence"], base)
+    return checker.check(row["answer"], evidence, row["question"]).to_dict()
 
 
-def _open_job(load: Callable[[], Checker]) -> Job[Row, dict[str, Any]]:
-    checker = load()
-    return Job(partial(_check_row, checker), checker.settings, checker.threads)
-
-
-def _check_row(checker: Checker, row: Row) -> dict[str, Any]:
-    if row.error:
-        return {"id": row.id, "error": str(row.error)}
+def _line_for(checker: Checker, base: KnowledgeBase | None, given: BatchRow) -> dict[str, Any]:
+    row = given.row
     try:
-        return {"id": row.id, **checker.check(row["answer"], row["evidence"], row["question"]).to_dict()}
+        outcome = {"error": str(row.error)} if row.error else _check_row(checker, base, row)
     except FactrailError as error:
-        return {"id": row.id, "error": f"{row.place}: {error}"}
+        outcome = {"error": f"{row.place}: {error}"}
     except Exception as error:
         # A fault that one row brings out must not stop every later run at that row.
-        return {"id": row.id, "error": f"{row.place}: the checker failed ({type(error).__name__}: {error})."}
+        outcome = {"error": f"{row.place}: the checker failed ({type(error).__name__}: {error})."}
+    return {"id": given.id, **given.kept, **outcome}
+
+
+def _open_job(load: Callable[[], Checker], folder: Path | None) -> Job[BatchRow, dict[str, Any]]:
+    checker, base = load(), None if folder is None else KnowledgeBase(folder, create=False)
+    settings = {**checker.settings, _BASE: base and version_of(base)}
+    return Job(partial(_line_for, checker, base), settings, checker.threads)
+
+
+def _open_base(stack: ExitStack, kb: str | Path | KnowledgeBase | None) -> KnowledgeBase | None:
+    base = kb if isinstance(kb, KnowledgeBase | None) else stack.enter_context(KnowledgeBase(kb, create=False))
+    if base and not base.count():
+        raise InputError(
+            f"The knowledge base {base.folder} has no facts to check against. Add some with factrail kb add."
+        )
+    return base
+
+
+def _distinct_files(source: str | Path | Sequence[str | Path]) -> list[Path]:
+    files = [Path(file) for file in ([source] if isinstance(source, str | os.PathLike) else source)]
+    if not files:
+        raise InputError("There is no file to check. Name one or more.")
+    if repeated := [file for file, count in Counter(file.resolve() for file in files).items() if count > 1]:
+        raise InputError(f"{repeated[0]} is named twice. Name each file once.")
+    return files
+
+
+def _digest(sources: Sequence[Path]) -> str | list[list[str]]:
+    """Among several files, the names and the order decide the ids too."""
+    if len(sources) == 1:
+        return file_sha256(sources[0])
+    return [[name, file_sha256(source)] for name, source in zip(file_names(sources), sources, strict=True)]
 
 
 class _Tally:

@@ -5,18 +5,16 @@ import sys
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from factrail.cli import options
+from factrail.cli.audit_options import AuditOptions
 from factrail.cli.checker_options import CheckerOptions
 from factrail.cli.option_groups import with_option_groups
 from factrail.cli.ray_option import Ray, RayCommand
 from factrail.errors import one_line
-
-if TYPE_CHECKING:
-    from factrail.checking.batch import BatchSummary
 
 app = typer.Typer()
 
@@ -25,23 +23,30 @@ app = typer.Typer()
 @with_option_groups
 def batch(
     *,
-    source: Annotated[Path, typer.Argument(metavar="IN", help="Rows with an answer, evidence and perhaps a question.")],
+    sources: Annotated[
+        list[Path], typer.Argument(metavar="IN", help="Files of rows with an answer, evidence and perhaps a question.")
+    ],
     output: Annotated[Path, typer.Option("--output", "-o", metavar="OUT.jsonl", help="Gets one line a row.")],
+    kb: options.EvidenceBase = None,
     column: options.Columns = None,
     encoding: options.Encoding = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Start again, replacing the output.")] = False,
+    audit: AuditOptions,
     checker: CheckerOptions,
     ray: Ray = None,
     as_json: options.Json = False,
 ) -> None:
-    """Check every row of a file. If it is stopped, run it again and it goes on where it was.
+    """Check every row of some files, and sum up the verdicts.
 
-    IN is JSON, JSON Lines, CSV, TSV, xlsx or Parquet. The status is 2 if any row was in error, else 0.
+    IN is JSON, JSON Lines, CSV, TSV, xlsx or Parquet. If it is stopped, run it again and it goes on where it was.
+    The status is 2 if any row was in error, else 1 if a gate such as --fail-under pass_rate=0.9 was missed, else 0.
     """
     from factrail.checking.batch import check_file
     from factrail.checking.checker import Checker
     from factrail.checking.profile import read_profile
+    from factrail.cli.reports.audit import print_audit
 
+    audit.validate(sources, output)
     columns = options.assignments("--column", column)
     given = checker.given()
     if checker.profile:
@@ -49,7 +54,14 @@ def batch(
     load = partial(Checker, **given)
     try:
         summary = check_file(
-            source, output, load, columns=columns, overwrite=overwrite, ray=ray, ray_threads=checker.threads or 1
+            sources,
+            output,
+            load,
+            columns=columns,
+            kb=kb,
+            overwrite=overwrite,
+            ray=ray,
+            ray_threads=checker.threads or 1,
         )
     except KeyboardInterrupt:
         print(f"Stopped. Run the command again{' without --overwrite' * overwrite} to go on.", file=sys.stderr)
@@ -58,16 +70,12 @@ def batch(
         print(f"error: {one_line(error)}", file=sys.stderr)
     if more := summary.errors - len(summary.first_errors):
         print(f"error: {more:,} more in {one_line(output)}.", file=sys.stderr)
-    print(json.dumps({"output": str(output), **asdict(summary)}) if as_json else _described(summary, output))
-    raise typer.Exit(2 if summary.errors else 0)
-
-
-def _described(summary: "BatchSummary", output: Path) -> str:
-    statuses = ", ".join(f"{count:,} {status}" for status, count in summary.statuses.items())
-    lines = [
-        f"{summary.rows:,} row{'s' * (summary.rows != 1)} in {one_line(output)}"
-        + (f" ({summary.resumed:,} from an earlier run)" if summary.resumed else ""),
-        f"{summary.passed:,} passed, {summary.failed:,} failed, {summary.errors:,} in error",
-        statuses,
-    ]
-    return "\n".join(filter(None, lines))
+    audited = audit.run(output)
+    if as_json:
+        print(json.dumps({"output": str(output), **asdict(summary), **audited.to_dict()}))
+    else:
+        resumed = f" ({summary.resumed:,} from an earlier run)" if summary.resumed else ""
+        print_audit(audited, f"{summary.rows:,} row{'s' * (summary.rows != 1)} in {one_line(output)}{resumed}")
+    for sentence in audited.missed_gates:
+        print(f"Gate missed: {sentence}", file=sys.stderr)
+    raise typer.Exit(2 if summary.errors else 1 if audited.missed_gates else 0)

@@ -32,9 +32,7 @@ def check(
             "--evidence-file", "-f", metavar="PATH", help="A document, an email, a table or JSON. Repeatable."
         ),
     ] = None,
-    kb: Annotated[
-        Path | None, typer.Option("--kb", metavar="DIR", help="A knowledge base, alone or beside other evidence.")
-    ] = None,
+    kb: options.EvidenceBase = None,
     question: Annotated[
         str | None,
         typer.Option(

@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -47,6 +48,9 @@ Encoding = Annotated[
         callback=_use_encoding,
         help="The encoding of text that is not UTF-8: cp1252, say.",
     ),
+]
+EvidenceBase = Annotated[
+    Path | None, typer.Option("--kb", metavar="DIR", help="A knowledge base, alone or beside other evidence.")
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 Seed = Annotated[int, typer.Option("--seed", metavar="N", help="The seed of every random choice.")]

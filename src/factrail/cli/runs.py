@@ -4,19 +4,21 @@ import sys
 from contextlib import chdir, nullcontext, redirect_stdout
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
-from factrail.cli.evaluate.options import FailUnder, read_floors
+from factrail.cli.evaluate.options import FailOver, FailUnder, read_gates
 from factrail.cli.evaluate.running import conclude, finish
 from factrail.cli.options import Encoding, Json
 from factrail.cli.ray_option import Ray, RayCommand
-from factrail.errors import InputError
+from factrail.errors import InputError, one_line
 
-app = typer.Typer(name="runs", help="Show, compare, export, resume and delete stored runs.", no_args_is_help=True)
+app = typer.Typer(
+    name="runs", help="Show, compare, tabulate, export, resume and delete stored runs.", no_args_is_help=True
+)
 
-RunId = Annotated[str, typer.Argument(metavar="RUN", help="A run's id, or `latest`.")]
+RunId = Annotated[str, typer.Argument(metavar="RUN", help="A run's id or name, or `latest`.")]
 
 
 class Format(StrEnum):
@@ -39,17 +41,17 @@ def list_runs(
 
 
 @app.command()
-def show(run_id: RunId, fail_under: FailUnder = None, as_json: Json = False) -> None:
+def show(run_id: RunId, fail_under: FailUnder = None, fail_over: FailOver = None, as_json: Json = False) -> None:
     """Show a run's report, as far as it has come."""
     from factrail.cli.reports.run import print_report
     from factrail.evaluation.report import load_report
     from factrail.evaluation.store import RunStore
 
-    floors = read_floors(fail_under)
+    gates = read_gates(fail_under, fail_over)
     with RunStore() as store:
         report = load_report(store, run_id)
-    if floors:
-        conclude(report, floors, as_json)
+    if gates:
+        conclude(report, gates, as_json)
     else:
         print_report(report, as_json)
 
@@ -67,6 +69,32 @@ def compare(
 
     with RunStore() as store:
         print_comparison(comparison.compare(store, first, second), as_json)
+
+
+@app.command()
+def table(
+    run_ids: Annotated[list[str], typer.Argument(metavar="RUN", help="The ids or names of runs of one benchmark.")],
+    by: Annotated[
+        str | None,
+        typer.Option("--by", metavar="BREAKDOWN", help="Give each group its columns: heuristic, set or hops, say."),
+    ] = None,
+    metric: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--metric", metavar="NAME", help="A metric to show. Repeatable. [default: all, or with --by the main]"
+        ),
+    ] = None,
+    kind: Annotated[Literal["markdown", "latex", "csv"], typer.Option("--format", help="What to print.")] = "markdown",
+) -> None:
+    """Print a table of several runs, with intervals."""
+    from factrail.evaluation.runs_table import caveats, format_runs
+    from factrail.evaluation.stored import load_report
+
+    reports = [load_report(run_id) for run_id in run_ids]
+    print(format_runs(reports, by, metric or (), kind), end="")
+    if kind == "csv":  # The other formats carry these as notes.
+        for caveat in caveats(reports):
+            print(f"warning: {one_line(caveat)}", file=sys.stderr)
 
 
 @app.command()
@@ -110,30 +138,35 @@ def export(
 
 @app.command(cls=RayCommand)
 def resume(
-    run_id: RunId, fail_under: FailUnder = None, encoding: Encoding = None, as_json: Json = False, ray: Ray = None
+    run_id: RunId,
+    fail_under: FailUnder = None,
+    fail_over: FailOver = None,
+    encoding: Encoding = None,
+    as_json: Json = False,
+    ray: Ray = None,
 ) -> None:
-    """Finish a stopped run, and ask its items in error again."""
+    """Finish a stopped run, and ask again where a reply was in error or unclear."""
     from factrail.evaluation.report import check_gates
     from factrail.evaluation.runner import Evaluation
     from factrail.evaluation.store import RunStore
     from factrail.execution.cluster import require_cluster
 
-    floors = read_floors(fail_under)
+    gates = read_gates(fail_under, fail_over)
     if ray is not None:
         require_cluster(ray)
     with RunStore() as store, redirect_stdout(sys.stderr):
         run = store.run(run_id)
-        check_gates(run.definition.plan.benchmark, floors)
+        check_gates(run.definition.plan.benchmark, gates)
         # The plan may name a model's folder or a function by a relative path.
         folder = Path(run.definition.working_folder)
         with chdir(folder) if folder.is_dir() else nullcontext():
             report = finish(Evaluation.resume(store, run.id), ray)
-    conclude(report, floors, as_json)
+    conclude(report, gates, as_json)
 
 
 @app.command()
 def delete(run_id: RunId) -> None:
-    """Remove a run and its results."""
+    """Remove a run, and erase its text from the store."""
     from factrail.evaluation.store import RunStore
 
     with RunStore() as store:

@@ -25,14 +25,15 @@ def score_decision(item: Item, output: Output) -> float:
 
 
 def balanced_accuracy(results: Sequence[Result]) -> Statistic | None:
-    """The mean of the accuracies on supported and on unsupported answers."""
-    return mean_of([supported_accuracy(results), unsupported_accuracy(results)])
+    """The mean of the accuracies on supported and on unsupported answers. It needs both."""
+    return mean_of([supported_accuracy(results), unsupported_accuracy(results)]) if _has_both_labels(results) else None
 
 
 def precision(results: Sequence[Result]) -> Statistic | None:
-    """The share of blocked answers that are unsupported; 0 if none is blocked, so that a mean cannot gain by it."""
-    blocked = rate(lambda result: None if passed(result) else result.credit)(results)
-    return blocked or Statistic(lambda weights: np.zeros(len(weights)), trials=0, is_rate=True)
+    """The share of blocked answers that are unsupported. With one label, it would be 0 or 1 whatever the checker."""
+    return (
+        rate(lambda result: None if passed(result) else result.credit)(results) if _has_both_labels(results) else None
+    )
 
 
 def auc(results: Sequence[Result]) -> Statistic | None:
@@ -46,11 +47,12 @@ def auc(results: Sequence[Result]) -> Statistic | None:
     not_above = np.searchsorted(scores[bad], scores[good], side="right")
 
     def of(weights: Floats) -> Floats:
-        bad_so_far = np.pad(np.cumsum(weights[:, bad], axis=1), ((0, 0), (1, 0)))
-        wins = weights[:, good] * (bad_so_far[:, below] + bad_so_far[:, not_above]) / 2
-        return divide(wins.sum(axis=1), weights[:, good].sum(axis=1) * bad_so_far[:, -1])
+        of_good, bad_so_far = weights.take(good, axis=1), np.zeros((len(weights), len(bad) + 1))
+        np.cumsum(weights.take(bad, axis=1), axis=1, out=bad_so_far[:, 1:])
+        wins = np.vecdot(of_good, bad_so_far.take(below, axis=1) + bad_so_far.take(not_above, axis=1))
+        return divide(wins / 2, of_good.sum(axis=1) * bad_so_far[:, -1])
 
-    return Statistic(of, trials=4 / (1 / len(good) + 1 / len(bad)))
+    return Statistic(of, len(results), trials=4 / (1 / len(good) + 1 / len(bad)))
 
 
 def calibration_error(results: Sequence[Result]) -> Statistic:
@@ -58,7 +60,15 @@ def calibration_error(results: Sequence[Result]) -> Statistic:
     scores, supported = _scores_and_labels(results)
     bins = np.minimum((scores * _CALIBRATION_BINS).astype(int), _CALIBRATION_BINS - 1)
     gaps = np.eye(_CALIBRATION_BINS)[bins] * (scores - supported)[:, None]
-    return Statistic(lambda weights: divide(np.abs(weights @ gaps).sum(axis=1), weights.sum(axis=1)))
+
+    def mean_gaps(weights: Floats) -> Floats:
+        return divide(weights @ gaps, weights.sum(axis=1, keepdims=True))
+
+    return Statistic(
+        lambda weights: np.abs(mean_gaps(weights)).sum(axis=1),
+        len(results),
+        drift=lambda weights: np.abs(mean_gaps(weights) - gaps.mean(axis=0)).sum(axis=1),
+    )
 
 
 def span_f1(results: Sequence[Result]) -> Statistic | None:
@@ -70,7 +80,8 @@ def span_f1(results: Sequence[Result]) -> Statistic | None:
         if "spans" in result.item.expected:
             labelled, flagged = _covered(result.item.expected["spans"]), _covered(result.output.get("spans", ()))
             shared[index], marked[index] = 2 * len(labelled & flagged), len(labelled) + len(flagged)
-    return Statistic(ratio(shared, marked)) if marked.any() else None
+    count = sum("spans" in result.item.expected for result in results)
+    return Statistic(ratio(shared, marked), count) if marked.any() else None
 
 
 def trade_off(sets: Iterable[Sequence[Result]]) -> list[dict[str, float]]:
@@ -95,6 +106,10 @@ def trade_off(sets: Iterable[Sequence[Result]]) -> list[dict[str, float]]:
 def passed(result: Result) -> bool:
     """The system's decision, or the wrong one for an item in error."""
     return bool(result.output.get("passed", not result.item.expected["supported"]))
+
+
+def _has_both_labels(results: Sequence[Result]) -> bool:
+    return len({result.item.expected["supported"] for result in results}) == 2
 
 
 def _scores_and_labels(results: Sequence[Result]) -> tuple[Floats, Floats]:

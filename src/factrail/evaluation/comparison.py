@@ -1,15 +1,20 @@
 """A paired comparison of two runs."""
 
+import json
+import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from statistics import fmean
 from typing import Any, NamedTuple
 
 from factrail.errors import InputError
 from factrail.evaluation.benchmark import find_benchmark
-from factrail.evaluation.intervals import Estimate, Resampler
+from factrail.evaluation.paired import Change, measure_changes
 from factrail.evaluation.records import Result, group_results
+from factrail.evaluation.report import warnings_about
 from factrail.evaluation.store import Run, RunStore
+from factrail.files.row_ids import file_names
 
 
 class Paired(NamedTuple):
@@ -17,16 +22,6 @@ class Paired(NamedTuple):
 
     first: Result
     second: Result
-
-
-@dataclass(frozen=True, slots=True)
-class Change:
-    """A metric in each run, and the second less the first."""
-
-    first: float
-    second: float
-    difference: Estimate
-    lower_is_better: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +45,11 @@ class Comparison:
     broken: Sequence[Paired]
     breakdowns: Mapping[str, Mapping[str, GroupChange]]
 
+    @property
+    def warnings(self) -> list[str]:
+        """What a reader must know before trusting the figures."""
+        return [f"{run.id}: {warning}" for run in (self.first, self.second) for warning in warnings_about(run)]
+
     def to_dict(self) -> dict[str, Any]:
         """The document that `runs compare --json` prints."""
         runs = {"first": self.first, "second": self.second}
@@ -59,6 +59,7 @@ class Comparison:
             "n": self.n,
             "unpaired": {name: run.total - self.n for name, run in runs.items()},
             "errors": {name: run.errors for name, run in runs.items()},
+            "warnings": self.warnings,
             "metrics": {name: asdict(change) for name, change in self.metrics.items()},
             "breakdowns": {
                 by: {name: asdict(change) for name, change in groups.items()} for by, groups in self.breakdowns.items()
@@ -69,28 +70,21 @@ class Comparison:
 
 
 def compare(store: RunStore, first_id: str, second_id: str) -> Comparison:
-    """Compare two stored runs on the items that they share: the same id, inputs and expected reply."""
+    """Compare two stored runs on the items that they share: the same id and the same content."""
     first, second = store.run(first_id), store.run(second_id)
     plan, other_plan = first.definition.plan, second.definition.plan
     if plan.benchmark != other_plan.benchmark:
         raise InputError(f"{first.id} and {second.id} are runs of different benchmarks, so no item can be paired.")
-    pairs = _pair(store.results(first), store.results(second))
+    benchmark = find_benchmark(plan.benchmark)
+    earlier, later = (by_identity(run, store.results(run)) for run in (first, second))
+    pairs = [Paired(result, later[identity]) for identity, result in earlier.items() if identity in later]
     if not pairs:
         raise InputError(f"{first.id} and {second.id} share no finished item. Run both on the same data and seed.")
 
-    benchmark = find_benchmark(plan.benchmark)
-    before, after = [pair.first for pair in pairs], [pair.second for pair in pairs]
-    statistics = {
-        name: (old, new)
-        for name, metric in benchmark.metrics.items()
-        if (old := metric(before)) and (new := metric(after))
-    }
-    resampler = Resampler([result.item.source for result in before], plan.seed)
-    differences = resampler.estimate_differences(list(statistics.values()))
-    metrics = {
-        name: Change(resampler.value(old), resampler.value(new), difference, name in benchmark.lower_is_better)
-        for (name, (old, new)), difference in zip(statistics.items(), differences, strict=True)
-    }
+    before = [pair.first for pair in pairs]
+    # The same item can be in other groups in the other run, as when its set is named after its file.
+    after = [replace(pair.second, item=replace(pair.second.item, groups=pair.first.item.groups)) for pair in pairs]
+    metrics = measure_changes(benchmark.metrics, benchmark.lower_is_better, before, after, plan.seed)
     fixed = [pair for pair in pairs if pair.second.credit > pair.first.credit]
     broken = [pair for pair in pairs if pair.second.credit < pair.first.credit]
     return Comparison(first, second, len(pairs), metrics, fixed, broken, _by_group(pairs))
@@ -107,11 +101,18 @@ def _by_group(pairs: Sequence[Paired]) -> dict[str, dict[str, GroupChange]]:
     return {by: {name: change(members) for name, members in groups.items()} for by, groups in breakdowns.items()}
 
 
-def _pair(first: Sequence[Result], second: Sequence[Result]) -> list[Paired]:
-    by_id = {result.item.id: result for result in second}
-    return [
-        Paired(result, other)
-        for result in first
-        if (other := by_id.get(result.item.id))
-        and (result.item.inputs, result.item.expected) == (other.item.inputs, other.item.expected)
-    ]
+def by_identity(run: Run, results: Sequence[Result]) -> dict[tuple[str, str, int], Result]:
+    """Each result, under what its item has in common with the same item of any other run.
+
+    That is its content, and its id without the `FILE:` and the `#2` that depend on which other files the run had.
+    """
+    plan = run.definition.plan
+    content = find_benchmark(plan.benchmark).content
+    added = re.compile(rf"^(?:{'|'.join(map(re.escape, file_names(plan.files)))}):(?=\d)|#\d+(?=:|$)")
+    times_seen: Counter[tuple[str, str]] = Counter()
+    found = {}
+    for result in results:
+        key = added.sub("", result.item.id), json.dumps(content(result.item), sort_keys=True)
+        times_seen[key] += 1
+        found[*key, times_seen[key]] = result
+    return found

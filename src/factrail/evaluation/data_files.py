@@ -4,11 +4,11 @@ import hashlib
 import json
 from collections.abc import Sequence
 from itertools import chain, islice
-from pathlib import Path
 from typing import NamedTuple
 
-from factrail.evaluation.records import Plan, distinct_ids
+from factrail.evaluation.records import Plan
 from factrail.files.fields import Field
+from factrail.files.row_ids import distinct_ids, file_names, id_among_files
 from factrail.files.rows import Row, read_rows
 
 
@@ -22,21 +22,14 @@ class DataRow(NamedTuple):
 
 def read_data(plan: Plan, fields: Sequence[Field], limit: int | None = None) -> list[DataRow]:
     """The rows of the plan's files, up to `limit`. A row with no id goes by its number."""
-    names = file_names(plan)
+    names = file_names(plan.files)
     files = (
         ((name, row) for row in read_rows(file, fields, plan.options.get("columns")))
         for name, file in zip(names, plan.files, strict=True)
     )
     rows = list(islice(chain.from_iterable(files), limit))
-    ids = distinct_ids(
-        f"{name}:{row.number}" if len(names) > 1 and row.values.get("id") is None else str(row.id) for name, row in rows
-    )
+    ids = distinct_ids(str(id_among_files(row, name, len(names))) for name, row in rows)
     return [DataRow(row_id, name, row) for row_id, (name, row) in zip(ids, rows, strict=True)]
-
-
-def file_names(plan: Plan) -> list[str]:
-    """A distinct name for each of the plan's files, without its extension."""
-    return distinct_ids(Path(Path(file).name.removesuffix(".gz")).stem for file in plan.files)
 
 
 def evidence_digest(data: DataRow) -> str:

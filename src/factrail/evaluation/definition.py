@@ -10,7 +10,8 @@ from typing import Any
 
 import factrail
 from factrail.errors import InputError
-from factrail.evaluation.records import Plan, System
+from factrail.evaluation.benchmark import find_benchmark
+from factrail.evaluation.records import UNKNOWN, Plan, System, name_some
 from factrail.models.generators import public_url
 
 PYTHON_OBJECT = "<a Python object>"
@@ -52,12 +53,21 @@ class Definition:
         self._require_same(self.system_settings, json.loads(json.dumps(system.settings)))
 
     def _require_same(self, then: Mapping[str, Any], now: Mapping[str, Any]) -> None:
-        for name in {**then, **now}:
-            if then.get(name) != now.get(name):
-                raise InputError(
-                    f"Cannot resume: the run started with {name} {then.get(name)!r}, and now it is {now.get(name)!r}. "
-                    "Repeat the first command with --resume, or start a new run."
-                )
+        if change := describe_change(then, now):
+            raise InputError(f"Cannot resume: {change}. Repeat the first command with --resume, or start a new run.")
+
+
+def describe_change(then: Mapping[str, Any], now: Mapping[str, Any]) -> str | None:
+    """The first setting that is no longer what the run started with, in words."""
+    for name in {**then, **now}:
+        old, new = then.get(name), now.get(name)
+        if old == new or UNKNOWN in (old, new):
+            continue
+        if name == "code" and isinstance(old, Mapping) and isinstance(new, Mapping):
+            changed = [file for file in {**old, **new} if old.get(file) != new.get(file)]
+            return f"the code in {name_some(changed)} has changed"
+        return f"the run started with {name} {old!r}, and now it is {new!r}"
+    return None
 
 
 def storable(plan: Plan) -> Plan:
@@ -102,5 +112,6 @@ def _way_to_open(loaded: Any) -> Any:
 
 
 def _item_settings(plan: Plan) -> dict[str, Any]:
-    options = {name: value for name, value in plan.options.items() if value != {}}
+    spelled_out = find_benchmark(plan.benchmark).with_defaults(plan)
+    options = {name: value for name, value in spelled_out.options.items() if value != {}}
     return {"benchmark": plan.benchmark, "seed": plan.seed, "num_samples": plan.num_samples, **options}

@@ -17,8 +17,9 @@ _CHOICE_COLUMN = re.compile(r"(?:choice|option|answer|opt|op)?[\W_]*([a-z]|\d{1,
 _NUMBERS = [str(number) for number in range(100)]
 _INLINE_LABEL = re.compile(r"(?:^|\s)\(([A-Z]|\d)\)\s")
 _KEY_AS_LABEL = re.compile(r"(?:(?:choice|option)[\W_]*)?\(?(\w+?)(?:\.0)?[.)]?", re.IGNORECASE)
+QUESTION_ID = Field("id", (*ID.aliases, "question_id"), required=False, parse=ID.parse)
 _FIELDS = (
-    Field("id", (*ID.aliases, "question_id"), required=False, parse=ID.parse),
+    QUESTION_ID,
     Field("question", ("stem", "question_stem", "question_text"), parse=parse_any, nested=True),
     Field("choices", ("options", "question_choices", "choices_text"), required=False, parse=parse_any, nested=True),
     Field("choices_label", required=False, parse=parse_any, nested=True),
@@ -45,7 +46,8 @@ def read_exam(path: str | Path, columns: Mapping[str, str] | None = None) -> lis
     for row in rows:
         try:
             question = _question(row, labelled)
-            questions.append(ExamQuestion(str(row.id), question, _key(row["answer_key"], question, counts_from_zero)))
+            key = label_named(row["answer_key"], question, counts_from_zero)
+            questions.append(ExamQuestion(str(row.id), question, key))
         except InputError as error:
             raise type(error)(f"{row.place}: {error}") from None
     return questions
@@ -114,8 +116,8 @@ def _listed(choices: Any) -> Any:
     return choices
 
 
-def _key(given: str, question: Question, counts_from_zero: bool) -> str:
-    """The label that the key names: by itself, by its choice's place counted from 0, or by its choice's text."""
+def label_named(given: str, question: Question, counts_from_zero: bool = False, what: str = "answer key") -> str:
+    """The label that `given` names: by itself, by its choice's place counted from 0, or by its choice's text."""
     labels, plain = question.labels, _KEY_AS_LABEL.fullmatch(given)
     if given in labels:
         if counts_from_zero and labels[0] == "1":
@@ -129,7 +131,7 @@ def _key(given: str, question: Question, counts_from_zero: bool) -> str:
             raise InputError(f"Its answer key {given} could be a choice's place or its text. Give the label instead.")
         return labels[int(given)]
     if by_text is None:
-        raise InputError(f"Its answer key {given[:40]!r} is none of its labels ({', '.join(labels)}).")
+        raise InputError(f"Its {what} {given[:40]!r} is none of its labels ({', '.join(labels)}).")
     return by_text
 
 

@@ -10,6 +10,8 @@ from factrail.evaluation.report import Report, build_report
 from factrail.evaluation.store import Run, RunStore
 from factrail.files.writing import atomic_write
 
+_FORMAT = 2
+
 
 def load_figures(store: RunStore, run: Run) -> dict[str, Any]:
     """A run's report as JSON, without its items in error. Resampling is slow, so it is done once for each state."""
@@ -31,4 +33,4 @@ def keep_figures(store: RunStore, report: Report) -> dict[str, Any]:
 
 def _state(run: Run) -> list[Any]:
     """A result is only ever added, or put in place of an error."""
-    return [factrail.__version__, run.done, run.errors, run.accuracy]
+    return [_FORMAT, factrail.__version__, run.done, run.errors, run.accuracy]

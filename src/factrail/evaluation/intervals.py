@@ -13,7 +13,7 @@ Floats = NDArray[np.float64]
 
 _Z = NormalDist().inv_cdf(0.975)
 _RESAMPLES = 2000
-_WEIGHTS_AT_ONCE = 1_000_000
+WEIGHTS_AT_ONCE = 1_000_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +23,8 @@ class Estimate:
     value: float
     low: float
     high: float
+    n: int
+    """Its denominator: how many items, or parts of items, it is about."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,10 +33,13 @@ class Statistic:
 
     of: Callable[[Floats], Floats]
     """From weights, one row a resample and one column an item, to a value a resample. NaN where it is undefined."""
+    n: int
     trials: float | None = None
     """How many independent yes-or-no trials the figure is worth at best, if it behaves like a rate."""
     is_rate: bool = False
     """Whether it is the plain mean of those trials, so that independent items need no resampling."""
+    drift: Callable[[Floats], Floats] | None = None
+    """For a figure that noise alone inflates: from weights, the most that each resample can have moved it."""
 
 
 class Resampler:
@@ -55,6 +60,8 @@ class Resampler:
         independent = self._cluster_count == len(self._sources)
         drawn = [statistic for statistic in statistics if not (independent and statistic.is_rate)]
         spreads = dict(zip(drawn, self._spreads([statistic.of for statistic in drawn]), strict=True))
+        biased = {statistic: statistic.drift for statistic in statistics if statistic.drift}
+        drifts = dict(zip(biased, self._spreads(list(biased.values())), strict=True))
         estimates = []
         for statistic in statistics:
             value = self.value(statistic)
@@ -64,7 +71,9 @@ class Resampler:
                 bounds += wilson(value, self._cluster_count)
             if statistic.trials is not None:
                 bounds += wilson(value, statistic.trials)
-            estimates.append(Estimate(value, min(bounds), max(bounds)))
+            if drift := drifts.get(statistic):
+                bounds += [max(0.0, value - drift[1]), min(1.0, value + drift[1])]
+            estimates.append(Estimate(value, min(bounds), max(bounds), statistic.n))
         return estimates
 
     def estimate_differences(self, pairs: Sequence[tuple[Statistic, Statistic]]) -> list[Estimate]:
@@ -77,11 +86,19 @@ class Resampler:
                 # Every source agreed, yet this share of unseen sources might go all the way against them.
                 unseen = wilson(0.0, self._cluster_count)[1]
                 low, high = value - unseen * (1 + value), value + unseen * (1 - value)
-            estimates.append(Estimate(value, low, high))
+            elif first.trials and second.trials:
+                # Where few items differ, resampling finds too little spread. As Bonett and Price (2012) do, this adds
+                # one trial that was fixed and one that was broken.
+                trials = min(first.trials, second.trials)
+                centre = value * trials / (trials + 2)
+                margin = math.hypot((high - low) / 2 * trials / (trials + 2), _Z * math.sqrt(2) / (trials + 2))
+                low, high = max(-1.0, min(low, centre - margin)), min(1.0, max(high, centre + margin))
+            estimates.append(Estimate(value, low, high, max(first.n, second.n)))
         return estimates
 
     @cached_property
-    def _clusters(self) -> NDArray[np.intp]:
+    def clusters(self) -> NDArray[np.intp]:
+        """The number of each item's source."""
         numbers: dict[str | int, int] = {}
         keys = (index if source is None else source for index, source in enumerate(self._sources))
         return np.array([numbers.setdefault(key, len(numbers)) for key in keys], dtype=np.intp)
@@ -92,13 +109,13 @@ class Resampler:
         if not functions or count < 2:
             return [[] for _ in functions]
         random = np.random.default_rng(abs(self._seed))
-        step = max(1, _WEIGHTS_AT_ONCE // len(self._sources))
+        step = max(1, WEIGHTS_AT_ONCE // len(self._sources))
         batches = []
         for start in range(0, _RESAMPLES, step):
             rows = min(step, _RESAMPLES - start)
             draws = random.integers(count, size=(rows, count)) + count * np.arange(rows)[:, None]
             times_drawn = np.bincount(draws.ravel(), minlength=rows * count).reshape(rows, count).astype(np.float64)
-            weights = times_drawn.take(self._clusters, axis=1)
+            weights = times_drawn.take(self.clusters, axis=1)
             batches.append([function(weights) for function in functions])
         tail = _tail(count)
         defined = (values[~np.isnan(values)] for values in np.concatenate(batches, axis=1))

@@ -2,13 +2,14 @@
 
 import json
 import re
-from collections.abc import Sequence
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 from string import Template
 
-from factrail.errors import ModelError
+from factrail import bundled
+from factrail.errors import InputError, ModelError
 from factrail.evaluation.judge_replies import read_verdict
+from factrail.files.opening import read_text
 from factrail.models.generators import Generator
 
 # Room for a model that explains itself although it was asked not to: a cut reply is an error.
@@ -22,9 +23,12 @@ class UnparsedReplyError(ModelError):
     """A judge's reply says neither yes nor no clearly."""
 
 
-def judge_with_llm(generator: Generator, answer: str, evidence: object, question: object = None) -> bool:
+def judge_with_llm(
+    generator: Generator, answer: str, evidence: object, question: object = None, template: str | None = None
+) -> bool:
     """Whether `generator` finds `answer` supported by `evidence`: a text, a list of texts or a JSON-like record."""
-    reply = generator.reply(_prompt(answer, evidence, question), max_tokens=_MAX_TOKENS)
+    prompt = _prompt(template or _default_template(), answer, evidence, question)
+    reply = generator.reply(prompt, max_tokens=_MAX_TOKENS)
     verdict = read_verdict(reply)
     if verdict is None:
         shown = repr(reply[:200]) + ("..." if len(reply) > 200 else "")
@@ -32,15 +36,32 @@ def judge_with_llm(generator: Generator, answer: str, evidence: object, question
     return verdict
 
 
-def _prompt(answer: str, evidence: object, question: object) -> str:
-    paragraphs = [paragraph for paragraph in _paragraphs() if question or "$question" not in paragraph]
-    template = Template("\n\n".join(paragraphs))
-    return template.substitute(evidence=_quoted(evidence), question=_quoted(question), claim=_quoted(answer))
+def read_template(path: str | Path) -> str:
+    """A user's prompt for the judge."""
+    template = read_text(Path(path)).strip()
+    names = _placeholders(template)
+    missing, unknown = {"evidence", "claim"} - names, names - {"evidence", "claim", "question"}
+    if missing or unknown:
+        fault = f"has no ${min(missing)}" if missing else f"has the unknown placeholder ${min(unknown)}"
+        raise InputError(
+            f"{path} {fault}. A judge's prompt has $evidence and $claim, and may have $question. Write $$ for a $."
+        )
+    return template
+
+
+def _prompt(template: str, answer: str, evidence: object, question: object) -> str:
+    paragraphs = [each for each in template.split("\n\n") if question or _placeholders(each) != {"question"}]
+    values = {"evidence": evidence, "question": question or "", "claim": answer}
+    return Template("\n\n".join(paragraphs)).safe_substitute({name: _quoted(value) for name, value in values.items()})
+
+
+def _placeholders(template: str) -> set[str]:
+    return set(Template(template).get_identifiers())
 
 
 @cache
-def _paragraphs() -> Sequence[str]:
-    return files("factrail.evaluation").joinpath("judge_prompt.txt").read_text("utf-8").strip().split("\n\n")
+def _default_template() -> str:
+    return bundled.read_text(__package__, "judge_prompt.txt").strip()
 
 
 def _quoted(value: object) -> str:

@@ -1,15 +1,23 @@
 """Metrics that any benchmark can use, and the parts to build others from."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from factrail.evaluation.intervals import Floats, Statistic
+from factrail.evaluation.intervals import Estimate, Floats, Resampler, Statistic
 from factrail.evaluation.records import Item, Result
 
 Metric = Callable[[Sequence[Result]], Statistic | None]
 """From some results to a figure about them, or to None if they do not define it."""
+
+
+def estimate_metrics(metrics: Mapping[str, Metric], results: Sequence[Result], seed: int = 0) -> dict[str, Estimate]:
+    """Each of `metrics` that `results` define, with its interval."""
+    statistics = {name: statistic for name, metric in metrics.items() if results and (statistic := metric(results))}
+    estimates = Resampler([result.item.source for result in results], seed).estimate(list(statistics.values()))
+    return dict(zip(statistics, estimates, strict=True))
 
 
 def rate(outcome: Callable[[Result], float | None]) -> Metric:
@@ -20,7 +28,8 @@ def rate(outcome: Callable[[Result], float | None]) -> Metric:
         counted = ~np.isnan(outcomes)
         if not counted.any():
             return None
-        return Statistic(ratio(np.where(counted, outcomes, 0), counted * 1.0), int(counted.sum()), is_rate=True)
+        count = int(counted.sum())
+        return Statistic(ratio(np.where(counted, outcomes, 0), counted * 1.0), count, trials=count, is_rate=True)
 
     return metric
 
@@ -52,12 +61,14 @@ def mean_of(statistics: Sequence[Statistic | None]) -> Statistic | None:
     if len(parts) < 2:
         return parts[0] if parts else None
 
-    def of(weights: Floats) -> Floats:
-        values = np.array([part.of(weights) for part in parts])
-        return divide(np.nansum(values, axis=0), np.sum(~np.isnan(values), axis=0) * 1.0)
-
-    sizes = [max(part.trials, 1) for part in parts if part.trials is not None]
-    return Statistic(of, len(sizes) ** 2 / sum(1 / size for size in sizes) if len(sizes) == len(parts) else None)
+    sizes = [part.trials for part in parts if part.trials]
+    drifts = [part.drift for part in parts if part.drift]
+    return Statistic(
+        _mean([part.of for part in parts]),
+        n=sum(part.n for part in parts),
+        trials=len(sizes) ** 2 / sum(1 / size for size in sizes) if len(sizes) == len(parts) else None,
+        drift=_mean(drifts) if drifts else None,
+    )
 
 
 def ratio(numerators: Floats, denominators: Floats) -> Callable[[Floats], Floats]:
@@ -74,4 +85,16 @@ def _restricted(statistic: Statistic | None, indexes: list[int]) -> Statistic | 
     if statistic is None:
         return None
     columns = np.array(indexes)
-    return Statistic(lambda weights: statistic.of(weights.take(columns, axis=1)), statistic.trials, statistic.is_rate)
+
+    def on_columns(function: Callable[[Floats], Floats]) -> Callable[[Floats], Floats]:
+        return lambda weights: function(weights.take(columns, axis=1))
+
+    return replace(statistic, of=on_columns(statistic.of), drift=statistic.drift and on_columns(statistic.drift))
+
+
+def _mean(functions: Sequence[Callable[[Floats], Floats]]) -> Callable[[Floats], Floats]:
+    def of(weights: Floats) -> Floats:
+        values = np.array([function(weights) for function in functions])
+        return divide(np.nansum(values, axis=0), np.sum(~np.isnan(values), axis=0) * 1.0)
+
+    return of

@@ -1,12 +1,15 @@
 """What an evaluation is made of: the plan, its items, the system under test, and a result for each item."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 Output = Mapping[str, Any]
 """A system's reply to one item, as JSON. Each benchmark decides its keys."""
+
+UNKNOWN = "<unknown>"
+"""The value of a setting that cannot be learnt just now, such as the name of a server that is down."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,6 +68,8 @@ class System:
     close: Callable[[], None] = lambda: None
     recorded: Callable[[Dataset, Sequence[Item]], None] | None = None
     """Set when the replies come from a file. Given the data and its sample, it refuses a file that does not fit."""
+    observe: Callable[[Output], Mapping[str, Any]] = lambda output: {}
+    """What can change while the system is open, as it is at this reply. A run stops if any of it does."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,18 +105,6 @@ def group_results(results: Sequence[Result]) -> dict[str, dict[str, list[Result]
         for by, name in result.item.groups.items():
             breakdowns[by][name].append(result)
     return {by: dict(groups) for by, groups in breakdowns.items()}
-
-
-def distinct_ids(ids: Iterable[str]) -> list[str]:
-    """`ids`, with `#2`, `#3`... after each repeat. Public sets do repeat ids: MNLI's dev set is one."""
-    times_seen: dict[str, int] = {}
-    for given in ids:
-        name = given
-        while name in times_seen:
-            times_seen[given] += 1
-            name = f"{given}#{times_seen[given]}"
-        times_seen[name] = 1
-    return list(times_seen)
 
 
 def name_some(names: Sequence[str], limit: int = 5) -> str:

@@ -1,4 +1,4 @@
-"""A run's metrics and breakdowns, and the gates that a CI job sets on them."""
+"""A run's metrics and breakdowns."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
@@ -8,7 +8,9 @@ import numpy as np
 
 from factrail.errors import InputError
 from factrail.evaluation.benchmark import Benchmark, find_benchmark
-from factrail.evaluation.intervals import Estimate, Resampler
+from factrail.evaluation.gates import Gates
+from factrail.evaluation.intervals import Estimate
+from factrail.evaluation.metrics import estimate_metrics
 from factrail.evaluation.records import Result, group_results
 from factrail.evaluation.store import Run, RunStore
 
@@ -47,6 +49,7 @@ class Report(Summary):
             **self.details,
             "status": self.run.status,
             "total": self.run.total,
+            "warnings": warnings_about(self.run),
             "error_items": [{"id": result.item.id, "error": result.error} for result in self.results if result.error],
             "left_out": definition.left_out,
             "usage": self.run.usage,
@@ -55,31 +58,41 @@ class Report(Summary):
                 {"path": path, "sha256": digest}
                 for path, digest in zip(definition.plan.files, definition.data_hashes, strict=True)
             ],
+            "options": options_of(self.run),
             "seed": definition.plan.seed,
             "version": definition.version,
         }
 
-    def missed_gates(self, floors: Mapping[str, float]) -> list[str]:
-        """The metrics that are under their floors."""
-        check_gates(self.run.definition.plan.benchmark, floors)
-        if floors and self.run.status != "finished":
-            raise InputError(f"Run {self.run.id} has not finished, so --fail-under cannot judge it.")
-        if undefined := [name for name in floors if name not in self.metrics]:
-            raise InputError(f"--fail-under: this data and system give no {undefined[0]}. Gate on another metric.")
-        # A mean of exactly the floor can come out a rounding error short of it.
-        return [name for name, floor in floors.items() if self.metrics[name].value < floor - 1e-12]
+    def missed_gates(self, gates: Gates) -> list[str]:
+        """A sentence for each gate that the run misses."""
+        check_gates(self.run.definition.plan.benchmark, gates)
+        if gates and self.run.status != "finished":
+            raise InputError(f"Run {self.run.id} has not finished, so no gate can judge it.")
+        return gates.missed(self.metrics)
 
 
-def check_gates(benchmark_name: str, floors: Mapping[str, float]) -> None:
-    """Refuse gates that make no sense, which can be known before a run starts."""
+def check_gates(benchmark_name: str, gates: Gates) -> None:
+    """Refuse gates that make no sense for the benchmark."""
     benchmark = find_benchmark(benchmark_name)
-    names = [name for name in benchmark.metrics if name not in benchmark.lower_is_better]
-    for name, floor in floors.items():
-        if name not in names:
-            cause = f"a lower {name} is better" if name in benchmark.metrics else f"there is no metric {name!r}"
-            raise InputError(f"--fail-under: {cause}. Choose from: {', '.join(names)}.")
-        if not 0 <= floor <= 1:
-            raise InputError(f"--fail-under: metrics run from 0 to 1, so write 80% as {name}=0.8 (found {floor:g}).")
+    gates.validate(benchmark.metrics, benchmark.lower_is_better)
+
+
+def options_of(run: Run) -> dict[str, Any]:
+    """The options that the run's data was read and sampled with, defaults included."""
+    plan = find_benchmark(run.definition.plan.benchmark).with_defaults(run.definition.plan)
+    options = {**plan.options, "num_samples": plan.num_samples}
+    return {name: value for name, value in options.items() if value not in (None, {})}
+
+
+def warnings_about(run: Run) -> list[str]:
+    """What a reader must know before trusting the run's figures."""
+    warnings = list(find_benchmark(run.definition.plan.benchmark).warnings(run.definition.system_settings))
+    if run.done < run.total:
+        warnings.append(
+            f"The figures cover only the start of the data, {run.done:,} of {run.total:,} items. "
+            "That is not a random sample, so they may not hold for the rest."
+        )
+    return warnings
 
 
 def load_report(store: RunStore, run_id: str) -> Report:
@@ -105,12 +118,8 @@ def build_report(run: Run, results: Sequence[Result]) -> Report:
 
 
 def _summarise(benchmark: Benchmark, results: Sequence[Result], seed: int) -> Summary:
-    if not results:
-        return Summary(0, 0, {}, None)
-    statistics = {name: statistic for name, metric in benchmark.metrics.items() if (statistic := metric(results))}
-    estimates = Resampler([result.item.source for result in results], seed).estimate(list(statistics.values()))
     errors = sum(result.error is not None for result in results)
-    return Summary(len(results), errors, dict(zip(statistics, estimates, strict=True)), _latency(results))
+    return Summary(len(results), errors, estimate_metrics(benchmark.metrics, results, seed), _latency(results))
 
 
 def _latency(results: Sequence[Result]) -> dict[str, float] | None:

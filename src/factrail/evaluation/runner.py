@@ -5,9 +5,10 @@ import os
 import threading
 import time
 from collections import Counter
-from collections.abc import Generator, Mapping, Sequence
-from contextlib import closing
+from collections.abc import Collection, Generator, Iterable, Mapping, Sequence
+from contextlib import closing, nullcontext
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -15,7 +16,7 @@ import factrail
 from factrail.errors import FactrailError, InputError
 from factrail.evaluation.benchmark import Benchmark, find_benchmark
 from factrail.evaluation.catalogue import resolve_data
-from factrail.evaluation.definition import PYTHON_OBJECT, Definition, named_files, storable
+from factrail.evaluation.definition import PYTHON_OBJECT, Definition, describe_change, named_files, storable
 from factrail.evaluation.figures import keep_figures
 from factrail.evaluation.records import Item, Plan, Result, System
 from factrail.evaluation.report import Report, build_report
@@ -24,7 +25,7 @@ from factrail.evaluation.store import Run, RunStore
 from factrail.execution.cluster import require_cluster
 from factrail.execution.local import map_in_order
 from factrail.files.writing import atomic_write, file_sha256, require_distinct, require_writable
-from factrail.models.generators import hide_secrets
+from factrail.models.generators import fresh_replies, hide_secrets
 from factrail.progress import progress
 
 _log = logging.getLogger(__name__)
@@ -38,23 +39,26 @@ def evaluate(
     output: str | Path | None = None,
     resume: str | None = None,
     ray: str | None = None,
+    name: str | None = None,
     **options: Any,
 ) -> Report:
     """Run `benchmark` on `files`, store the run in `FACTRAIL_HOME`, and report.
 
     The remaining keywords choose the system under test and how the data is read, as the command line's options do:
     `model="large"`, `system=my_function`, `edited=100`. `resume` names an earlier run of the same call to go on with.
-    `ray` asks the items on a Ray cluster: `local`, `auto` or HOST:PORT.
+    `ray` asks the items on a Ray cluster: `local`, `auto` or HOST:PORT. `name` is what reports call the system, and
+    works in place of the run's id.
     """
     if ray is not None:
         require_cluster(ray)
     if not all(isinstance(file, str | os.PathLike) for file in files):
         raise InputError("Each file must be a path or a data set's name. Pass a list of them as *files.")
-    own = {name: options.pop(name) for name in ("columns", *find_benchmark(benchmark).options) if name in options}
+    own = {key: options.pop(key) for key in ("columns", *find_benchmark(benchmark).options) if key in options}
     paths = [str(file) for file in files]
     plan = Plan(benchmark, paths, options, own, num_samples, seed, None if output is None else str(output))
     with RunStore() as store:
-        return (Evaluation.resume(store, resume, plan) if resume else Evaluation.start(store, plan)).finish(ray=ray)
+        evaluation = Evaluation.resume(store, resume, plan) if resume else Evaluation.start(store, plan, name)
+        return evaluation.finish(ray=ray)
 
 
 class Evaluation:
@@ -70,11 +74,15 @@ class Evaluation:
         self._results: dict[int, Result] = {}
         self._spent_elsewhere: Counter[str] = Counter()
         self._saving = threading.Lock()
+        self._attempt = attempt
+        self._observed = dict(run.definition.system_settings)
         self.output_paths = self._benchmark.output_paths(plan)
 
     @classmethod
-    def start(cls, store: RunStore, plan: Plan) -> Self:
+    def start(cls, store: RunStore, plan: Plan, name: str | None = None) -> Self:
         """Read the data, open the system and store a new run. Nothing is stored if any of that fails."""
+        if name is not None and (not name.strip() or not name.isprintable() or name == "latest"):
+            raise InputError(f"--name takes one line of text, other than `latest`; not {name!r}.")
         benchmark = find_benchmark(plan.benchmark)
         plan, data_hashes = _locate(benchmark, plan)
         _prepare_outputs(benchmark, plan, store)
@@ -84,13 +92,14 @@ class Evaluation:
             raise InputError(f"{', '.join(plan.files)} has no row that can be scored.")
         if plan.num_samples and benchmark.stratum:
             items = stratified_sample(items, plan.num_samples, benchmark.stratum, plan.seed)
+        items = sorted(items, key=benchmark.order)
         system = benchmark.open_system(plan)
         if system.recorded:
             system.recorded(dataset, items)
         definition = Definition(
             plan=storable(plan),
             data_hashes=data_hashes,
-            system_name=system.name,
+            system_name=name or system.name,
             system_settings=system.settings,
             left_out=dataset.left_out,
             version=factrail.__version__,
@@ -100,7 +109,7 @@ class Evaluation:
 
     @classmethod
     def resume(cls, store: RunStore, run_id: str, plan: Plan | None = None) -> Self:
-        """Reopen a run, to ask the items that it lacks or has in error. Other data or settings are refused.
+        """Reopen a run, to ask the items that it lacks or has no clear reply to. Other data or settings are refused.
 
         `plan` is needed only for what a run does not store: a Python object, credentials, a moved file.
         """
@@ -123,7 +132,11 @@ class Evaluation:
         """
         with closing(self._system), self._store.claim(self.run):
             self.run = self._store.run(self.run.id)
-            stored = {result.item.id: result for result in self._store.results(self.run) if result.error is None}
+            earlier = self._store.results(self.run)
+            unclear = frozenset(result.item.id for result in earlier if result.error or result.output.get("unparsed"))
+            self._attempt = partial(attempt, afresh=unclear)
+            stored = {result.item.id: result for result in earlier if result.item.id not in unclear}
+            self._require_same_system(list(stored.values())[:1])
             self._results = {at: stored[item.id] for at, item in enumerate(self._items) if item.id in stored}
             pending = [position for position in range(len(self._items)) if position not in self._results]
             if self._system.recorded:
@@ -149,7 +162,7 @@ class Evaluation:
         from factrail.evaluation.on_ray import ask_on_ray
 
         items = [self._items[position] for position in positions]
-        with closing(ask_on_ray(address, self._plan, self.run.definition, attempt, items)) as finished:
+        with closing(ask_on_ray(address, self._plan, self.run.definition, self._attempt, items)) as finished:
             for place, (result, spent) in finished:
                 self._spent_elsewhere.update(spent)
                 yield self._save({positions[place]: replace(result, item=items[place])})
@@ -166,16 +179,27 @@ class Evaluation:
                     break
 
     def _ask(self, positions: Sequence[int]) -> list[Result]:
-        return self._save({at: attempt(self._benchmark, self._system, self._items[at]) for at in positions})
+        return self._save({at: self._attempt(self._benchmark, self._system, self._items[at]) for at in positions})
 
     def _save(self, results: Mapping[int, Result]) -> list[Result]:
         with self._saving:
+            self._require_same_system(results.values())
             usage = Counter(self.run.usage)
             usage.update(self._system.usage())
             usage.update(self._spent_elsewhere)
             self._store.save(self.run, results, usage)
             self._results.update(results)
         return list(results.values())
+
+    def _require_same_system(self, results: Iterable[Result]) -> None:
+        """Stop before a result of another system is stored among this one's."""
+        for result in results:
+            now = self._system.observe(result.output)
+            if change := describe_change({name: self._observed.setdefault(name, now[name]) for name in now}, now):
+                raise InputError(
+                    f"Run {self.run.id} was stopped, because {change}. Its earlier results are kept. "
+                    "Put that back and resume the run, or start a new one."
+                )
 
     def _write_outputs(self, results: Sequence[Result]) -> None:
         if self.output_paths:
@@ -184,13 +208,17 @@ class Evaluation:
                     stream.write(text)
 
 
-def attempt(benchmark: Benchmark, system: System, item: Item) -> Result:
-    """Ask `system` about `item` and score its reply. Whatever goes wrong is this item's error."""
+def attempt(benchmark: Benchmark, system: System, item: Item, afresh: Collection[str] = ()) -> Result:
+    """Ask `system` about `item` and score its reply. Whatever goes wrong is this item's error.
+
+    An LLM's cache is not read for the ids in `afresh`, since it would give the same unclear reply again.
+    """
     if item.error:
         return Result(item, {}, 0.0, error=item.error)
     started = time.perf_counter()
     try:
-        output = system.ask(item)
+        with fresh_replies() if item.id in afresh else nullcontext():
+            output = system.ask(item)
         seconds = None if system.recorded else time.perf_counter() - started
         return Result(item, output, benchmark.score(item, output), seconds)
     except (Exception, SystemExit) as error:
@@ -199,7 +227,7 @@ def attempt(benchmark: Benchmark, system: System, item: Item) -> Result:
 
 
 def _locate(benchmark: Benchmark, plan: Plan) -> tuple[Plan, list[str]]:
-    """The plan with its paths made absolute and its data sets' names resolved, and each file's hash."""
+    """The plan with its defaults and the absolute path of each data set, and each file's hash."""
     if plan.num_samples is not None and plan.num_samples < 1:
         raise InputError(f"--num-samples must be at least 1, not {plan.num_samples}.")
     paths = [resolve_data(file) for file in plan.files]
@@ -210,7 +238,8 @@ def _locate(benchmark: Benchmark, plan: Plan) -> tuple[Plan, list[str]]:
     for index, digest in enumerate(hashes):
         if digest in hashes[:index]:
             raise InputError(f"{files[index]} repeats {files[hashes.index(digest)]}. Name the same data only once.")
-    return replace(plan, files=files, output=plan.output and str(Path(plan.output).absolute())), hashes
+    output = plan.output and str(Path(plan.output).absolute())
+    return replace(benchmark.with_defaults(plan), files=files, output=output), hashes
 
 
 def _prepare_outputs(benchmark: Benchmark, plan: Plan, store: RunStore) -> None:

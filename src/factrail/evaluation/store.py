@@ -22,6 +22,7 @@ from factrail.locations import home_folder
 # Listing runs holds a run's lock for an instant, to learn whether the run is alive.
 _SECONDS_TO_WAIT_FOR_A_RUN = 0.5
 _OF_RUN = "run = (SELECT number FROM runs WHERE id = ?)"
+_NEWEST_WITH_NAME = "WHERE json_extract(definition, '$.system_name') = ? ORDER BY number DESC LIMIT 1"
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 Status = Literal["running", "interrupted", "finished"]
@@ -101,8 +102,9 @@ class RunStore:
             return int(database.execute("SELECT count(*) FROM runs").fetchone()[0])
 
     def run(self, run_id: str) -> Run:
-        """The run with this id, or the newest for `latest`."""
+        """The run with this id, else the newest with this name, or the newest of all for `latest`."""
         found = self.runs(limit=1) if run_id == "latest" else self._select_runs("WHERE id = ?", run_id)
+        found = found or self._select_runs(_NEWEST_WITH_NAME, run_id)
         if not found:
             raise InputError(f"There is no run {run_id!r} in {self.folder}. `factrail runs list` shows the runs.")
         return found[0]
@@ -163,12 +165,13 @@ class RunStore:
                 database.execute("UPDATE runs SET usage = ? WHERE number = ?", (_encode(usage), number))
 
     def delete(self, run: Run) -> None:
-        """Remove a run that is not running, with its items and results."""
+        """Remove a run that is not running, and leave none of its text in the store's files."""
         with self.claim(run), self._database.writing() as database:
             for table in ("results", "items"):
                 database.execute(f"DELETE FROM {table} WHERE {_OF_RUN}", (run.id,))
             database.execute("DELETE FROM runs WHERE id = ?", (run.id,))
             self.figures_path(run).unlink(missing_ok=True)
+        self._database.erase_deleted()
 
     def figures_path(self, run: Run) -> Path:
         """Where a run's figures are kept once they are worked out. The file can be deleted."""

@@ -80,6 +80,17 @@ class Database:
             except StorageError as error:
                 raise StorageError(f"{path} was not written. {error}") from error
 
+    def erase_deleted(self) -> None:
+        """Rewrite the file and empty its write-ahead log, since both keep the bytes of deleted rows."""
+        with self._mutex, self.explained():
+            self._connection.execute("VACUUM")
+            is_busy, *_ = self._connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        if is_busy:
+            raise StorageError(
+                f"The rows are deleted, but their text stays in {self._path} and its log until every process that is "
+                "reading it has ended."
+            )
+
     @contextmanager
     def explained(self) -> Iterator[None]:
         """Turn a fault of the file into one line."""

@@ -7,7 +7,7 @@ for row in read_rows("rows.csv", [ID, QUESTION, EVIDENCE, ANSWER], columns={"evi
 """
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
@@ -47,6 +47,8 @@ class Row:
     """Every column as the file has it, under the file's own names."""
     error: InputError | None = None
     """Why the row cannot be used. The message begins with its place."""
+    columns_read: Collection[str] = ()
+    """The names in `original` that `values` come from."""
 
     @property
     def id(self) -> str | int:
@@ -120,7 +122,7 @@ def _rows(records: Iterator[Record], finder: ColumnFinder, empty: list[str]) -> 
             except (ValueError, InputError) as cause:
                 values[field.name] = None
                 error = error or _field_error(record.place, field, cause)
-        yield Row(number, record.place, values, record.columns, error)
+        yield Row(number, record.place, values, record.columns, error, tuple(matched.values()))
 
 
 def _value(field: Field, record: Record, column: str | None) -> Any:

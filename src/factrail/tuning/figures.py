@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from factrail.evaluation import checker_metrics
-from factrail.evaluation.intervals import Estimate, Resampler
+from factrail.evaluation.intervals import Estimate
+from factrail.evaluation.metrics import estimate_metrics
 from factrail.evaluation.records import Item, Result
 from factrail.tuning.labelled import LabelledRow
 
@@ -25,8 +26,7 @@ def measure(rows: Sequence[LabelledRow], scores: Sequence[float], thresholds: Se
     """How well the scores, each against its own threshold, tell the true rows from the false."""
     results = []
     for row, score, threshold in zip(rows, scores, thresholds, strict=True):
-        item, output = Item(row.place, {}, {"supported": row.supported}), {"score": score, "passed": score >= threshold}
+        item = Item(row.place, {}, {"supported": row.supported}, source=row.source)
+        output = {"score": score, "passed": score >= threshold}
         results.append(Result(item, output, checker_metrics.score_decision(item, output)))
-    statistics = {name: statistic for name, metric in _METRICS.items() if (statistic := metric(results))}
-    estimates = Resampler([row.source for row in rows], seed=0).estimate(list(statistics.values()))
-    return dict(zip(statistics, estimates, strict=True))
+    return estimate_metrics(_METRICS, results)

@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from factrail.evaluation.runner import evaluate
+from factrail import InputError, KnowledgeBase, evaluate, load_report
 
 
 def rated(*confidences, labels="ABCDE"):
@@ -19,6 +19,7 @@ class TheirSolver(ThreadingHTTPServer):
 
     def __init__(self, reply, port=0):
         super().__init__(("127.0.0.1", port), _Handler)
+        self.info = "theirs"
         self.reply, self.asked, self.url = reply, [], f"http://127.0.0.1:{self.server_port}"
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
@@ -32,7 +33,7 @@ class TheirSolver(ThreadingHTTPServer):
 
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        self._send("theirs")
+        self._send(self.server.info)
 
     def do_POST(self):
         self.server.asked.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
@@ -144,3 +145,69 @@ def test_a_run_waits_out_a_restart(exam):
 
 def test_a_solver_whose_replies_need_no_parsing_has_no_unparsed_rate():
     assert list(evaluate("exam", solver="random").metrics) == ["accuracy", "tie_rate"]
+
+
+@pytest.mark.parametrize("signs_replies", [True, False])
+def test_another_solver_at_the_same_address_stops_the_run(exam, cli, signs_replies):
+    def reply(question):
+        if question["stem"] == "Q2?":
+            solver.info = "another"
+        body = rated(0, 1, 0) | {"solverInfo": solver.info}
+        return body if signs_replies else {"multipleChoiceAnswer": body["multipleChoiceAnswer"]}
+
+    with TheirSolver(reply) as solver:
+        stopped = cli("evaluate", "exam", exam, "--solver", solver.url)
+        assert (stopped.returncode, "'theirs', and now it is 'another'" in stopped.stderr) == (2, True)
+        assert "Cannot resume" in cli("runs", "resume", "latest").stderr
+        assert load_report("latest").n == 2
+
+        solver.info, solver.reply = "theirs", lambda question: rated(0, 1, 0) | {"solverInfo": "a third"}
+        assert "now it is 'a third'" in cli("runs", "resume", "latest").stderr
+        solver.reply = lambda question: rated(0, 1, 0)
+        assert cli("runs", "resume", "latest").returncode == 0
+
+
+def test_a_knowledge_base_that_changes_stops_the_run(exam, tmp_path):
+    class Meddler:
+        def __init__(self, kb):
+            self.kb = kb
+
+        def solve(self, question):
+            if question.stem == "Q2?":
+                self.kb.add_facts(["It is y."])
+            return [0, 1, 0]
+
+    with KnowledgeBase(tmp_path / "kb") as kb:
+        kb.add_facts(["It is x."])
+    with pytest.raises(InputError, match=r"stopped.*knowledge base 'change 1 .*now it is 'change 2 "):
+        evaluate("exam", exam, solver=Meddler, kb=tmp_path / "kb")
+    assert load_report("latest").n == 2
+
+
+def test_an_empty_knowledge_base_is_refused(exam, tmp_path):
+    KnowledgeBase(tmp_path / "kb").close()
+    with pytest.raises(InputError, match="has no facts"):
+        evaluate("exam", exam, solver="text-search", kb=tmp_path / "kb")
+
+
+def test_a_report_says_when_another_exam_was_searched_against_the_sample_corpus(exam):
+    other, sample = (evaluate("exam", *files, solver="text-search", num_samples=1).to_dict() for files in ([exam], []))
+    assert other["system"]["name"].endswith("with the sample corpus")
+    assert ("--kb" in other["warnings"][0], sample["warnings"]) == (True, [])
+
+
+def test_resuming_asks_the_llm_again_where_it_named_no_choice(exam, cli, llm_server):
+    llm_server.script = lambda call: "Hard to say." if "Q1?" in call.prompt else "B"
+    cli("evaluate", "exam", exam, "--solver", "llm", *llm_server.options)
+    llm_server.replies("B")
+    assert json.loads(cli("runs", "resume", "latest", "--json").stdout)["metrics"]["accuracy"]["value"] == 1
+
+
+def test_predictions_name_a_choice_or_give_confidences(exam, write_rows, cli):
+    rows = [{"prediction": "b"}, {"prediction": "z"}, {"prediction": ["A", "B"]}, {"confidences": {"A": 0, "B": 2}}]
+    cli("evaluate", "exam", exam, "--predictions", write_rows(rows))
+    assert [result.credit for result in load_report("latest").results] == [1, 0, 0.5, 1]
+    with pytest.raises(InputError, match="id 4: Its prediction 'E' is none of its labels"):
+        evaluate("exam", exam, predictions=write_rows([*rows[:3], {"prediction": "E"}]))
+    with pytest.raises(InputError, match="--solver does not apply"):
+        evaluate("exam", exam, predictions=write_rows(rows), solver="random")

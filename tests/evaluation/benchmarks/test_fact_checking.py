@@ -178,3 +178,14 @@ def test_a_real_server_judges_through_the_harness_and_a_rerun_is_free(write_rows
     assert all("yes or no" in item["error"] or "token limit" in item["error"] for item in report["error_items"])
     assert done.returncode == (2 if report["errors"] else 0)
     assert (rerun["metrics"], rerun["usage"]["calls"], rerun["usage"]["cached"]) == (report["metrics"], 0, 2)
+
+
+def test_a_file_that_labels_an_answer_as_false_is_sent_to_grounding(write_rows, cli):
+    def run(*labels):
+        rows = [{"evidence": "It costs $5.", "answer": "It costs $5.", "label": label} for label in labels]
+        options = ["--system", "overlap", "--num-samples", 1, "--no-write-outputs"]
+        return cli("evaluate", "fact-checking", "--dataset-path", write_rows(rows), *options)
+
+    refused = run(1, 1, 1, 0)
+    assert (refused.returncode, "row 4" in refused.stderr, "evaluate grounding" in refused.stderr) == (2, True, True)
+    assert run(1, 1).returncode == run("prices", "prices").returncode == 0

@@ -109,3 +109,27 @@ def test_a_line_of_totals_is_left_out_and_listed(tmp_path):
     )
     report = evaluate("grounding", tmp_path / "rows.csv", system="overlap")
     assert (report.n, report.run.definition.left_out) == (2, {"no evidence and no answer": ["Total"]})
+
+
+def test_passing_everything_on_true_answers_meets_no_gate_on_balanced_accuracy(measure, cli):
+    assert values(measure(scored([(1, 1)] * 4))).keys() == {"accuracy", "false_block_rate", "calibration_error"}
+    gated = cli("runs", "show", "latest", "--fail-under", "balanced_accuracy=0.9")
+    assert (gated.returncode, "give no balanced_accuracy" in gated.stderr) == (2, True)
+
+
+def test_a_set_is_left_out_of_the_mean_of_a_metric_that_it_does_not_define(measure, cli):
+    report = measure(scored([(1, 1), (0, 0)], set="mixed") + scored([(1, 1)] * 3, set="true"))
+    assert (values(report)["precision"], report.metrics["balanced_accuracy"].n) == (1, 2)
+    assert "Precision, from 1 of 2 sets" in cli("runs", "show", "latest").stdout
+
+
+def test_each_rate_has_its_own_denominator(measure):
+    metrics = measure(scored([(1, 1), (1, 1), (1, 1), (0, 0), (0, 1)])).metrics
+    assert [metrics[name].n for name in ("accuracy", "false_block_rate", "recall", "precision")] == [5, 3, 2, 1]
+
+
+def test_the_interval_of_a_calibrated_checker_reaches_zero(measure):
+    chance = random.Random(0)
+    scores = [chance.random() for _ in range(100)]
+    error = measure(scored([(int(chance.random() < score), score) for score in scores])).metrics["calibration_error"]
+    assert error.low == 0 < error.value

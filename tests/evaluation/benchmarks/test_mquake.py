@@ -3,7 +3,7 @@ from unittest.mock import Mock
 
 import pytest
 
-from factrail import InputError
+from factrail import InputError, compare_runs, load_report
 from factrail.evaluation.benchmarks import mquake
 from factrail.evaluation.benchmarks.mquake import read
 from factrail.evaluation.editing import Edit
@@ -157,6 +157,7 @@ def test_an_editor_that_fails_gives_errors_and_no_credit(file):
     ("arguments", "message"),
     [
         (["--edited", "0"], "--edited takes"),
+        (["--edited", "1,none"], "--edited takes"),
         (["--method", "mello"], "needs an LLM"),
         (["--method", "base"], "--llm must be"),
         (["--method", "rome"], "--method takes"),
@@ -202,3 +203,53 @@ def test_every_stored_hop_is_an_edit(file):
     results = evaluate("mquake", file, probes=False).results
     hops = [hop for result in results for answer in result.output["answers"] for hop in answer["hops"]]
     assert {hop["origin"] for hop in hops} == {"edit"}
+
+
+@pytest.fixture
+def many(tmp_path):
+    """Thirty cases, and an editor that abstains."""
+    cases = [case(n, [f"Book {n}", "Al", "Lima"], [f"Book {n}", f"Bo {n % 9}", f"City {n}"], [0, 1]) for n in range(30)]
+    (tmp_path / "many.json").write_text(json.dumps(cases))
+    (tmp_path / "silent.py").write_text("class Editor(list):\n    def answer(self, question):\n        return None\n")
+    return tmp_path / "many.json", f"{tmp_path}/silent.py:Editor"
+
+
+def test_runs_with_memories_of_other_sizes_ask_and_pair_the_same_cases(many):
+    file, method = many
+    runs = [evaluate("mquake", file, method=method, edited=size, num_samples=10).run.id for size in (1, "all")]
+    assert compare_runs(*runs).n == 10
+
+
+def test_a_report_has_every_option_and_defaults_do_not_stop_a_resume(many, cli):
+    file, method = many
+    report = evaluate("mquake", file, method=method, edited=2)
+    assert report.to_dict()["options"] == {"edited": "2", "facts_as": "triples", "distractors": 0, "probes": True}
+    again = ["evaluate", "mquake", file, "--method", method, "--resume", report.run.id, "--edited"]
+    assert "edited 2, facts_as triples" in cli(*again, 2).stdout
+    assert "started with edited '2'" in cli(*again, 3).stderr
+
+
+def test_several_sizes_of_memory_are_one_command(many, cli):
+    file, method = many
+    command = ["evaluate", "mquake", file, "--method", method, "--edited", "1,10,all", "--name", "mute"]
+    done = cli(*command, "--fail-under", "accuracy=0.5")
+    assert [f"| mute (edited {size}) |" in done.stdout for size in (1, 10, "all")] == [True] * 3
+    assert (done.returncode, done.stderr.count("Gate missed")) == (1, 3)
+    assert [run["options"]["edited"] for run in json.loads(cli(*command, "--json").stdout)["runs"]] == [
+        "1",
+        "10",
+        "all",
+    ]
+
+
+def test_predictions_are_scored_and_may_not_guess_more_than_once_a_question(file, write_rows, cli):
+    rows = [{"case_id": 1, "answers": [None, "oslo", "Lima"]}, {"case_id": 2, "answers": "Malmo"}]
+    cli("evaluate", "mquake", file, "--predictions", write_rows([*rows, {"case_id": 3, "answers": ""}]))
+    assert figures(load_report("latest")) == {
+        "accuracy": 6,
+        "question_accuracy": 4,
+        "wrong_rate": 1,
+        "abstention_rate": 4,
+    }
+    with pytest.raises(InputError, match="id 3: It has 4 answers"):
+        evaluate("mquake", file, predictions=write_rows([*rows, {"case_id": 3, "answers": list("abcd")}]))

@@ -2,7 +2,7 @@ import pytest
 
 from factrail.errors import InputError
 from factrail.evaluation.syntax import audit_file
-from factrail.evaluation.syntax.heuristics import HEURISTICS, fitted_heuristics
+from factrail.evaluation.syntax.heuristics import HEURISTICS, fitted_as_published, fitted_heuristics
 from factrail.files.row_output import write_rows
 
 PREMISE, PARSE = "If Ann didn't run, Bo won.", "( ( If ( Ann ( ( did n't ) run ) ) ) ( , ( ( Bo won ) . ) ) )"
@@ -14,6 +14,19 @@ PREMISE, PARSE = "If Ann didn't run, Bo won.", "( ( If ( Ann ( ( did n't ) run )
 )
 def test_heuristics_ignore_case_and_punctuation_and_match_whole_words(hypothesis, count):
     assert fitted_heuristics(PREMISE, hypothesis, PARSE) == list(HEURISTICS[:count])
+
+
+@pytest.mark.parametrize(
+    ("hypothesis", "fitted"),
+    [("Bo won.", HEURISTICS), ("Ann didn't run.", ()), ("won. Bo", HEURISTICS[:1]), ("o won", ("subsequence",))],
+)
+def test_hans_own_scripts_keep_punctuation_and_match_substrings(hypothesis, fitted):
+    assert fitted_as_published(PREMISE, hypothesis, PARSE) == list(fitted)
+
+
+def test_mnli_dev_has_both_counts(data):
+    found = audit_file(data / "formats/mnli_dev_taxinli.jsonl").heuristics["lexical_overlap"]
+    assert (sum(found.labels.values()), sum(found.labels_by_hans_scripts.values())) == (174, 45)
 
 
 def pairs(tmp_path, *rows):

@@ -10,8 +10,10 @@ from typing import Any
 from factrail.answering.solvers.retrieval import Found, Search, search_in
 from factrail.errors import InputError
 from factrail.knowledge.base import KnowledgeBase
+from factrail.knowledge.version import version_of
 
 SAMPLES = Path(__file__).with_name("samples")
+BASE_VERSION, SAMPLE_CORPUS = "knowledge base", "the sample corpus"
 
 Base = str | os.PathLike[str] | KnowledgeBase | None
 
@@ -37,8 +39,7 @@ def open_search(stack: ExitStack, kb: Base, index_url: str | None) -> tuple[Sear
 
 def state_of(base: KnowledgeBase, kb: Base) -> dict[str, Any]:
     """What tells one base, at one time, from another. The sample's is made afresh each time."""
-    last = [] if kb is None else base.history(limit=1)
-    return {"facts": base.count(), "last change": [[change.id, change.at] for change in last]}
+    return {"facts": base.count(), BASE_VERSION: SAMPLE_CORPUS if kb is None else version_of(base)}
 
 
 def open_base(stack: ExitStack, kb: Base) -> KnowledgeBase:
@@ -49,5 +50,5 @@ def open_base(stack: ExitStack, kb: Base) -> KnowledgeBase:
         return stack.enter_context(KnowledgeBase(kb, create=False))
     _log.warning("note: without --kb, the solver searches only the few sentences that come with the sample exam.")
     base = stack.enter_context(KnowledgeBase(stack.enter_context(tempfile.TemporaryDirectory(prefix="factrail-"))))
-    base.add_facts((SAMPLES / "corpus.txt").read_text("utf-8").splitlines(), source="the sample corpus")
+    base.add_facts((SAMPLES / "corpus.txt").read_text("utf-8").splitlines(), source=SAMPLE_CORPUS)
     return base

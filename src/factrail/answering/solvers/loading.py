@@ -11,9 +11,10 @@ from factrail.answering.solvers.corpus import Base, open_base, open_search, stat
 from factrail.answering.solvers.own import OwnSolver, name_of, takes_kb
 from factrail.answering.solvers.question import Solver
 from factrail.errors import InputError, require_extra
+from factrail.fingerprints import Fingerprint, fingerprint_of
 from factrail.models.generators import Generator, hide_secrets
 from factrail.models.protocols import Entailer
-from factrail.user_code import fingerprint_of, load_callable
+from factrail.user_code import load_callable
 
 ENTRY_POINTS = "factrail.solvers"
 
@@ -114,7 +115,7 @@ def _own(stack: ExitStack, solver: Any, kb: Base) -> Solver:
     return OwnSolver(given, {"code": code})
 
 
-def _load_own(name: str) -> tuple[Any, str | None]:
+def _load_own(name: str) -> tuple[Any, Fingerprint | None]:
     installed = entry_points(group=ENTRY_POINTS)
     if name in installed.names:
         try:

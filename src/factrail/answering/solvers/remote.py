@@ -35,22 +35,36 @@ class RemoteSolver:
         self._link = _Link(url, timeout)
         self.name = self._link.shown
         self.settings = {"url": self._link.shown}
-        self._was_up = False
-        with suppress(ModelError):
-            self.name = f"{solver_info(url, min(timeout, _SECONDS_FOR_A_NAME))} at {self._link.shown}"
-            self._was_up = True
+        self._seconds_for_a_name = min(timeout, _SECONDS_FOR_A_NAME)
+        self.info = self._current_info()
+        """What the solver called itself when it was opened, if it was up."""
+        self._was_up = self.info is not None
+        if self._was_up:
+            self.name = f"{self.info} at {self._link.shown}"
 
     def solve(self, question: Question) -> Solution:
+        return self.solve_and_identify(question)[0]
+
+    def solve_and_identify(self, question: Question) -> tuple[Solution, str | None]:
+        """The solution, and the name of the solver that gave it: another may have taken over the address."""
         require_question(question)
         body = self._ask(json.dumps(question.to_dict()))
         try:
             reply = json.loads(body)
         except (ValueError, RecursionError):
             raise ModelError(f"The solver at {self._link.shown} did not reply with JSON.") from None
-        return read_reply(question, reply)
+        solution = read_reply(question, reply)
+        if "solverInfo" in reply:
+            return solution, _as_name(str(reply["solverInfo"]))
+        return solution, None if self.info is None else self._current_info()
 
     def close(self) -> None:
         self._link.close()
+
+    def _current_info(self) -> str | None:
+        with suppress(ModelError):
+            return self._link.name(self._seconds_for_a_name)
+        return None
 
     def _ask(self, question: str) -> bytes:
         deadline = time.monotonic() + min(_SECONDS_FOR_A_RESTART, self._link.timeout) * self._was_up
@@ -71,9 +85,13 @@ def solver_info(url: str, timeout: float = _SECONDS_FOR_A_NAME) -> str:
     """The name that the solver at `url` gives itself."""
     link = _Link(url, timeout)
     try:
-        name = " ".join(link.call("solver-info").decode(errors="replace").split())
+        return link.name(timeout)
     finally:
         link.close()
+
+
+def _as_name(text: str) -> str:
+    name = " ".join(text.split())
     return name if len(name) <= _LONGEST_NAME else f"{name[:_LONGEST_NAME]}..."
 
 
@@ -95,13 +113,17 @@ class _Link:
     def close(self) -> None:
         self._client.close()
 
-    def call(self, route: str, body: str | None = None) -> bytes:
+    def name(self, timeout: float) -> str:
+        return _as_name(self.call("solver-info", timeout=timeout).decode(errors="replace"))
+
+    def call(self, route: str, body: str | None = None, timeout: float | None = None) -> bytes:
         root = self._url.path.rstrip("/").removesuffix("/answer")
         url = self._url._replace(path=f"{root}/{route}").geturl()
         method, headers = ("GET", {}) if body is None else ("POST", {"Content-Type": "application/json"})
-        deadline = time.monotonic() + self.timeout
+        timeout = timeout or self.timeout
+        deadline = time.monotonic() + timeout
         try:
-            with self._client.stream(method, url, content=body, headers=headers) as response:
+            with self._client.stream(method, url, content=body, headers=headers, timeout=timeout) as response:
                 return self._read(response, deadline)
         except httpx.TimeoutException:
             raise ModelError(

@@ -38,8 +38,8 @@ def _described(result: "Audit", limit: int) -> Iterator[str]:
     if result.without_label:
         yield f"Left out, with no gold label: {result.without_label:,}"
     for name, found in result.heuristics.items():
-        labels = ", ".join(f"{count:,} {label}" for label, count in sorted(found.labels.items()))
-        yield f"\n{name}: {sum(found.labels.values()):,} fit" + (f" ({labels})" if labels else "")
+        yield f"\n{name}: {_counted(found.labels)}"
+        yield f"  By HANS's own scripts: {_counted(found.labels_by_hans_scripts)}"
         if found.contradicting:
             yield f"  Contradicting it: {len(found.contradicting):,}"
             yield from _listed(found.contradicting, limit)
@@ -52,6 +52,11 @@ def _described(result: "Audit", limit: int) -> Iterator[str]:
         yield from _listed(result.misfiled, limit)
     elif result.misfiled is not None:
         yield "\nEvery pair that could be tested fits the heuristic that it is filed under."
+
+
+def _counted(labels: dict[str, int]) -> str:
+    each = ", ".join(f"{count:,} {label}" for label, count in sorted(labels.items()))
+    return f"{sum(labels.values()):,} fit" + (f" ({each})" if each else "")
 
 
 def _listed(examples: "list[Example]", limit: int) -> Iterator[str]:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from factrail.cli.evaluate.options import NumSamples, RunOptions
+from factrail.cli.evaluate.options import NumSamples, Predictions, RunOptions
 from factrail.cli.evaluate.running import run_benchmark
 from factrail.cli.option_groups import with_option_groups
 from factrail.cli.solver_options import SOLVERS, SolverOptions
@@ -30,6 +30,7 @@ def exam(
     *,
     files: Exams = None,
     solver: Solver = "entailment",
+    predictions: Predictions = None,
     num_samples: NumSamples = None,
     options: SolverOptions,
     solver_timeout: Timeout = None,
@@ -40,5 +41,5 @@ def exam(
 
     Choices that tie for the highest confidence share the credit.
     """
-    system = {"solver": solver, "solver_timeout": solver_timeout, "workers": workers}
+    system = {"solver": solver, "solver_timeout": solver_timeout, "workers": workers, "predictions": predictions}
     run_benchmark("exam", files or [], system | options.given(), run, num_samples)

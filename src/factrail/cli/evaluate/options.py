@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -12,6 +12,9 @@ from factrail.cli.llm_options import LlmOptions
 from factrail.cli.ray_option import Ray
 from factrail.errors import InputError
 
+if TYPE_CHECKING:
+    from factrail.evaluation.gates import Gates
+
 Files = Annotated[list[str], typer.Argument(metavar="FILE", help="Files of data, or names from `data list`.")]
 NumSamples = Annotated[
     int | None, typer.Option("--num-samples", min=1, metavar="N", help="Take a seeded, stratified sample of N rows.")
@@ -19,8 +22,15 @@ NumSamples = Annotated[
 FailUnder = Annotated[
     list[str] | None,
     typer.Option(
-        "--fail-under", metavar="METRIC=VALUE", help="Exit with 1 if a metric is lower, as in accuracy=0.8. Repeatable."
+        "--fail-under", metavar="METRIC=VALUE", help="Exit with 1 if a metric, from 0 to 1, is lower. Repeatable."
     ),
+]
+FailOver = Annotated[
+    list[str] | None,
+    typer.Option("--fail-over", metavar="METRIC=VALUE", help="Exit with 1 if a rate of faults is higher. Repeatable."),
+]
+Predictions = Annotated[
+    Path | None, typer.Option("--predictions", metavar="FILE", help="Score predictions that were made elsewhere.")
 ]
 
 
@@ -28,6 +38,9 @@ FailUnder = Annotated[
 class RunOptions:
     """What every benchmark takes."""
 
+    name: Annotated[
+        str | None, typer.Option("--name", metavar="NAME", help="What reports call the run. It also works as its id.")
+    ] = None
     seed: options.Seed = 0
     columns: options.Columns = None
     encoding: options.Encoding = None
@@ -35,6 +48,7 @@ class RunOptions:
         str | None, typer.Option("--resume", metavar="RUN", help="Finish this earlier run of the same command.")
     ] = None
     fail_under: FailUnder = None
+    fail_over: FailOver = None
     as_json: options.Json = False
     ray: Ray = None
 
@@ -52,8 +66,12 @@ class SystemOptions(LlmOptions, CheckerOptions):
             "an AlignScore URL, or FILE.py:FUNCTION. [default: checker]",
         ),
     ] = None
-    predictions: Annotated[
-        Path | None, typer.Option("--predictions", metavar="FILE", help="Score predictions that were made elsewhere.")
+    predictions: Predictions = None
+    judge_prompt: Annotated[
+        Path | None,
+        typer.Option(
+            "--judge-prompt", metavar="FILE", help="The LLM judge's prompt, with $evidence, $claim and $question."
+        ),
     ] = None
     system_timeout: Annotated[
         float | None,
@@ -65,12 +83,18 @@ class SystemOptions(LlmOptions, CheckerOptions):
     ] = None
 
 
-def read_floors(fail_under: list[str] | None) -> dict[str, float]:
-    """The values of `--fail-under`."""
-    floors = {}
-    for name, value in options.assignments("--fail-under", fail_under).items():
+def read_gates(fail_under: list[str] | None, fail_over: list[str] | None) -> "Gates":
+    """The values of `--fail-under` and `--fail-over`."""
+    from factrail.evaluation.gates import Gates
+
+    return Gates(_limits("--fail-under", fail_under), _limits("--fail-over", fail_over))
+
+
+def _limits(option: str, given: list[str] | None) -> dict[str, float]:
+    limits = {}
+    for name, value in options.assignments(option, given).items():
         try:
-            floors[name] = float(value)
+            limits[name] = float(value)
         except ValueError:
-            raise InputError(f"--fail-under takes a number from 0 to 1, such as {name}=0.8, not {value!r}.") from None
-    return floors
+            raise InputError(f"{option} takes a number from 0 to 1, such as {name}=0.8, not {value!r}.") from None
+    return limits

@@ -6,8 +6,9 @@ from typing import Any
 from rich.table import Table
 from rich.text import Text
 
-from factrail.cli.reports.layout import new_console, new_table, plain, print_json, title
-from factrail.evaluation.comparison import Change, Comparison, Paired
+from factrail.cli.reports.layout import drawn, new_console, new_table, plain, print_json
+from factrail.evaluation.comparison import Comparison, Paired
+from factrail.evaluation.report_tables import changes_table
 
 _FLIPS_SHOWN = 10
 _LONGEST_GIST = 130
@@ -30,22 +31,13 @@ def print_comparison(comparison: Comparison, as_json: bool) -> None:
         if flips:
             console.print()
             console.print(_flips(heading, flips))
-    table = new_table("", "First", "Second", "Difference", "95% interval", "")
-    for name, change in comparison.metrics.items():
-        difference = change.difference
-        table.add_row(
-            title(name),
-            f"{change.first * 100:.1f}",
-            f"{change.second * 100:.1f}",
-            Text(f"{difference.value * 100:+.1f}", "bold"),
-            f"{difference.low * 100:+.1f} to {difference.high * 100:+.1f}",
-            _reading(change),
-        )
     console.print()
-    console.print(table)
+    console.print(drawn(changes_table(comparison.metrics, "First", "Second")))
     console.print(
         f"\n{comparison.n:,} paired items: {len(comparison.fixed):,} fixed, {len(comparison.broken):,} broken."
     )
+    for warning in comparison.warnings:
+        console.print(Text(warning, "yellow"), soft_wrap=True)
 
 
 def _flips(heading: str, flips: Sequence[Paired]) -> Table:
@@ -63,10 +55,3 @@ def _gist(inputs: Mapping[str, Any]) -> str:
         return str(first[0] if isinstance(first, list) else first)
     both = f"{inputs['evidence']} => {inputs['answer']}"
     return both if len(both) <= _LONGEST_GIST else str(inputs["answer"])
-
-
-def _reading(change: Change) -> Text:
-    if change.difference.low <= 0 <= change.difference.high:
-        return Text("unclear", "dim")
-    better = (change.difference.value < 0) == change.lower_is_better
-    return Text("better", "green") if better else Text("worse", "red")

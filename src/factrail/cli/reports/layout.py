@@ -9,11 +9,13 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from factrail.evaluation import tables
+
 _WIDTH_IN_A_FILE = 120
 _BAR_WIDTH = 20
 # Control characters, halves of surrogate pairs, and the marks that reorder a line.
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
-_TITLES = {"auc": "AUC", "span_f1": "Span F1", "three_way_accuracy": "Three-way accuracy"}
+_COLOURS = {"better": "green", "worse": "red", "unclear": "dim"}
 
 
 def new_console() -> Console:
@@ -34,6 +36,15 @@ def new_table(*headers: str, left: int = 1) -> Table:
     return table
 
 
+def drawn(table: tables.Table) -> Table:
+    """One of the library's tables, for the terminal."""
+    header, *rows = table.cells(plain)
+    shown = new_table(*header, left=table.left)
+    for row in rows:
+        shown.add_row(*(Text(cell, _COLOURS.get(cell, "")) for cell in row))
+    return shown
+
+
 def printable(text: str) -> str:
     """A user's text with its lines and tabs, and an escape in place of anything else that a terminal would act on."""
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
@@ -45,11 +56,6 @@ def plain(text: object, limit: int | None = None) -> str:
     if limit and len(line) > limit:
         line = line[: limit - 3] + "..."
     return printable(line)
-
-
-def title(name: str) -> str:
-    """A metric's or a breakdown's name, as a heading."""
-    return _TITLES.get(name) or name.replace("non_", "non-").replace("_", " ").capitalize()
 
 
 def bar(share: float, console: Console) -> Text:

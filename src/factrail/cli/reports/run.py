@@ -9,10 +9,11 @@ from rich.console import Console, Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from factrail.cli.reports.layout import bar, duration, new_console, new_table, plain, print_json, title
-from factrail.evaluation.intervals import Estimate
+from factrail.cli.reports.layout import bar, duration, new_console, new_table, plain, print_json
 from factrail.evaluation.records import name_some
-from factrail.evaluation.report import Report, Summary
+from factrail.evaluation.report import Report, Summary, options_of, warnings_about
+from factrail.evaluation.report_tables import interval
+from factrail.evaluation.tables import title
 from factrail.models.generators import Usage
 
 _MOST_GROUPS_IN_A_TABLE = 40
@@ -57,12 +58,14 @@ def _sections(report: Report, console: Console) -> Iterator[RenderableType]:
 
 
 def _overall(report: Report, decimals: int, console: Console) -> Table:
-    table = new_table("Overall", "%", "95% interval", "")
-    several_sets = len(report.breakdowns.get("set", ())) > 1
+    table = new_table("Overall", "%", "95% interval", "n", "")
+    sets = report.breakdowns.get("set", {}).values()
     for name, estimate in report.metrics.items():
-        label = Text.assemble(title(name), (", mean of sets" if several_sets and name != "accuracy" else "", "dim"))
+        defining = sum(name in each.metrics for each in sets)
+        mean = ", mean of sets" if defining == len(sets) else f", from {defining} of {len(sets)} sets"
+        label = Text.assemble(title(name), (mean if len(sets) > 1 and name != "accuracy" else "", "dim"))
         value = Text(f"{estimate.value * 100:.{decimals}f}", style="bold")
-        table.add_row(label, value, _interval(estimate, decimals), bar(estimate.value, console))
+        table.add_row(label, value, interval(estimate, decimals), f"{estimate.n:,}", bar(estimate.value, console))
     return table
 
 
@@ -73,7 +76,7 @@ def _breakdown(by: str, groups: Mapping[str, Summary], decimals: int, console: C
         columns["Errors"] = [Text(f"{group.errors:,}", "red" if group.errors else "dim") for group in groups.values()]
     names = _telling_metrics(list(groups.values()))
     for name in names:
-        columns[title(name)] = [_figure(group.metrics.get(name), decimals) for group in groups.values()]
+        columns[title(name)] = [_figure(group, name, decimals) for group in groups.values()]
     if len(names) == 1:
         columns[""] = [bar(group.metrics[names[0]].value, console) for group in groups.values()]
     elif any(group.latency for group in groups.values()):
@@ -114,7 +117,9 @@ def _telling_metrics(groups: Sequence[Summary]) -> list[str]:
 def _grid(by: str, groups: Mapping[str, Summary], decimals: int) -> Group:
     width = max(len(plain(name, limit=40)) for name in groups)
     cells = [
-        Text(f"{plain(name, limit=40):<{width}} {group.metrics['accuracy'].value * 100:{decimals + 4}.{decimals}f}")
+        Text(
+            f"{plain(name, limit=40):<{width}} {group.metrics['accuracy'].value * 100:{decimals + 4}.{decimals}f}"
+        ).append(f" of {group.n:,}", "dim")
         for name, group in sorted(groups.items(), key=lambda named: named[1].metrics["accuracy"].value)
     ]
     return Group(Text(f"Accuracy by {by}, worst first", "bold"), Columns(cells, padding=(0, 4), column_first=True))
@@ -132,14 +137,11 @@ def _curve(points: Sequence[Mapping[str, float]], console: Console) -> Table:
     return table
 
 
-def _figure(estimate: Estimate | None, decimals: int) -> Text:
-    if estimate is None:
+def _figure(group: Summary, name: str, decimals: int) -> Text:
+    if (estimate := group.metrics.get(name)) is None:
         return Text("-", style="dim")
-    return Text.assemble(f"{estimate.value * 100:.{decimals}f} ", (f"({_interval(estimate, 1)})".rjust(12), "dim"))
-
-
-def _interval(estimate: Estimate, decimals: int) -> str:
-    return f"{estimate.low * 100:.{decimals}f}-{estimate.high * 100:.{decimals}f}"
+    detail = f"({interval(estimate)})".rjust(12) + f" of {estimate.n:,}" * (estimate.n != group.n)
+    return Text.assemble(f"{estimate.value * 100:.{decimals}f} ", (detail, "dim"))
 
 
 def _notes(report: Report) -> Iterator[Text]:
@@ -147,7 +149,10 @@ def _notes(report: Report) -> Iterator[Text]:
     yield Text(f"Run {run.id}: {report.n:,} items, {report.errors:,} in error.")
     if run.status != "finished":
         advice = f" To go on: factrail runs resume {run.id}" if run.status == "interrupted" else ""
-        yield Text(f"It is {run.status}: these are {report.n:,} of its {run.total:,} items.{advice}", "yellow")
+        yield Text(f"It is {run.status}.{advice}", "yellow")
+    yield from (Text(warning, "yellow") for warning in warnings_about(run))
+    if options := options_of(run):
+        yield Text(plain(f"Options: {', '.join(f'{name} {value}' for name, value in options.items())}."))
     if report.latency:
         median, p95 = duration(report.latency["median"]), duration(report.latency["p95"])
         yield Text(f"Time an item: median {median}, 95th percentile {p95}.")

@@ -3,7 +3,8 @@
 import sys
 from collections.abc import Iterable
 
-from factrail.cli.reports.layout import new_console, new_table, title
+from factrail.cli.reports.layout import new_console, new_table
+from factrail.evaluation.tables import title
 from factrail.tuning.figures import Figures
 
 

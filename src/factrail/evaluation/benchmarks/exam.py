@@ -2,24 +2,34 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import partial
+from pathlib import Path
 from typing import Any
 
-from factrail.answering.solvers.corpus import SAMPLES
+from factrail.answering.solvers.corpus import BASE_VERSION, SAMPLE_CORPUS, SAMPLES, open_base
 from factrail.answering.solvers.llm import LlmSolver, UnparsedChoiceError
 from factrail.answering.solvers.loading import open_solver
 from factrail.answering.solvers.question import Question, Solver
+from factrail.answering.solvers.remote import RemoteSolver
+from factrail.errors import InputError
 from factrail.evaluation.benchmark import Benchmark
-from factrail.evaluation.data_files import file_names
 from factrail.evaluation.exams import read_exam
 from factrail.evaluation.intervals import Statistic
 from factrail.evaluation.metrics import accuracy, rate
-from factrail.evaluation.records import Dataset, Item, Output, Plan, Result, System, distinct_ids
+from factrail.evaluation.records import UNKNOWN, Dataset, Item, Output, Plan, Result, System
+from factrail.evaluation.systems.exam_predictions import open_choices
 from factrail.evaluation.systems.llm import LLM_OPTIONS, open_generator
+from factrail.evaluation.systems.predictions import require_alone
+from factrail.files.row_ids import distinct_ids, file_names
+from factrail.knowledge.version import version_of
+
+_SAMPLE_EXAM = SAMPLES / "exam.jsonl"
+_LACKS_CORPUS = "lacks a corpus"
 
 
 def read(plan: Plan) -> Dataset:
     """Each file is one exam."""
-    exams = zip(file_names(plan), plan.files, strict=True)
+    exams = zip(file_names(plan.files), plan.files, strict=True)
     asked = [(exam, each) for exam, file in exams for each in read_exam(file, plan.options.get("columns"))]
     ids = distinct_ids(each.id for _, each in asked)
     return Dataset(
@@ -42,20 +52,53 @@ def solver_of(options: Mapping[str, Any]) -> Iterator[Solver]:
 
 def open_system(plan: Plan) -> System:
     """The solver. It sees an item's inputs alone, and those have no answer key."""
-    options, stack = {"seed": plan.seed, **plan.system}, ExitStack()
+    if plan.system.get("predictions") is not None:
+        require_alone(plan.system, {"solver": "entailment"})
+        return open_choices(plan.system["predictions"])
+    options = {"seed": plan.seed, **plan.system}
     workers = options.pop("workers", None)
-    solver = stack.enter_context(solver_of(options))
-    parsed = {"unparsed": None} if isinstance(solver, LlmSolver) else {}
+    with ExitStack() as stack:
+        base = None if options.get("kb") is None else open_base(stack, options["kb"])
+        if base is not None and not base.count():
+            raise InputError(f"The knowledge base {base.folder} has no facts to search. Add some with factrail kb add.")
+        solver = stack.enter_context(solver_of(options | {"kb": base}))
+        close = stack.pop_all().close
 
-    def ask(item: Item) -> Output:
-        try:
-            return solver.solve(Question(**item.inputs)).to_dict() | parsed
-        except UnparsedChoiceError as error:
-            return {"chosen": [], "confidences": {}, "evidence": {}, "unparsed": str(error)}
+    def observe(output: Output) -> dict[str, Any]:
+        seen = {} if base is None else {BASE_VERSION: version_of(base)}
+        return seen | ({"solverInfo": output["solver"]} if output.get("solver") else {})
 
-    settings = {"solver": type(solver).__name__, **solver.settings}
+    name, settings = solver.name, {"solver": type(solver).__name__, **solver.settings}
+    if isinstance(solver, RemoteSolver):
+        settings["solver-info"] = UNKNOWN if solver.info is None else solver.info
+    if settings.get(BASE_VERSION) == SAMPLE_CORPUS and not all(map(_is_the_sample, plan.files)):
+        name, settings[_LACKS_CORPUS] = f"{name} with {SAMPLE_CORPUS}", True
     at_once, usage = workers or getattr(solver, "concurrency", 1), getattr(solver, "usage", dict)
-    return System(solver.name, settings, ask, at_once, usage, stack.close)
+    return System(name, settings, partial(_ask, solver), at_once, usage, close, observe=observe)
+
+
+def _ask(solver: Solver, item: Item) -> Output:
+    question = Question(**item.inputs)
+    if isinstance(solver, RemoteSolver):
+        solution, name = solver.solve_and_identify(question)
+        return solution.to_dict() | {"solver": name}
+    try:
+        return solver.solve(question).to_dict() | ({"unparsed": None} if isinstance(solver, LlmSolver) else {})
+    except UnparsedChoiceError as error:
+        return {"chosen": [], "confidences": {}, "evidence": {}, "unparsed": str(error)}
+
+
+def _is_the_sample(file: str) -> bool:
+    return Path(file).resolve() == _SAMPLE_EXAM.resolve()
+
+
+def _warnings(settings: Mapping[str, Any]) -> list[str]:
+    if not settings.get(_LACKS_CORPUS):
+        return []
+    return [
+        "The solver searched only the few sentences that come with the sample exam, so these figures say little "
+        "about it. Give it a corpus for this exam with --kb."
+    ]
 
 
 def score(item: Item, output: Output) -> float:
@@ -80,5 +123,6 @@ BENCHMARK = Benchmark(
         "unparsed_rate": _unparsed_rate,
     },
     lower_is_better=frozenset({"tie_rate", "unparsed_rate"}),
-    bundled_file=SAMPLES / "exam.jsonl",
+    bundled_file=_SAMPLE_EXAM,
+    warnings=_warnings,
 )

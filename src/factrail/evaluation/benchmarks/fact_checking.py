@@ -3,6 +3,7 @@
 import json
 import logging
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,18 @@ from factrail.evaluation.negatives.rows import Outcome, negatives_for
 from factrail.evaluation.records import Dataset, Item, Plan, Result, name_some
 from factrail.evaluation.systems.choice import open_checker_system
 from factrail.evaluation.systems.llm import LLM_OPTIONS, open_generator
-from factrail.files.fields import ANSWER, EVIDENCE, ID, INCORRECT_ANSWER, QUESTION, Field, parse_name
+from factrail.files.fields import (
+    ANSWER,
+    EVIDENCE,
+    ID,
+    INCORRECT_ANSWER,
+    LABEL,
+    QUESTION,
+    Field,
+    parse_label,
+    parse_name,
+)
+from factrail.files.rows import read_rows
 from factrail.models.generators import Generator
 
 _log = logging.getLogger(__name__)
@@ -25,10 +37,22 @@ _KIND = Field("negative_kind", required=False, parse=parse_name)
 _SPLITS = {"positive": True, "negative": False}
 
 
+def _parse_any_label(value: Any) -> bool | None:
+    """A column of this name can hold something else, such as a topic."""
+    with suppress(ValueError):
+        return parse_label(value)
+    return None
+
+
+_LABEL = replace(LABEL.as_optional(), parse=_parse_any_label)
+
+
 def read(plan: Plan) -> Dataset:
     """The first rows' answers, each followed by its negative: the file's own, or a new one."""
     limit = plan.num_samples
-    rows = read_data(plan, [ID, QUESTION, EVIDENCE, ANSWER, INCORRECT_ANSWER, _KIND], limit and limit + 1)
+    rows = read_data(plan, [ID, QUESTION, EVIDENCE, ANSWER, INCORRECT_ANSWER, _KIND, _LABEL], limit and limit + 1)
+    if any(data.row.values[_LABEL.name] is not None for data in rows):
+        _require_true_answers(plan)
     if limit and len(rows) > limit:
         _log.warning("note: only the first %d rows are used. --num-samples takes more.", limit)
         rows = rows[:limit]
@@ -42,6 +66,16 @@ def read(plan: Plan) -> Dataset:
         left_out={"no negative": lacking} if lacking else {},
         usage=asdict(writer.usage) if writer else {},
     )
+
+
+def _require_true_answers(plan: Plan) -> None:
+    columns = {name: column for name, column in plan.options.get("columns", {}).items() if name.lower() == _LABEL.name}
+    rows = (row for file in plan.files for row in read_rows(file, [_LABEL], columns))
+    if false := next((row for row in rows if row.values[_LABEL.name] is False), None):
+        raise InputError(
+            f"{false.place}: the label marks this answer as false, and fact-checking takes every answer to be true. "
+            "For labelled rows, use: factrail evaluate grounding FILE"
+        )
 
 
 def _item(data: DataRow, split: str, answer: str, kind: str | None = None) -> Item:
@@ -120,7 +154,7 @@ BENCHMARK = Benchmark(
     open_checker_system,
     score_decision,
     metrics={"accuracy": accuracy, "positive_accuracy": supported_accuracy, "negative_accuracy": unsupported_accuracy},
-    options=("create_negatives", "writer"),
+    options={"create_negatives": True, "writer": None},
     bundled_file=Path(__file__).parent.with_name("samples") / "sample.json",
     stratum=None,
     output_paths=_output_paths,

@@ -60,6 +60,7 @@ BENCHMARK = Benchmark(
         "calibration_error": mean_over("set", checker_metrics.calibration_error),
     },
     lower_is_better=frozenset({"false_block_rate", "calibration_error"}),
+    headline=("balanced_accuracy",),
     stratum=lambda item: (item.groups["set"], str(item.expected["supported"])),
     details=_curves,
 )

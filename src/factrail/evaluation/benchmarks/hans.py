@@ -13,23 +13,16 @@ from factrail.evaluation.intervals import Statistic
 from factrail.evaluation.metrics import accuracy, rate
 from factrail.evaluation.records import Dataset, Item, Plan, Result, System
 from factrail.evaluation.systems.choice import open_checker_system
+from factrail.evaluation.systems.outputs import from_label, parse_nli_label
 from factrail.evaluation.systems.predictions import recorded_system
 from factrail.files.fields import Field, parse_name
 
-_LABELS = ("entailment", "non-entailment", "neutral", "contradiction")
 NO_MAJORITY = "-"
 _BREAKDOWNS = ("heuristic", "subcase", "template", "genre")
 
 
-def _parse_label(value: Any) -> str:
-    label = str(value).strip().lower().replace("_", "-").replace(" ", "-").replace("not-", "non-")
-    if label not in _LABELS:
-        raise ValueError(f"must be {', '.join(_LABELS[:-1])} or {_LABELS[-1]}, not {value!r}")
-    return label
-
-
 def _parse_gold(value: Any) -> str:
-    return NO_MAJORITY if value == NO_MAJORITY else _parse_label(value)
+    return NO_MAJORITY if value == NO_MAJORITY else parse_nli_label(value)
 
 
 _PAIR_ID = Field("id", ("pairID", "uid"), required=False, parse=parse_name)
@@ -63,12 +56,8 @@ def _item(data: DataRow) -> Item:
 
 
 def _open_predictions(predictions: str | Path) -> System:
-    outputs = {
-        label: {"passed": label == "entailment", "score": float(label == "entailment"), "label": label}
-        for label in _LABELS
-    }
-    fields = [_PAIR_ID.as_required(), Field("gold_label", ("label", "prediction"), parse=_parse_label)]
-    return recorded_system(Path(predictions), fields, lambda row: outputs[row["gold_label"]], {})
+    fields = [_PAIR_ID.as_required(), Field("gold_label", ("label", "prediction"), parse=parse_nli_label)]
+    return recorded_system(Path(predictions), fields, lambda row: from_label(row["gold_label"]), {})
 
 
 def _three_way_accuracy(results: Sequence[Result]) -> Statistic | None:
@@ -103,6 +92,7 @@ BENCHMARK = Benchmark(
         "non_entailment_accuracy": unsupported_accuracy,
         "three_way_accuracy": _three_way_accuracy,
     },
+    headline=("entailment_accuracy", "non_entailment_accuracy"),
     stratum=lambda item: (item.expected["label"], *item.groups.values()),
     output_paths=lambda plan: [Path(plan.output)] if plan.output else [],
     output_texts=_predictions_file,

@@ -10,22 +10,25 @@ from factrail.evaluation.benchmark import Benchmark
 from factrail.evaluation.editing.cases import Case, read_cases
 from factrail.evaluation.editing.editors import open_method
 from factrail.evaluation.editing.memories import edits_of, read_options, share_out, spoiled
+from factrail.evaluation.editing.predictions import open_answers
 from factrail.evaluation.editing.probing import Examples, probe
 from factrail.evaluation.editing.scoring import METRICS, score_case
 from factrail.evaluation.records import Dataset, Item, Output, Plan, Result, System
+from factrail.evaluation.systems.predictions import require_alone
 
 # A new run calls `read` and then `open_system` with one plan, and the file takes seconds to parse.
 _last_read = threading.local()
 
 
 def read(plan: Plan) -> Dataset:
-    """An item for each case, memory by memory. The unedited base is scored on the answers before the edits."""
-    items, cases = [], read_cases(plan)
+    """An item for each case, in the file's order. The unedited base is scored on the answers before the edits."""
+    cases = read_cases(plan)
+    items: dict[str, Item] = {}
     _last_read.plan, _last_read.cases = plan, cases
     for number, memory in enumerate(share_out(cases, plan)):
         spoiled_ids = spoiled(memory)
-        items += [_item(case, number, case.id in spoiled_ids, plan) for case in memory]
-    return Dataset(items)
+        items |= {case.id: _item(case, number, case.id in spoiled_ids, plan) for case in memory}
+    return Dataset([items[case.id] for case in cases])
 
 
 def _item(case: Case, memory: int, is_spoiled: bool, plan: Plan) -> Item:
@@ -52,6 +55,10 @@ def open_system(plan: Plan) -> System:
     """The editor, which holds one memory at a time."""
     options = {name: value for name, value in plan.system.items() if value is not None}
     read_options(plan)  # Refuse a bad option before the run is stored.
+    if "predictions" in options:
+        vars(_last_read).clear()
+        require_alone(options, {"method": "chain", "entailment_check": False})
+        return open_answers(options["predictions"])
     method, cases = open_method(**options), _take_cases(plan)
     memories = share_out(cases, plan)
     examples = Examples.load(None if options.get("method") == "mello" else options.get("prompts"), cases)
@@ -92,6 +99,10 @@ BENCHMARK = Benchmark(
     score_case,
     metrics=METRICS,
     lower_is_better=frozenset({"wrong_rate", "abstention_rate"}),
-    options=("edited", "facts_as", "distractors", "probes"),
+    options={"edited": "all", "facts_as": "triples", "distractors": 0, "probes": True},
+    # Whether a case is spoiled, and which memory it is in, depend on --edited. A sample and a pairing must not.
+    stratum=lambda item: (item.groups["hops"], item.groups["edits"]),
+    content=lambda item: (item.inputs["questions"], item.expected["answers"]),
+    order=lambda item: item.inputs["memory"],
     details=_details,
 )

@@ -49,8 +49,9 @@ def _parse_list(value: Any) -> list[Any]:
     return value
 
 
+CASE_ID = Field("id", ("case_id",), required=False, parse=parse_name)
 _FIELDS = (
-    Field("id", ("case_id",), required=False, parse=parse_name),
+    CASE_ID,
     *(Field(name) for name in ("answer", "new_answer")),
     *(
         Field(name, parse=_parse_list, nested=True)

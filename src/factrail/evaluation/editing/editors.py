@@ -13,9 +13,10 @@ from factrail.answering.multihop.fit import weights
 from factrail.errors import InputError
 from factrail.evaluation.editing.protocol import Edit, Editor
 from factrail.evaluation.systems.llm import LLM_OPTIONS, open_generator
+from factrail.fingerprints import fingerprint_of
 from factrail.knowledge.base import KnowledgeBase
 from factrail.models.generators import CutReplyError, Generator
-from factrail.user_code import fingerprint_of, load_callable
+from factrail.user_code import load_callable
 
 _MAX_TOKENS = 128
 

@@ -10,12 +10,16 @@ from factrail.evaluation.editing.protocol import Edit
 from factrail.evaluation.records import Plan
 
 
-def share_out(cases: Sequence[Case], plan: Plan) -> list[list[Case]]:
-    """The cases of each memory: a seeded shuffle, cut into groups of `--edited`."""
-    edited = str(plan.options.get("edited", "all"))
+def memory_size(edited: str) -> int | None:
+    """How many cases share a memory with this value of `--edited`. None for all of them."""
     if edited != "all" and not (edited.isdecimal() and len(edited) < 10 and int(edited)):
         raise InputError(f"--edited takes a number of cases, such as 1, 100 or 1000, or all; not {edited!r}.")
-    size = len(cases) if edited == "all" else int(edited)
+    return None if edited == "all" else int(edited)
+
+
+def share_out(cases: Sequence[Case], plan: Plan) -> list[list[Case]]:
+    """The cases of each memory: a seeded shuffle, cut into groups of `--edited`."""
+    size = memory_size(str(plan.options.get("edited", "all"))) or len(cases)
     order = random.Random(plan.seed).sample(range(len(cases)), len(cases))
     return [[cases[place] for place in sorted(order[first : first + size])] for first in range(0, len(cases), size)]
 

@@ -67,7 +67,7 @@ def _edit_accuracy(results: Sequence[Result]) -> Statistic | None:
         return None
     right = [sum(map(_is_right, result.output.get("clozes", []), result.item.expected["clozes"])) for result in results]
     counts = [len(result.item.expected["clozes"]) for result in results]
-    return Statistic(ratio(np.array(right, float), np.array(counts, float)), len(results))
+    return Statistic(ratio(np.array(right, float), np.array(counts, float)), sum(counts), trials=len(results))
 
 
 METRICS = {

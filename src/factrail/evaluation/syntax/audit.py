@@ -7,7 +7,7 @@ from pathlib import Path
 from factrail.errors import InputError
 from factrail.evaluation.benchmarks.hans import NO_MAJORITY, PAIR_FIELDS
 from factrail.evaluation.catalogue import resolve_data
-from factrail.evaluation.syntax.heuristics import HEURISTICS, fitted_heuristics
+from factrail.evaluation.syntax.heuristics import HEURISTICS, fitted_as_published, fitted_heuristics
 from factrail.files.fields import Field
 from factrail.files.rows import Row, read_rows
 
@@ -29,6 +29,8 @@ class Findings:
     labels: dict[str, int] = field(default_factory=dict)
     contradicting: list[Example] = field(default_factory=list)
     """Those that are no entailment."""
+    labels_by_hans_scripts: dict[str, int] = field(default_factory=dict)
+    """The counts that the scripts published with HANS give."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +62,9 @@ def audit_file(source: str | Path, columns: Mapping[str, str] | None = None) -> 
             findings[name].labels[example.label] = findings[name].labels.get(example.label, 0) + 1
             if example.label != "entailment":
                 findings[name].contradicting.append(example)
+        for name in fitted_as_published(row["premise"], row["hypothesis"], row["premise_parse"]):
+            counts = findings[name].labels_by_hans_scripts
+            counts[example.label] = counts.get(example.label, 0) + 1
         if row["heuristic"] in (HEURISTICS if row["premise_parse"] else HEURISTICS[:2]):
             filed += 1
             misfiled += [example] * (row["heuristic"] not in fitted)

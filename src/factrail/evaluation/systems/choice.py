@@ -30,9 +30,11 @@ def open_checker_system(plan: Plan, open_predictions: Opener = predictions.open_
     if len(chosen) > 1:
         raise InputError(f"--{chosen[0]} and --{chosen[1]} each choose the system under test. Give only one.")
     kind = _choose(options, open_predictions)
-    accepted = inspect.signature(kind.takes_options_of or kind.open).parameters
+    accepted = {
+        name for opener in (kind.open, kind.takes_options_of) if opener for name in inspect.signature(opener).parameters
+    }
     # A script that caps its threads can pass the cap to any system.
-    for harmless in {"system", "threads"} - accepted.keys():
+    for harmless in {"system", "threads"} - accepted:
         options.pop(harmless, None)
     if stray := [name for name in options if name not in accepted]:
         raise InputError(f"--{stray[0].replace('_', '-')} does not apply to {kind.description}. Leave it out.")

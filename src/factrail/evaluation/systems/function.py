@@ -2,24 +2,37 @@
 
 import asyncio
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
-import numpy as np
-
-from factrail.errors import InputError
+from factrail.errors import InputError, ModelError
 from factrail.evaluation.records import Item, Output, System
-from factrail.evaluation.systems.outputs import from_score, from_verdict, usable_threshold
-from factrail.user_code import fingerprint_of, load_callable
+from factrail.evaluation.systems.outputs import (
+    THREE_LABELS,
+    from_label,
+    from_probabilities,
+    from_score,
+    from_verdict,
+    parse_nli_label,
+    usable_threshold,
+)
+from factrail.fingerprints import fingerprint_of
+from factrail.user_code import load_callable
 
 _ARGUMENTS = ("answer", "evidence", "question")
 
 
-def open_function(system: Callable[..., Any] | str, threshold: float | None = None) -> System:
-    """Call `system(answer, evidence[, question])` for a score, a truth value or a verdict.
+def open_function(
+    system: Callable[..., Any] | str, threshold: float | None = None, labels: Sequence[str] | None = None
+) -> System:
+    """Call `system(answer, evidence[, question])` for a score, a truth value, a verdict, a label or probabilities.
 
-    A string names the function: `file.py:function` or `package.module:function`.
+    A string names the function: `file.py:function` or `package.module:function`. `labels` is the order of a list of
+    three probabilities.
     """
+    order = [label.lower() for label in labels or THREE_LABELS]
+    if sorted(order) != sorted(THREE_LABELS):
+        raise InputError(f"--labels must put {','.join(THREE_LABELS)} in the order of the function's probabilities.")
     function, fingerprint = load_callable(system) if isinstance(system, str) else (system, fingerprint_of(system))
     name = getattr(function, "__qualname__", type(function).__qualname__)
     call, floor = _caller(function, name), usable_threshold(threshold)
@@ -31,9 +44,29 @@ def open_function(system: Callable[..., Any] | str, threshold: float | None = No
         if hasattr(reply, "claims") and hasattr(reply, "to_dict"):
             verdict = from_verdict(reply.to_dict())
             return verdict if threshold is None else from_score(verdict["score"], floor)
-        return from_score(reply.item() if isinstance(reply, np.generic) else reply, floor)
+        try:
+            match _plain(reply):
+                case str(label):
+                    return from_label(parse_nli_label(label))
+                case {**chances}:
+                    return from_probabilities(
+                        {parse_nli_label(key): _plain(chances[key]) for key in chances}, threshold
+                    )
+                case [_, _, _] as listed:
+                    return from_probabilities(dict(zip(order, map(_plain, listed), strict=True)), threshold)
+                case score:
+                    return from_score(score, floor)
+        except ValueError as error:
+            raise ModelError(f"A label {error}.") from None
 
-    return System(name, {"system": "function", "function": name, "code": fingerprint, "threshold": floor}, ask)
+    settings: dict[str, Any] = {"system": "function", "function": name, "code": fingerprint, "threshold": floor}
+    settings |= {"labels": order, "the likeliest label decides": threshold is None}
+    return System(name, settings, ask)
+
+
+def _plain(value: Any) -> Any:
+    """An array, a tensor or one of their numbers, as Python's own."""
+    return value.tolist() if hasattr(value, "tolist") else value
 
 
 def _caller(function: Callable[..., Any], name: str) -> Callable[[Item], Any]:

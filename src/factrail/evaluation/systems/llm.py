@@ -2,9 +2,10 @@
 
 import inspect
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
-from factrail.evaluation.judge import judge_with_llm
+from factrail.evaluation.judge import judge_with_llm, read_template
 from factrail.evaluation.records import Item, Output, System
 from factrail.models.generators import Generator, load_generator
 
@@ -27,13 +28,14 @@ def open_generator(
 LLM_OPTIONS = frozenset(inspect.signature(open_generator).parameters)
 
 
-def open_judge(**options: Any) -> System:
+def open_judge(judge_prompt: str | Path | None = None, **options: Any) -> System:
     """A judge that says yes or no, so that its scores are 1 or 0."""
+    template = None if judge_prompt is None else read_template(judge_prompt)
     generator = open_generator(**options)
 
     def ask(item: Item) -> Output:
-        supported = judge_with_llm(generator, **item.inputs)
+        supported = judge_with_llm(generator, **item.inputs, template=template)
         return {"passed": supported, "score": float(supported)}
 
-    settings = {"system": "llm", **generator.settings}
+    settings = {"system": "llm", **generator.settings, **({"prompt": template} if template else {})}
     return System(f"{generator.name} as judge", settings, ask, generator.concurrency, lambda: asdict(generator.usage))

@@ -4,7 +4,14 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from factrail.evaluation.records import Item, Output, System
-from factrail.evaluation.systems.outputs import from_score, from_verdict, passages, usable_threshold
+from factrail.evaluation.systems.outputs import (
+    THREE_LABELS,
+    from_probabilities,
+    from_score,
+    from_verdict,
+    passages,
+    usable_threshold,
+)
 from factrail.execution.cpus import usable_cpus
 from factrail.models.protocols import Pair
 from factrail.text.words import content_terms
@@ -37,7 +44,7 @@ def open_model(
     """The model alone, on the whole evidence and answer. As in papers, its likeliest label decides by default."""
     from factrail.models.load import DEFAULT_MODEL, load_entailer
 
-    floor = usable_threshold(threshold)
+    usable_threshold(threshold)
     entailer = load_entailer(
         model or DEFAULT_MODEL,
         threads=threads,
@@ -48,13 +55,9 @@ def open_model(
 
     def ask(item: Item) -> Output:
         (judgement,) = entailer.judge([Pair("\n".join(passages(item.inputs["evidence"])), item.inputs["answer"])])
-        chances = {name: getattr(judgement, name) for name in ("entailment", "neutral", "contradiction")}
-        likeliest = max(chances, key=chances.__getitem__)
-        output = from_score(judgement.entailment, floor)
-        if threshold is not None:
-            return output
-        two_way = judgement.contradiction == 0 and likeliest == "neutral"
-        return {**output, "passed": likeliest == "entailment", "label": "non-entailment" if two_way else likeliest}
+        output = from_probabilities({name: getattr(judgement, name) for name in THREE_LABELS}, threshold)
+        is_two_way = judgement.contradiction == 0 and output.get("label") == "neutral"
+        return {**output, "label": "non-entailment"} if is_two_way else output
 
     settings = {"system": "model", "model": entailer.name, "revision": entailer.revision, "threshold": threshold}
     return System(f"bare model ({entailer.name})", settings, ask, threads or usable_cpus())

@@ -11,6 +11,10 @@ from factrail.errors import ModelError
 from factrail.evaluation.records import Output
 
 _LABELS = {"contradicted": "contradiction", "unsupported": "neutral"}
+THREE_LABELS = ("entailment", "neutral", "contradiction")
+NLI_LABELS = ("entailment", "non-entailment", "neutral", "contradiction")
+# Probabilities that were rounded, or worked out in half precision, miss 1 by about this much.
+_SLACK = 0.02
 
 
 def usable_threshold(threshold: float | None) -> float:
@@ -23,6 +27,35 @@ def from_score(score: object, threshold: float) -> Output:
     if not isinstance(score, Real) or not 0 <= float(score) <= 1:
         raise ModelError(f"The score must be a number from 0 to 1, not {reprlib.repr(score)}.")
     return {"passed": float(score) >= threshold, "score": float(score)}
+
+
+def parse_nli_label(value: Any) -> str:
+    """One of `NLI_LABELS`, however its case and its hyphen are written."""
+    label = str(value).strip().lower().replace("_", "-").replace(" ", "-").replace("not-", "non-")
+    if label not in NLI_LABELS:
+        raise ValueError(f"must be {', '.join(NLI_LABELS[:-1])} or {NLI_LABELS[-1]}, not {reprlib.repr(value)}")
+    return label
+
+
+def from_label(label: str) -> Output:
+    """The output for one of `NLI_LABELS`."""
+    return {"passed": label == "entailment", "score": float(label == "entailment"), "label": label}
+
+
+def from_probabilities(chances: Mapping[str, Any], threshold: float | None) -> Output:
+    """The output for a probability of each of `THREE_LABELS`. As in papers, the likeliest decides by default."""
+    values = list(chances.values())
+    are_numbers = all(isinstance(value, Real) and 0 <= float(value) <= 1 for value in values)
+    if chances.keys() != set(THREE_LABELS) or not are_numbers or abs(sum(values) - 1) > _SLACK:
+        raise ModelError(
+            f"The probabilities must be those of {', '.join(THREE_LABELS)}, and sum to 1, not {reprlib.repr(chances)}."
+        )
+    output = from_score(chances["entailment"], usable_threshold(threshold))
+    if threshold is not None:
+        return output
+    # Entailment comes last, so that a tie is no pass.
+    likeliest = max(("neutral", "contradiction", "entailment"), key=chances.__getitem__)
+    return {**output, "passed": likeliest == "entailment", "label": likeliest}
 
 
 def from_verdict(verdict: Mapping[str, Any]) -> Output:

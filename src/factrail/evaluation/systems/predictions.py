@@ -7,17 +7,25 @@ from pathlib import Path
 from typing import Any
 
 from factrail.errors import InputError, ModelError
-from factrail.evaluation.records import Dataset, Item, Output, System, distinct_ids, name_some
+from factrail.evaluation.records import Dataset, Item, Output, System, name_some
 from factrail.evaluation.systems.outputs import flagged_spans, from_score, usable_threshold
 from factrail.files.fields import ID, LABEL, Field, parse_label
+from factrail.files.row_ids import distinct_ids
 from factrail.files.rows import Row, read_rows
 from factrail.files.writing import file_sha256
 
 
 def recorded_system(
-    path: Path, fields: Sequence[Field], to_output: Callable[[Row], Output], settings: Mapping[str, Any]
+    path: Path,
+    fields: Sequence[Field],
+    to_output: Callable[[Row], Output],
+    settings: Mapping[str, Any],
+    fit: Callable[[Item, Output], Output] = lambda item, output: output,
 ) -> System:
-    """The system whose reply to an item is `to_output` of the row with its id. An `error` output is an error."""
+    """The system whose reply to an item is `to_output` of the row with its id. An `error` output is an error.
+
+    `fit` completes an output that can be read only beside its item, and raises InputError if it is not of that item.
+    """
     rows = list(read_rows(path, fields))
     given = [str(row.id) for row in rows]
     outputs = dict(zip(distinct_ids(given), map(to_output, rows), strict=True))
@@ -26,7 +34,7 @@ def recorded_system(
         output = outputs[item.id]
         if "error" in output:
             raise ModelError(output["error"])
-        return output
+        return fit(item, output)
 
     def require_fit(dataset: Dataset, asked: Sequence[Item]) -> None:
         ids = {item.id for item in dataset.items}.union(*dataset.left_out.values())
@@ -38,9 +46,21 @@ def recorded_system(
         }
         if found := [f"{len(names):,} {fault} ({name_some(names)})" for fault, names in faults.items() if names]:
             raise InputError(f"{path} must have one prediction for each id in the data: {'; '.join(found)}.")
+        for item in asked:
+            try:
+                fit(item, outputs[item.id])
+            except InputError as error:
+                raise InputError(f"{path}, id {item.id}: {error}") from None
 
     settings = {"system": "predictions", "sha256": file_sha256(path), **settings}
     return System(path.name, settings, ask, recorded=require_fit)
+
+
+def require_alone(options: Mapping[str, Any], defaults: Mapping[str, Any]) -> None:
+    """Refuse an option that would open another system beside the predictions."""
+    for name, value in options.items():
+        if name not in ("predictions", "threads") and value not in (None, defaults.get(name)):
+            raise InputError(f"--{name.replace('_', '-')} does not apply to this predictions file. Leave it out.")
 
 
 def open_scores(predictions: str | Path, threshold: float | None = None) -> System:

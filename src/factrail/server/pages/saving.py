@@ -28,7 +28,8 @@ def saved_page(store: RunStore, run: Run, results: Sequence[Result]) -> str:
     settings = figures["system"]["settings"]
     data = {
         "run": run.to_dict() | {"files": [PurePath(file).name for file in run.definition.plan.files]},
-        "report": figures | {"data": [], "system": {"settings": {"threshold": settings.get("threshold")}}},
+        "report": figures
+        | {"data": [], "options": {}, "system": {"settings": {"threshold": settings.get("threshold")}}},
         "items": [result.to_dict() for result in results],
     }
     style, start = (STATIC / "style.css").read_text("ascii"), f'import "{_ENTRY}";'

@@ -51,7 +51,7 @@ export function breakdownChart(by, groups, onChoose) {
       groupName(by, name),
       estimate ? bar(estimate) : h("span"),
       h("strong", {}, percent(estimate?.value ?? null)),
-      h("small", {}, `of ${count(n)}`),
+      h("small", {}, `of ${count(estimate?.n ?? n)}`),
     );
   }
 

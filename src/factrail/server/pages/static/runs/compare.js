@@ -26,6 +26,7 @@ export function comparePage(firstId, secondId) {
       h("div", { class: "pair" }, runCard("First", first), runCard("Second", second)),
       unpaired.first + unpaired.second > 0 && caution(`Items without a partner are left out: ${ofEach(unpaired)}.`),
       errors.first + errors.second > 0 && caution(`Items in error count as wrong: ${ofEach(errors)}.`),
+      comparison.warnings.map((warning) => caution(warning)),
       h("div", { class: "tiles" }, Object.entries(metrics).map(changeTile)),
       h("p", { class: "quiet" }, `Changes are in points, over ${plural(n, "shared item")}. Ranges are 95% intervals.`),
       h(

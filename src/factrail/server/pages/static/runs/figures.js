@@ -6,10 +6,16 @@ import { heatMap, isHans } from "../charts/heatmap.js";
 import { tile } from "../shared/controls.js";
 import { h } from "../shared/dom.js";
 import { count, duration, percent, points, title } from "../shared/format.js";
+import { caution } from "../shared/states.js";
 
 export function figures(report, onChoose) {
   const tiles = Object.entries(report.metrics).map(([name, estimate]) =>
-    tile(title(name), percent(estimate.value), `${points(estimate.low)}–${points(estimate.high)}`, bar(estimate)),
+    tile(
+      title(name),
+      percent(estimate.value),
+      `${points(estimate.low)}–${points(estimate.high)}, of ${count(estimate.n)}`,
+      bar(estimate),
+    ),
   );
   const breakdowns = Object.entries(report.breakdowns).filter(([, groups]) => Object.keys(groups).length > 1);
   const hasHeatMap = report.breakdowns.subcase && isHans(report.breakdowns.subcase);
@@ -19,6 +25,7 @@ export function figures(report, onChoose) {
     breakdowns.map(([by, groups]) => !(hasHeatMap && by === "subcase") && breakdownChart(by, groups, onChoose)),
   ];
   return [
+    report.warnings.map((warning) => caution(warning)),
     h("div", { class: "tiles" }, tiles),
     h(
       "p",
@@ -34,7 +41,7 @@ export function figures(report, onChoose) {
 function notes({ breakdowns, latency, left_out: leftOut, spoiled }, hasBars) {
   return [
     "Ranges are 95% intervals.",
-    Object.keys(breakdowns.set ?? {}).length > 1 && "Every metric but accuracy is the mean over sets.",
+    Object.keys(breakdowns.set ?? {}).length > 1 && "Every metric but accuracy is the mean over the sets that define it.",
     latency &&
       `An item took ${duration(latency.median)} at the median, and ${duration(latency.p95)} at the 95th percentile.`,
     ...Object.entries(leftOut).map(([reason, ids]) => `Rows with ${reason}: ${count(ids.length)}.`),

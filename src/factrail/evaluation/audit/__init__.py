@@ -1,0 +1,1 @@
+"""Auditing the verdicts that `batch` wrote for a log, which has no labels."""
