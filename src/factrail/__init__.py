@@ -73,7 +73,7 @@ _HOMES = {
     "answering.multihop.asking": ["ask"],
     "answering.solvers.loading": ["open_solver"],
     "answering.solvers.question": ["Choice", "Question", "Solution", "Solver"],
-    "checking.batch": ["BatchSummary", "check_file"],
+    "guard.batch": ["BatchSummary", "check_file"],
     "checking.checker": ["Checker", "check"],
     "checking.inputs": ["Passage"],
     "checking.profile": ["Profile"],
@@ -105,7 +105,6 @@ if TYPE_CHECKING:
     from factrail.answering.multihop.asking import ask
     from factrail.answering.solvers.loading import open_solver
     from factrail.answering.solvers.question import Choice, Question, Solution, Solver
-    from factrail.checking.batch import BatchSummary, check_file
     from factrail.checking.checker import Checker, check
     from factrail.checking.inputs import Passage
     from factrail.checking.profile import Profile
@@ -121,6 +120,7 @@ if TYPE_CHECKING:
     from factrail.evaluation.stored import compare_runs, load_report, runs_table
     from factrail.files.documents import read_document
     from factrail.files.encoding import using_encoding
+    from factrail.guard.batch import BatchSummary, check_file
     from factrail.guard.guard import Guard, check_chat
     from factrail.guard.outcome import Outcome
     from factrail.guard.streaming import GuardedStream

@@ -12,12 +12,12 @@ from types import SimpleNamespace
 import pytest
 
 from factrail import FactrailError
-from factrail.checking.batch import check_file
 from factrail.checking.profile import Profile
 from factrail.evaluation.records import Plan
 from factrail.evaluation.runner import Evaluation, evaluate
 from factrail.evaluation.store import RunStore
 from factrail.execution.cluster import connected
+from factrail.guard.batch import check_file
 
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::DeprecationWarning:ray")]
 

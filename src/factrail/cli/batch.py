@@ -12,6 +12,7 @@ import typer
 from factrail.cli import options
 from factrail.cli.audit_options import AuditOptions
 from factrail.cli.checker_options import CheckerOptions
+from factrail.cli.guard_options import GuardOptions
 from factrail.cli.option_groups import with_option_groups
 from factrail.cli.ray_option import Ray, RayCommand
 from factrail.errors import one_line
@@ -24,14 +25,22 @@ app = typer.Typer()
 def batch(
     *,
     sources: Annotated[
-        list[Path], typer.Argument(metavar="IN", help="Files of rows with an answer, evidence and perhaps a question.")
+        list[Path],
+        typer.Argument(metavar="IN", help="Files of rows with an answer and evidence, or a chat's messages."),
     ],
     output: Annotated[Path, typer.Option("--output", "-o", metavar="OUT.jsonl", help="Gets one line a row.")],
     kb: options.EvidenceBase = None,
     column: options.Columns = None,
     encoding: options.Encoding = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Start again, replacing the output.")] = False,
+    every_reply: Annotated[
+        bool, typer.Option("--every-reply", help="In a row's messages, check every reply and not only the last.")
+    ] = False,
+    user_evidence: Annotated[
+        bool, typer.Option("--user-evidence", help="In a row's messages, count the user's as evidence too.")
+    ] = False,
     audit: AuditOptions,
+    guard: GuardOptions,
     checker: CheckerOptions,
     ray: Ray = None,
     as_json: options.Json = False,
@@ -41,17 +50,17 @@ def batch(
     IN is JSON, JSON Lines, CSV, TSV, xlsx or Parquet. If it is stopped, run it again and it goes on where it was.
     The status is 2 if any row was in error, else 1 if a gate such as --fail-under pass_rate=0.9 was missed, else 0.
     """
-    from factrail.checking.batch import check_file
     from factrail.checking.checker import Checker
     from factrail.checking.profile import read_profile
     from factrail.cli.reports.audit import print_audit
+    from factrail.guard.batch import check_file
 
     audit.validate(sources, output)
     columns = options.assignments("--column", column)
     given = checker.given()
     if checker.profile:
         given["profile"] = read_profile(checker.profile)  # A worker on another machine lacks the file.
-    load = partial(Checker, **given)
+    load = partial(guard.load, partial(Checker, **given))
     try:
         summary = check_file(
             sources,
@@ -59,6 +68,8 @@ def batch(
             load,
             columns=columns,
             kb=kb,
+            every_reply=every_reply,
+            user_evidence=user_evidence,
             overwrite=overwrite,
             ray=ray,
             ray_threads=checker.threads or 1,

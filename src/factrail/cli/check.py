@@ -63,7 +63,9 @@ def check(
     if answer == "-":
         answer = read_piped_answer(sys.stdin.buffer, checker.max_answer_chars)
     with KnowledgeBase(kb, create=False) if kb else nullcontext() as base:
-        outcome = guard.load(checker).check(answer, passages if base is None else with_base(passages, base), question)
+        outcome = guard.load(checker.load).check(
+            answer, passages if base is None else with_base(passages, base), question
+        )
     verdict = outcome.verdict
     for warning in verdict.warnings:
         print(f"warning: {warning}", file=sys.stderr)

@@ -1,15 +1,16 @@
 """The options of every command that guards answers."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 from factrail.cli import llm_options
-from factrail.cli.checker_options import CheckerOptions
 from factrail.errors import InputError
 
 if TYPE_CHECKING:
+    from factrail.checking.checker import Checker
     from factrail.guard.guard import Guard
     from factrail.models.generators.protocol import Generator
 
@@ -48,9 +49,9 @@ class GuardOptions:
         limits: dict[str, Any] = {"concurrency": self.llm_concurrency, "timeout": self.llm_timeout}
         return load_generator(self.llm, self.model_name, self.base_url, cache=False, **limits)
 
-    def load(self, checker: CheckerOptions) -> "Guard":
+    def load(self, load_checker: Callable[[], "Checker"]) -> "Guard":
         """The guard that these options describe."""
         from factrail.guard.guard import Guard
 
         llm = self.load_llm()
-        return Guard(checker.load(), llm=llm, **self.policy())
+        return Guard(load_checker(), llm=llm, **self.policy())

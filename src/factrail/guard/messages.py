@@ -24,7 +24,7 @@ _ROLES: dict[str, _Role] = {
     "function": "tool",
 }
 # The types of blocks and items that hold text or further blocks, and the keys that these may be under.
-_TEXT_KEYS = {
+_TEXT_KEYS: dict[str | None, tuple[str, ...]] = {
     **dict.fromkeys([None, "text", "input_text", "output_text", "text-plain"], ("text",)),
     **dict.fromkeys(["search_result", "web_fetch_result", "content"], ("content",)),
     "refusal": ("refusal",),

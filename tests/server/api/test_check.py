@@ -100,3 +100,14 @@ def test_a_failure_of_the_model_is_an_error_that_keeps_users_text_out_of_the_log
     assert [row.get("code") for row in rows] == ["internal", None]
     assert kind.__name__ in caplog.text
     assert "pulse" not in caplog.text + "".join(capfd.readouterr())
+
+
+def test_a_chat_is_checked_and_a_request_can_choose_what_happens(client):
+    chat = [
+        {"role": "tool", "content": "Refunds take 5 days."},
+        {"role": "assistant", "content": "Refunds take 9 days."},
+    ]
+    reply = client.post("/v1/check", json={"messages": chat, "on_fail": "repair"}).json()
+    assert (reply["passed"], reply["message"], reply["output"]["text"]) == (False, 1, "Refunds take 5 days.")
+    for body in ({"messages": chat, "answer": "Hi"}, {"messages": chat[:1]}, {"evidence": "Hi"}):
+        assert client.post("/v1/check", json=body).status_code == 422

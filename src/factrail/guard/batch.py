@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any
 
 from factrail import __version__
-from factrail.checking.batch_rows import BatchRow, read_batch
 from factrail.checking.checker import Checker
 from factrail.checking.inputs import with_base
 from factrail.errors import FactrailError, InputError
@@ -24,6 +23,8 @@ from factrail.files.journal import open_journal
 from factrail.files.row_ids import file_names
 from factrail.files.rows import Row
 from factrail.files.writing import file_sha256, require_distinct
+from factrail.guard.batch_rows import BatchRow, read_batch
+from factrail.guard.guard import Guard
 from factrail.knowledge.base import KnowledgeBase
 from factrail.knowledge.version import version_of
 from factrail.progress import progress
@@ -49,25 +50,29 @@ class BatchSummary:
 def check_file(
     source: str | Path | Sequence[str | Path],
     output: str | Path,
-    checker: Checker | Callable[[], Checker] = Checker,
+    checker: Checker | Guard | Callable[[], Checker | Guard] = Checker,
     *,
     columns: Mapping[str, str] | None = None,
     kb: str | Path | KnowledgeBase | None = None,
+    every_reply: bool = False,
+    user_evidence: bool = False,
     overwrite: bool = False,
     ray: str | None = None,
     ray_threads: int = 1,
 ) -> BatchSummary:
-    """Write one line to `output` for each row of `source`, in order: `id` and the verdict's keys, or `id` and `error`.
+    """Write one line to `output` for each row of `source`, in order: `id` and the outcome's keys, or `id` and `error`.
 
     A line also keeps the row's question, its answer and its other columns, for `audit`.
     A run that was stopped goes on where it stopped, if the input and the settings are the same.
 
     Args:
-        source: A file of rows with an answer, evidence, and perhaps a question and an id. Or a list of such files.
+        source: A file of rows with an answer, evidence, and perhaps a question and an id, or with a chat's
+            `messages`. Or a list of such files.
         output: A JSON Lines file.
-        checker: A checker, or a function that makes one. It is called only once the files are found to be in order.
+        checker: A checker or a guard, or a function that makes one once the files are found to be in order.
         columns: The column of any field whose name is not a usual one.
         kb: A knowledge base or its folder, as evidence beside each row's own, which rows then need not have.
+        every_reply, user_evidence: For rows with `messages`, as in `check_chat`.
         overwrite: Start again, and replace whatever `output` holds.
         ray: Check on a Ray cluster: `local`, `auto` or HOST:PORT. `checker` must be a function, for each worker.
         ray_threads: The CPUs of each of Ray's workers.
@@ -78,7 +83,9 @@ def check_file(
         require_cluster(ray)
     sources = _distinct_files(source)
     require_distinct(output, *sources)
+    chat_options = {"every_reply": every_reply, "user_evidence": user_evidence}
     job: dict[str, Any] = {
+        **chat_options,
         "input": _digest(sources),
         "columns": dict(columns or {}),
         "factrail version": __version__,
@@ -94,18 +101,19 @@ def check_file(
         for line in journal.earlier_lines(row.id for row in rows()):
             tally.add(line)
         resumed = tally.rows
-        own = checker() if callable(checker) else checker
+        own = _as_guard(checker() if callable(checker) else checker)
         journal.begin(own.settings)
         remaining = islice(rows(), resumed, None)
         if ray is not None and callable(checker):
-            opener = partial(_open_job, checker, base.folder if base else None)
+            opener = partial(_open_job, checker, base.folder if base else None, chat_options)
             settings = {**own.settings, _BASE: job[_BASE]}
             placed = stack.enter_context(
                 closing(map_on_ray(ray, opener, settings, remaining, total - resumed, ray_threads))
             )
             lines = in_order(placed)
         else:
-            lines = stack.enter_context(closing(map_in_order(partial(_line_for, own, base), remaining, own.threads)))
+            line_for = partial(_line_for, own, base, chat_options)
+            lines = stack.enter_context(closing(map_in_order(line_for, remaining, own.checker.threads)))
         with progress("Checking", total, resumed) as advance:
             for line in lines:
                 if base and version_of(base) != job[_BASE]:
@@ -121,16 +129,30 @@ def check_file(
     return tally.summary(resumed)
 
 
-def _check_row(checker: Checker, base: KnowledgeBase | None, row: Row) -> dict[str, Any]:
-    """A row's verdict, as JSON data."""
+def _as_guard(checker: Checker | Guard) -> Guard:
+    return checker if isinstance(checker, Guard) else Guard(checker)
+
+
+def _check_row(guard: Guard, base: KnowledgeBase | None, chat_options: dict[str, bool], row: Row) -> dict[str, Any]:
+    """A row's outcome, as JSON data."""
     evidence = row["evidence"] if base is None else with_base(row["evidence"], base)
-    return checker.check(row["answer"], evidence, row["question"]).to_dict()
+    if "messages" not in row.values:
+        if any(chat_options.values()):
+            raise InputError("--every-reply and --user-evidence are for rows that have messages and no evidence.")
+        return guard.check(row["answer"], evidence, row["question"]).to_dict()
+    messages = row["messages"]
+    if row["answer"] is not None and isinstance(messages, list):
+        messages = [*messages, {"role": "assistant", "content": row["answer"]}]
+    outcome = guard.check_chat(messages, evidence, **chat_options)
+    return {"answer": outcome.verdict.answer, **outcome.to_dict()}
 
 
-def _line_for(checker: Checker, base: KnowledgeBase | None, given: BatchRow) -> dict[str, Any]:
+def _line_for(
+    guard: Guard, base: KnowledgeBase | None, chat_options: dict[str, bool], given: BatchRow
+) -> dict[str, Any]:
     row = given.row
     try:
-        outcome = {"error": str(row.error)} if row.error else _check_row(checker, base, row)
+        outcome = {"error": str(row.error)} if row.error else _check_row(guard, base, chat_options, row)
     except FactrailError as error:
         outcome = {"error": f"{row.place}: {error}"}
     except Exception as error:
@@ -139,10 +161,12 @@ def _line_for(checker: Checker, base: KnowledgeBase | None, given: BatchRow) -> 
     return {"id": given.id, **given.kept, **outcome}
 
 
-def _open_job(load: Callable[[], Checker], folder: Path | None) -> Job[BatchRow, dict[str, Any]]:
-    checker, base = load(), None if folder is None else KnowledgeBase(folder, create=False)
-    settings = {**checker.settings, _BASE: base and version_of(base)}
-    return Job(partial(_line_for, checker, base), settings, checker.threads)
+def _open_job(
+    load: Callable[[], Checker | Guard], folder: Path | None, chat_options: dict[str, bool]
+) -> Job[BatchRow, dict[str, Any]]:
+    guard, base = _as_guard(load()), None if folder is None else KnowledgeBase(folder, create=False)
+    settings = {**guard.settings, _BASE: base and version_of(base)}
+    return Job(partial(_line_for, guard, base, chat_options), settings, guard.checker.threads)
 
 
 def _open_base(stack: ExitStack, kb: str | Path | KnowledgeBase | None) -> KnowledgeBase | None:

@@ -8,8 +8,8 @@ from types import SimpleNamespace
 import pytest
 
 from factrail import KnowledgeBase
-from factrail.checking.batch import check_file
 from factrail.errors import InputError, StorageError
+from factrail.guard.batch import check_file
 
 
 class ScriptedChecker:
@@ -247,3 +247,27 @@ def test_verdicts_from_two_states_of_a_knowledge_base_are_never_mixed(source, ou
         assert 0 < output.read_text().count("\n") <= 20
         with pytest.raises(InputError, match="changed: knowledge base"):
             check_file(source, output, pytest.fail, kb=kb)
+
+
+def test_a_log_of_chats_is_guarded(cli, tmp_path, checker):
+    system, user = {"role": "system", "content": "Refunds take 5 days."}, {"role": "user", "content": "How long?"}
+    true, false = ({"role": "assistant", "content": f"Refunds take {days} days."} for days in (5, 9))
+    rows = [
+        {"messages": [system, user, false]},
+        {"messages": [system, user, false, user, true]},
+        {"messages": [user], "system": system["content"], "response": true["content"]},
+        {"messages": [{"role": "assistant", "content": [{"type": "hologram"}]}]},
+    ]
+    log, output = tmp_path / "chats.jsonl", tmp_path / "out.jsonl"
+    log.write_text("\n".join(map(json.dumps, rows)))
+
+    def lines(*options):
+        assert cli("batch", log, "-o", output, "--overwrite", *options).returncode == 2
+        return list(map(json.loads, output.read_text().splitlines()))
+
+    repaired = lines("--on-fail", "repair")
+    assert [line.get("passed") for line in repaired] == [False, True, True, None]
+    assert (repaired[0]["answer"], repaired[0]["output"]["text"]) == (false["content"], true["content"])
+    assert "hologram" in repaired[3]["error"]
+    assert "on_fail" in cli("batch", log, "-o", output).stderr.replace(" fail", "_fail")
+    assert [line.get("passed") for line in lines("--every-reply")] == [False, False, True, None]
