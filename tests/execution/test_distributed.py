@@ -18,6 +18,7 @@ from factrail.evaluation.runner import Evaluation, evaluate
 from factrail.evaluation.store import RunStore
 from factrail.execution.cluster import connected
 from factrail.guard.batch import check_file
+from factrail.guard.guard import Guard
 
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::DeprecationWarning:ray")]
 
@@ -87,7 +88,8 @@ class TestOnOneCluster:
 
             with (tmp_path / "loads").open("a") as file:
                 print(os.getpid(), file=file)
-            return SimpleNamespace(settings={}, threads=1, check=check)
+            fields = {"settings": {}, "checker": SimpleNamespace(threads=1), "check": staticmethod(check)}
+            return object.__new__(type("ScriptedGuard", (Guard,), fields))
 
         output = tmp_path / "ray.jsonl"
         with pytest.raises(FactrailError, match="3 Ray workers in turn died on the rows with the ids 9"):

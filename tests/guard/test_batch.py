@@ -7,16 +7,19 @@ from types import SimpleNamespace
 
 import pytest
 
-from factrail import KnowledgeBase
+from factrail import Guard, KnowledgeBase
 from factrail.errors import InputError, StorageError
 from factrail.guard.batch import check_file
 
 
-class ScriptedChecker:
+class ScriptedGuard(Guard):
     """Passes an answer that is in its evidence, and calls `on_check` first, where tests bring about faults."""
 
+    settings = None
+
     def __init__(self, threshold=0.5, threads=1, on_check=lambda answer: None):
-        self.settings, self.threads, self.on_check, self.seen = {"threshold": threshold}, threads, on_check, []
+        self.settings, self.on_check, self.seen = {"threshold": threshold}, on_check, []
+        self.checker = SimpleNamespace(threads=threads)
 
     def check(self, answer, evidence, question):
         self.on_check(answer)
@@ -40,7 +43,7 @@ def output(tmp_path):
 @pytest.fixture
 def whole(source, tmp_path):
     """The output of a run that nothing disturbed."""
-    check_file(source, tmp_path / "whole.jsonl", ScriptedChecker())
+    check_file(source, tmp_path / "whole.jsonl", ScriptedGuard())
     return (tmp_path / "whole.jsonl").read_bytes()
 
 
@@ -48,7 +51,7 @@ def run_in_child(source, output, setup):
     code = (
         f"import os, resource, runpy, sys, time\nscope = runpy.run_path({__file__!r})\nsource, output = sys.argv[1:]\n"
         f"on_check = lambda answer: None\n{setup}\n"
-        "scope['check_file'](source, output, scope['ScriptedChecker'](on_check=on_check))"
+        "scope['check_file'](source, output, scope['ScriptedGuard'](on_check=on_check))"
     )
     return subprocess.run(
         [sys.executable, "-B", "-c", code, source, output], capture_output=True, text=True, timeout=120
@@ -73,28 +76,28 @@ def test_the_command_writes_a_line_a_row_and_carries_on_past_bad_rows(cli, tmp_p
 
 
 def test_failed_answers_do_not_change_the_status(cli, source, output, monkeypatch):
-    monkeypatch.setattr("factrail.checking.checker.Checker", lambda *arguments, **options: ScriptedChecker())
+    monkeypatch.setattr("factrail.checking.checker.Checker", lambda *arguments, **options: ScriptedGuard())
     result = cli("batch", source, "--output", output, "--json")
     assert (result.returncode, json.loads(result.stdout)["failed"]) == (0, 37)
 
 
 def test_rows_are_checked_side_by_side_and_written_in_order(source, output, whole):
     pair = threading.Barrier(2, timeout=60)
-    check_file(source, output, ScriptedChecker(threads=2, on_check=lambda answer: pair.wait()))
+    check_file(source, output, ScriptedGuard(threads=2, on_check=lambda answer: pair.wait()))
     assert output.read_bytes() == whole
 
 
 def test_a_fault_of_the_checker_is_an_error_of_that_row(source, output):
-    summary = check_file(source, output, ScriptedChecker(on_check=lambda answer: 1 / int(answer)))
+    summary = check_file(source, output, ScriptedGuard(on_check=lambda answer: 1 / int(answer)))
     assert (summary.passed, summary.errors) == (2, 1)
     assert "row 2: the checker failed (ZeroDivisionError" in summary.first_errors[0]
 
 
 @pytest.mark.parametrize("size", [0, 3, 20, 49, 500, -1, None])
 def test_a_run_goes_on_from_wherever_its_output_ends(source, output, whole, size):
-    check_file(source, output, ScriptedChecker())
+    check_file(source, output, ScriptedGuard())
     output.write_bytes(whole[:size])
-    done, checker = whole[:size].count(b"\n"), ScriptedChecker()
+    done, checker = whole[:size].count(b"\n"), ScriptedGuard()
     summary = check_file(source, output, checker)
     assert output.read_bytes() == whole
     assert (len(checker.seen), summary.resumed, summary.passed, summary.failed) == (40 - done, done, 3, 37)
@@ -103,14 +106,14 @@ def test_a_run_goes_on_from_wherever_its_output_ends(source, output, whole, size
 def test_a_killed_run_is_resumed(source, output, whole):
     child = run_in_child(source, output, "on_check = lambda answer: answer == '30' and os.kill(os.getpid(), 9)")
     assert child.returncode == -signal.SIGKILL
-    assert check_file(source, output, ScriptedChecker()).resumed > 0
+    assert check_file(source, output, ScriptedGuard()).resumed > 0
     assert output.read_bytes() == whole
 
 
 def test_a_run_that_filled_the_disk_says_so_and_is_resumed(source, output, whole):
     child = run_in_child(source, output, "resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))")
     assert child.stderr.splitlines()[-1].endswith("out.jsonl cannot be written: File too large.")
-    assert check_file(source, output, ScriptedChecker()).resumed == whole[:1000].count(b"\n")
+    assert check_file(source, output, ScriptedGuard()).resumed == whole[:1000].count(b"\n")
     assert output.read_bytes() == whole
 
 
@@ -119,34 +122,34 @@ def test_ctrl_c_stops_with_advice(cli, source, output, whole, monkeypatch):
         if answer == "20":
             raise KeyboardInterrupt
 
-    monkeypatch.setattr("factrail.checking.checker.Checker", lambda *_, **__: ScriptedChecker(on_check=interrupt))
+    monkeypatch.setattr("factrail.checking.checker.Checker", lambda *_, **__: ScriptedGuard(on_check=interrupt))
     result = cli("batch", source, "--output", output)
     assert (result.returncode, "Run the command again" in result.stderr) == (130, True)
-    assert check_file(source, output, ScriptedChecker()).resumed == 20
+    assert check_file(source, output, ScriptedGuard()).resumed == 20
 
 
 def test_results_of_changed_settings_or_input_are_never_mixed(source, output, whole):
-    check_file(source, output, ScriptedChecker())
+    check_file(source, output, ScriptedGuard())
     with pytest.raises(InputError, match=r"changed: threshold.*--overwrite"):
-        check_file(source, output, ScriptedChecker(threshold=0.9))
+        check_file(source, output, ScriptedGuard(threshold=0.9))
     source.write_text("evidence,answer\na,a\n")
     with pytest.raises(InputError, match="changed: input"):
         check_file(source, output, pytest.fail)
     assert output.read_bytes() == whole
-    assert check_file(source, output, ScriptedChecker(), overwrite=True).rows == 1
+    assert check_file(source, output, ScriptedGuard(), overwrite=True).rows == 1
     assert output.read_bytes().count(b"\n") == 1
 
 
 def test_an_input_that_changes_under_the_run_is_an_error(source, output):
     with pytest.raises(InputError, match="changed while"):
-        check_file(source, output, ScriptedChecker(on_check=lambda _: source.write_text("evidence,answer\na,a\n")))
+        check_file(source, output, ScriptedGuard(on_check=lambda _: source.write_text("evidence,answer\na,a\n")))
 
 
 @pytest.mark.parametrize("content", ["my notes", "my notes\n", '{"id": 1, "status": "mine"}\n'])
 @pytest.mark.parametrize("was_output", [False, True])
 def test_an_unrelated_file_is_left_alone(source, output, content, was_output):
     if was_output:
-        check_file(source, output, ScriptedChecker())
+        check_file(source, output, ScriptedGuard())
     output.write_text(content)
     with pytest.raises(InputError, match="--overwrite"):
         check_file(source, output, pytest.fail)
@@ -154,7 +157,7 @@ def test_an_unrelated_file_is_left_alone(source, output, content, was_output):
 
 
 def test_an_output_with_a_line_taken_out_is_not_resumed(source, output, whole):
-    check_file(source, output, ScriptedChecker())
+    check_file(source, output, ScriptedGuard())
     lines = whole.splitlines(keepends=True)
     output.write_bytes(b"".join(lines[:5] + lines[6:]))
     with pytest.raises(InputError, match="line 6"):
@@ -162,16 +165,16 @@ def test_an_output_with_a_line_taken_out_is_not_resumed(source, output, whole):
 
 
 def test_damage_to_a_line_or_to_the_note_is_named(source, output, whole):
-    check_file(source, output, ScriptedChecker())
+    check_file(source, output, ScriptedGuard())
     output.write_bytes(whole.replace(b'"unsupported"', b"[]", 1))
-    assert check_file(source, output, ScriptedChecker()).first_errors == ("Line 4 of the output has no verdict.",)
+    assert check_file(source, output, ScriptedGuard()).first_errors == ("Line 4 of the output has no verdict.",)
     output.with_name(".out.jsonl.resume").write_text('{"form')
     with pytest.raises(InputError, match=r"without a sound \.out\.jsonl\.resume"):
         check_file(source, output, pytest.fail)
 
 
 def test_an_output_of_a_newer_version_is_refused(source, output):
-    check_file(source, output, ScriptedChecker())
+    check_file(source, output, ScriptedGuard())
     output.with_name(".out.jsonl.resume").write_text('{"format": 2}\n')
     with pytest.raises(InputError, match="newer factrail"):
         check_file(source, output, pytest.fail)
@@ -180,7 +183,7 @@ def test_an_output_of_a_newer_version_is_refused(source, output):
 def test_a_second_run_on_one_output_is_refused(source, output, whole):
     def start_another():
         assert "Another process is writing" in run_in_child(source, output, "").stderr
-        return ScriptedChecker()
+        return ScriptedGuard()
 
     check_file(source, output, start_another)
     assert output.read_bytes() == whole
@@ -209,14 +212,14 @@ def test_several_files_keep_their_other_columns_and_number_their_rows_apart(tmp_
         '{"docs": "a", "answer": "b", "id": 7, "tags": [1]}\n{"docs": "a", "topic": "x"}\n'
     )
     files = [tmp_path / "mon.csv", tmp_path / "tue.jsonl"]
-    check_file(files, output, ScriptedChecker(), columns={"evidence": "docs"})
+    check_file(files, output, ScriptedGuard(), columns={"evidence": "docs"})
     lines = [json.loads(line) for line in output.read_text().splitlines()]
     assert [(line["id"], line["file"], line.get("status"), line["columns"]) for line in lines] == [
         ("mon:1", "mon", "supported", {"topic": "tea", "status": "open"}),
         (7, "tue", "unsupported", {"tags": [1]}),
         ("tue:2", "tue", None, {"topic": "x"}),
     ]
-    assert check_file(files, output, ScriptedChecker(), columns={"evidence": "docs"}).resumed == 3
+    assert check_file(files, output, ScriptedGuard(), columns={"evidence": "docs"}).resumed == 3
     with pytest.raises(InputError, match="changed: input"):
         check_file(files[::-1], output, pytest.fail, columns={"evidence": "docs"})
     with pytest.raises(InputError, match="named twice"):
@@ -243,7 +246,7 @@ def test_verdicts_from_two_states_of_a_knowledge_base_are_never_mixed(source, ou
                 kb.add_facts(["Ice is cold."])
 
         with pytest.raises(InputError, match="changed in mid-run"):
-            check_file(source, output, ScriptedChecker(on_check=edit), kb=kb)
+            check_file(source, output, ScriptedGuard(on_check=edit), kb=kb)
         assert 0 < output.read_text().count("\n") <= 20
         with pytest.raises(InputError, match="changed: knowledge base"):
             check_file(source, output, pytest.fail, kb=kb)

@@ -47,6 +47,13 @@ def llm(llm_server):
         ("repair", "Refunds are approved by **Tom Reed**.", "Refunds are approved by **Mara Lind**.", "repair"),
         ("repair", f"{FALSE} {INVENTED}", RIGHT, "trim"),
         ("repair", INVENTED, FALLBACK, "replace"),
+        ("repair", "We collect in Europe by van.", FALLBACK, "replace"),
+        (
+            "repair",
+            "Deleted files stay in the archive for 14 days.",
+            "Deleted files stay in the bin for 14 days.",
+            "repair",
+        ),
     ],
 )
 def test_what_the_reader_gets(guarded, on_fail, answer, text, action):

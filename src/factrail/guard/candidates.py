@@ -16,7 +16,8 @@ from factrail.text.words import content_terms
 # A word, a number, a flag, a path or an address, with the signs inside it.
 _TOKEN = re.compile(r"(?<![\w-])(?:--?|[/.](?=[a-zA-Z]))?\w+(?:(?:[-'’./:@=?&#]|://)\w+)*")
 _IDENTIFIER = re.compile(r"^[-/.]|[_/@]|[a-z][A-Z]|[a-zA-Z][-.]?\d|\d-?[A-Z]|\w\w\.[a-zA-Z]|\d\.\d+\.\d")
-_LONGEST_PHRASE = 4
+# The checker does not judge grammar, so a phrase must be short, and stand among the very words that the claim has.
+_LONGEST_PHRASE, _ANCHOR_WORDS = 3, 3
 _CONTEXT_CHARACTERS = 50
 # What a candidate gains in rank from a cited chunk, from the same kind and unit, and from its likeness in spelling.
 _CITED_VALUE, _SAME_UNIT_VALUE, _SPELLING_VALUE = 0.4, 0.4, 0.5
@@ -94,10 +95,12 @@ def _aligned(claim: str, tokens: list[Span], flagged: list[Span], evidence: str,
     """The few words that the evidence has in the place of flagged ones, where the words beside them agree."""
     words = [[text[slice(*span)].casefold() for span in spans] for text, spans in ((claim, tokens), (evidence, given))]
     steps = SequenceMatcher(None, words[0], words[1], autojunk=False).get_opcodes()
-    for step, first, last, given_first, given_last in steps if len(steps) > 1 else ():
-        if step == "replace" and max(last - first, given_last - given_first) <= _LONGEST_PHRASE:
+    agreeing = [0, *((last - first) * (step == "equal") for step, first, last, _, _ in steps), 0]
+    for place, (step, first, last, given_first, given_last) in enumerate(steps):
+        is_anchored = agreeing[place] + agreeing[place + 2] >= _ANCHOR_WORDS
+        if step == "replace" and is_anchored and max(last - first, given_last - given_first) <= _LONGEST_PHRASE:
             wrong, origin = (tokens[first][0], tokens[last - 1][1]), (given[given_first][0], given[given_last - 1][1])
-            if overlaps_any(wrong, flagged):
+            if overlaps_any(wrong, flagged) and not find_quantities(evidence[slice(*origin)]):
                 yield _Swap(wrong, evidence[slice(*origin)], origin)
 
 
