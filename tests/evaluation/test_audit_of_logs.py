@@ -1,24 +1,36 @@
 import csv
 import json
+from dataclasses import dataclass
 
 import pytest
 from markdown_it import MarkdownIt
 
 import factrail
+import factrail.guard.guard  # Before `Checker` is patched, so that it keeps the real one.
 from factrail.checking.verdict import Citation, ClaimVerdict, Doubt, Flag, Verdict
 
 HOSTILE = "=cmd|<script>alert(1)</script> [x](http://a.example) \x1b[2J"
 
 
-class ScriptedChecker:
+class ScriptedChecker(factrail.Checker):
     """An answer is one claim, whose score is the number that it ends in. With no number it claims nothing."""
 
-    threads = 1
+    threads, settings = 1, None
 
     def __init__(self, threshold=0.5):
         self.threshold, self.settings = threshold, {"threshold": threshold}
 
-    def check(self, answer, evidence, question):
+    def session(self, evidence, question):
+        return ScriptedSession(evidence, self.threshold)
+
+
+@dataclass
+class ScriptedSession:
+    evidence: str
+    threshold: float
+
+    def check(self, answer):
+        evidence = self.evidence
         start, claims = answer.rfind(" ") + 1, ()
         if answer[-1:].isdigit():
             doubt = Doubt("contradicted", (Flag(start, len(answer), answer[start:], "the evidence says 1"),))
