@@ -46,5 +46,19 @@ def unfounded(row, evidence):
     return replace(row, evidence=evidence, supported=False, spans=whole, contradicted=False, no_claims=())
 
 
+def lone_sentences(row):
+    """Each sentence of a true answer as a whole answer: those that claim nothing, and the others."""
+    lines = [(row.answer.index(line), line) for line in row.answer.splitlines() if line.strip()]
+    small_talk, claims = [], []
+    for at, line in lines:
+        for start, end in sentence_spans(line):
+            text = line[start:end]
+            if overlaps_any((at + start, at + end), row.no_claims):
+                small_talk.append(replace(row, answer=text, no_claims=((0, len(text)),)))
+            else:
+                claims.append(replace(row, answer=text))
+    return small_talk, claims
+
+
 def _turn(role, content):
     return {"role": role, "content": content}

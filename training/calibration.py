@@ -10,7 +10,7 @@ from factrail.tuning.workbench import Workbench
 from . import sources
 
 STARTING_WEIGHTS = {"support": 0.5, "word_risk": -0.25}
-_ROWS_A_CORE_SET, _ROWS_A_CHAT_SET = 150, 90
+_ROWS_A_CORE_SET, _ROWS_A_CHAT_SET = 100, 70
 
 
 def held_out_rows():

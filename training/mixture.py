@@ -46,6 +46,7 @@ PROBES = 900
 RELATIONS = 700
 ECHOED_SHARE = 0.12
 UNFOUNDED = 150
+LONE_SMALL_TALK, LONE_CLAIMS = 900, 350
 # Errors in real answers are scarce, and teach the most.
 _WEIGHT_OF_REAL_ERRORS = 2.0
 _NLI_TARGETS = {
@@ -86,6 +87,7 @@ def stage_examples(number, stage, bench):
         *_stressing_errors(make_examples(real, bench), rng),
         *_without_evidence(rng.sample([*chain(*written.values())], WITHOUT_EVIDENCE), bench),
         *(Example(Pair(premise, hypothesis), (_NLI_TARGETS[label],)) for premise, hypothesis, label in pairs),
+        *make_examples(_lone_sentences(number) if stage.lone_sentences else [], bench),
     ]
 
 
@@ -108,6 +110,21 @@ def _unfounded(rng, number):
     return [
         *map(augmenting.unfounded, rng.sample(bare, UNFOUNDED), others),
         *(augmenting.unfounded(row, rng.choice(["", rng.choice(unrelated)])) for row in statements),
+    ]
+
+
+def _lone_sentences(number):
+    """A greeting or a refusal that is all of an answer claims nothing, even when nothing was retrieved."""
+    rng = random.Random(number)
+    found = [augmenting.lone_sentences(family.row) for family in sources.written_chats("*")]
+    small_talk, claims = ([*{row.answer: row for row in chain(*side)}.values()] for side in zip(*found, strict=True))
+    # The shortest are the likeliest to stand alone.
+    small_talk.sort(key=lambda row: len(row.answer) * rng.random())
+    rows = small_talk[:LONE_SMALL_TALK] + [augmenting.unfounded(row, "") for row in rng.sample(claims, LONE_CLAIMS)]
+    unrelated = [premise for premise, _, _ in sources.plain_nli(UNFOUNDED, number + 30)]
+    return [
+        replace(row, evidence=rng.choice(["", "", rng.choice(unrelated)]), question=rng.choice([row.question, None]))
+        for row in rows
     ]
 
 

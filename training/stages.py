@@ -20,6 +20,8 @@ class Stage:
     """Whether it has the rows of augmenting.py, and the pairs about relations."""
     references: bool = False
     """Whether it has the sentences that teach trimming."""
+    lone_sentences: bool = False
+    """Whether it has single sentences of the written answers, with no evidence."""
 
 
 def _recipe(learning_rate: float) -> Recipe:
@@ -31,5 +33,13 @@ _SECOND = ("plain", "technical", "values", "prose", "verdicts", "answers", "stru
 STAGES = [
     Stage(_recipe(5e-4), (0, 1, 0), dict.fromkeys(_FIRST, (0,)), 1.0),
     Stage(_recipe(4e-4), (0, 0.3, 1), dict.fromkeys(_SECOND, (0,)) | {"hidden": (1,)}, 0.6, augmented=True),
-    Stage(_recipe(3e-4), (0.3, 0.38, 1), {"trends": (0,), "swaps": (0,)}, 0.25, augmented=True, references=True),
+    Stage(
+        _recipe(3e-4),
+        (0.3, 0.38, 1),
+        {"trends": (0,), "swaps": (0,)},
+        0.25,
+        augmented=True,
+        references=True,
+        lone_sentences=True,
+    ),
 ]
