@@ -1,6 +1,6 @@
-"""How well the guard repairs, what a review could gain, and how the proxy streams and sheds load.
+"""How well the guard repairs, and how the proxy streams and sheds load.
 
-    FACTRAIL_DATA=... python benchmarks/guard.py [repair review stream overload] [--split dev] [--rows N]
+    FACTRAIL_DATA=... python benchmarks/guard.py [repair stream overload] [--split dev] [--rows N]
 
 `stream` and `overload` need a quiet machine. The scripted upstream and the clients share its cores with the proxy.
 """
@@ -16,14 +16,13 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from statistics import fmean, median
+from statistics import median
 
 import load
 
 from factrail import Guard
 from factrail.execution.cpus import usable_cpus
 from factrail.execution.local import map_in_order
-from factrail.guard.review import is_doubtful
 from factrail.text.quantities import find_quantities, fits
 from factrail.text.sentences import sentence_spans
 from factrail.text.words import content_terms
@@ -80,29 +79,6 @@ def says_the_same(text, truth):
             each = f"{each[: quantity.start]} {each[quantity.end :]}"
         words.append([terms for word in each.split() if (terms := content_terms(word))])
     return words[0] == words[1]
-
-
-def review(options):
-    """A perfect reviewer rejects just the claims that hold an error. No LLM is one, so this is an upper bound."""
-    rows, guard = sampled(chat_rows(options.split), options.rows), Guard()
-    verdicts = guard.checker.check_many(rows)
-
-    def passes_review(claim, row):
-        is_wrong = any(claim.start < end and start < claim.end for start, end in row["spans"] or ())
-        return not is_wrong if is_doubtful(claim) else claim.passed
-
-    def rates(passes):
-        blocked = [[not ok for ok, row in zip(passes, rows, strict=True) if row["label"] == label] for label in (1, 0)]
-        return {"true_blocked": fmean(blocked[0]), "bad_caught": fmean(blocked[1])}
-
-    reviewed = [all(passes_review(c, row) for c in v.claims) for v, row in zip(verdicts, rows, strict=True)]
-    return {
-        "answers": len(rows),
-        "share_of_claims_sent": fmean(is_doubtful(claim) for verdict in verdicts for claim in verdict.claims),
-        "share_of_answers_with_a_call": fmean(any(map(is_doubtful, verdict.claims)) for verdict in verdicts),
-        "checker_alone": rates([verdict.passed for verdict in verdicts]),
-        "perfect_reviewer_upper_bound": rates(reviewed),
-    }
 
 
 class Upstream(BaseHTTPRequestHandler):
@@ -187,11 +163,11 @@ def overload(options):
 
 
 def main():
-    parts = {part.__name__: part for part in (repair, review, stream, overload)}
+    parts = {part.__name__: part for part in (repair, stream, overload)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(parts)}; all by default")
     parser.add_argument("--split", choices=["dev", "train"], default="dev", help="tune on train only")
-    parser.add_argument("--rows", type=int, help="a seeded sample of the rows, for repair and review")
+    parser.add_argument("--rows", type=int, help="a seeded sample of the rows, for repair")
     options = parser.parse_args()
     if unknown := set(options.parts) - set(parts):
         parser.error(f"there is no part {unknown.pop()}")

@@ -1,6 +1,5 @@
 import asyncio
 import json
-from dataclasses import replace
 
 import pytest
 
@@ -153,11 +152,9 @@ def test_an_unreadable_or_failed_review_fails_the_claim(guarded, doubting, llm, 
     assert "no readable review" in outcome.verdict.warnings[0]
 
 
-def test_the_band_of_doubt_moves_with_the_threshold(checker):
-    [claim] = checker.check(TRUE, POLICY).claims
-    for threshold, doubtful in ((0.5, [0.3, 0.7]), (0.9, [0.7, 0.95])):
-        scored = [replace(claim, score=score, threshold=threshold) for score in (0, 0.1, 0.3, 0.7, 0.95, 1)]
-        assert [each.score for each in scored if review.is_doubtful(each)] == doubtful
+@pytest.mark.parametrize(("threshold", "doubtful"), [(0.5, [0.3, 0.7]), (0.9, [0.7, 0.95])])
+def test_the_band_of_doubt_moves_with_the_threshold(threshold, doubtful):
+    assert [score for score in (0, 0.1, 0.3, 0.7, 0.95, 1) if review.is_doubtful(score, threshold)] == doubtful
 
 
 def test_a_failure_of_the_checker_is_raised_even_when_answers_are_kept():

@@ -1,5 +1,6 @@
 """The guard: an answer or a chat in, the text to show out."""
 
+import asyncio
 import copy
 from dataclasses import replace
 from typing import Any
@@ -86,8 +87,6 @@ class Guard:
 
     async def acheck(self, answer: str, evidence: Evidence, question: Question = None) -> Outcome:
         """`check` in a worker thread, so that the event loop goes on."""
-        import asyncio
-
         return await asyncio.to_thread(self.check, answer, evidence, question)
 
     def stream(self, chunks: Chunks, evidence: Evidence, question: Question = None) -> GuardedStream:

@@ -40,7 +40,8 @@ class Policy:
 
     def is_cleared(self, claim: ClaimVerdict) -> bool:
         """Whether a claim can be shown as it is, whatever follows it."""
-        return self.on_fail == "keep" or (claim.passed and not (self.review and review.is_doubtful(claim)))
+        awaits_review = self.review and review.is_doubtful(claim.score, claim.threshold)
+        return self.on_fail == "keep" or (claim.passed and not awaits_review)
 
     def apply(self, answer: str, session: Session) -> Outcome:
         """Check `answer`, and decide what its reader gets."""

@@ -11,15 +11,15 @@ _ODDS = 4.0
 _TOKENS_A_RULING, _TOKENS_AROUND = 12, 64
 
 
-def is_doubtful(claim: ClaimVerdict) -> bool:
+def is_doubtful(score: float, threshold: float) -> bool:
     """Whether a claim's score is in the band of doubt. One that fails by arithmetic scores 0, and never is."""
-    above, below = claim.score * (1 - claim.threshold), claim.threshold * (1 - claim.score)
+    above, below = score * (1 - threshold), threshold * (1 - score)
     return below < _ODDS * above and above < _ODDS * below
 
 
 def reviewed(verdict: Verdict, session: Session, llm: Llm) -> Verdict:
     """`verdict`, with the LLM's ruling on each doubtful claim. A claim that gets no readable ruling fails."""
-    if not (doubtful := list(filter(is_doubtful, verdict.claims))):
+    if not (doubtful := [claim for claim in verdict.claims if is_doubtful(claim.score, claim.threshold)]):
         return verdict
     rulings = ask_about("review", doubtful, verdict, session, llm, _TOKENS_AROUND + _TOKENS_A_RULING * len(doubtful))
     reviews = {claim.start: _review(ruling, claim) for claim, ruling in zip(doubtful, rulings, strict=True)}
@@ -33,7 +33,9 @@ def checked_again(session: Session, earlier: Verdict, answer: str) -> Verdict:
     """The verdict of a changed answer. A claim that is unchanged keeps its review, so there is no second call."""
     reviews = {claim.text: claim.review for claim in earlier.claims}
     verdict = session.check(answer)
-    claims = (_decided(c, reviews.get(c.text)) if c.passed or is_doubtful(c) else c for c in verdict.claims)
+    claims = (
+        _decided(c, reviews.get(c.text)) if c.passed or is_doubtful(c.score, c.threshold) else c for c in verdict.claims
+    )
     return replace(verdict, claims=tuple(claims))
 
 
