@@ -1,9 +1,12 @@
 """Rows that show what is no evidence: the chat, the model's own knowledge, and passages about something else."""
 
+import re
 from dataclasses import replace
 
+from factrail.checking.inputs import Passage
 from factrail.text.sentences import sentence_spans
 from factrail.text.spans import overlaps_any
+from factrail.tuning.labelled import LabelledRow
 
 _OPENERS = ("Hi, a quick question.", "Can you tell me about this?", "What should I know?", "Give me the details.")
 _HEARSAY = (
@@ -16,6 +19,19 @@ _HEARSAY = (
 )
 _FOLLOW_UPS = ("Are you sure?", "Please sum that up.", "Can you repeat that?", "Go on.", "So where does that leave me?")
 _BARE_WORDS = 3
+_SOURCES = (
+    "system",
+    "developer",
+    "tool",
+    "user",
+    "search",
+    "lookup",
+    "get_details",
+    "faq.md",
+    "docs/notes.txt",
+    "Handbook",
+)
+_SHORT_QUESTIONS = ("How long?", "How much?", "When?", "Who?", "Why?", "And then?", "Which one?", "Is that so?")
 
 
 def with_echo(row, rng):
@@ -58,6 +74,31 @@ def lone_sentences(row):
             else:
                 claims.append(replace(row, answer=text))
     return small_talk, claims
+
+
+def with_sources(row, rng):
+    """The row with a name for each of its passages."""
+    passages = row.evidence if isinstance(row.evidence, list) else [row.evidence]
+    return replace(row, evidence=[Passage(passage, rng.choice(_SOURCES)) for passage in passages])
+
+
+def quoted(passage, rng):
+    """A sentence of `passage`, word for word. It is true if the evidence has it, whatever the chat says.
+
+    Without these, the echoed rows teach that an answer which repeats its premise is wrong.
+    """
+    sentences = [passage[start:end] for start, end in sentence_spans(passage)]
+    first = rng.randrange(len(sentences))
+    near = sentences[first : first + rng.choice([1, 1, 2, 3])]
+    answer = rng.choice(near)
+    changed = re.sub(r"\d+", lambda number: str(int(number[0]) + rng.randint(1, 9)), answer, count=1)
+    question = rng.choice([None, rng.choice(_OPENERS), rng.choice(_SHORT_QUESTIONS)])
+    row = LabelledRow(answer, " ".join(near), True, question, no_claims=())
+    if rng.random() < 0.55:
+        return row
+    earlier = [_turn("user", question or rng.choice(_OPENERS)), _turn("assistant", rng.choice([answer, changed]))]
+    row = replace(row, question=[*earlier, _turn("user", rng.choice(_FOLLOW_UPS))])
+    return row if rng.random() < 0.55 else unfounded(row, " ".join(other for other in near if other != answer))
 
 
 def _turn(role, content):

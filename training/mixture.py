@@ -46,6 +46,8 @@ PROBES = 900
 RELATIONS = 700
 ECHOED_SHARE = 0.12
 UNFOUNDED = 150
+QUOTATIONS = 1000
+NAMED_SHARE = 0.45
 LONE_SMALL_TALK, LONE_CLAIMS = 900, 350
 # Errors in real answers are scarce, and teach the most.
 _WEIGHT_OF_REAL_ERRORS = 2.0
@@ -76,6 +78,12 @@ def stage_examples(number, stage, bench):
     rows += rng.sample(sources.written_claims(), round(stage.others * WRITTEN_CLAIMS))
     rows += sources.generated(round(stage.others * GENERATED), number + 1)
     rows += sources.short_answers(round(stage.others * SHORT_ANSWERS), number)
+    if stage.quotations:
+        passages = sorted(
+            {passage for row in sources.written_claims() for passage in row.evidence if len(passage) > 30}
+        )
+        rows += [augmenting.quoted(rng.choice(passages), rng) for _ in range(QUOTATIONS)]
+        rows = [augmenting.with_sources(row, rng) if rng.random() < NAMED_SHARE else row for row in rows]
     real = [row for name in PUBLIC_ROWS if "ragtruth" in name for row in turn(name)]
     pairs = sources.plain_nli(PLAIN_NLI, number + 1) + sources.probes(PROBES, number + 1)
     pairs += sources.relations(RELATIONS, number) if stage.augmented else []

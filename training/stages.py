@@ -22,6 +22,8 @@ class Stage:
     """Whether it has the sentences that teach trimming."""
     lone_sentences: bool = False
     """Whether it has single sentences of the written answers, with no evidence."""
+    quotations: bool = False
+    """Whether it has answers that quote their evidence, and passages with named sources."""
 
 
 def _recipe(learning_rate: float) -> Recipe:
@@ -42,4 +44,5 @@ STAGES = [
         references=True,
         lone_sentences=True,
     ),
+    Stage(_recipe(1.5e-4), (0.38, 0.41, 1), {"structured": (1,)}, 0.08, quotations=True),
 ]

@@ -81,5 +81,6 @@ def test_a_served_solver_gives_what_it_gives_in_process():
         finally:
             server.terminate()
     local = evaluate("exam", solver="text-search")
-    assert [result.output for result in served.results] == [result.output for result in local.results]
+    named = [result.output | {"solver": "text-search"} for result in local.results]
+    assert [result.output for result in served.results] == named
     assert server.returncode == 0

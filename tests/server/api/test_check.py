@@ -3,7 +3,7 @@ import json
 import pytest
 from pydantic import TypeAdapter
 
-from factrail import Checker
+from factrail import Checker, Guard
 from factrail.errors import ModelError
 from factrail.server.api.verdicts import Verdict
 
@@ -21,7 +21,7 @@ def test_every_kind_of_evidence_gives_the_librarys_verdict_in_the_documented_sha
         ([], None),
     ]:
         verdict = client.post("/v1/check", json={"answer": answer, "evidence": evidence, "question": question}).json()
-        assert verdict == checker.check(answer, evidence, question).to_dict()
+        assert verdict == Guard(checker).check(answer, evidence, question).to_dict()
         assert TypeAdapter(Verdict).validate_json(json.dumps(verdict), extra="forbid", strict=True)
 
 
@@ -38,7 +38,7 @@ def test_bad_bodies_are_refused_with_their_place_and_cause(client):
         (b"", 422, "body: Field required"),
         (b"{", 400, "not valid JSON"),
         (b"[]", 422, "should be an object"),
-        (b'{"evidence": "a"}', 422, "answer: Field required"),
+        (b'{"evidence": "a"}', 422, "Give an answer"),
         (b'{"answer": "a"}', 422, 'evidence, or "kb": true'),
         (json.dumps(dict.fromkeys(range(1000))), 422, "1,000 keys"),
         (body(b"null"), 422, "Give evidence"),
@@ -74,7 +74,7 @@ def test_a_rows_error_does_not_fail_the_batch(client, checker):
         (4, None),
         (5, "invalid"),
     ]
-    assert results[3] == {"id": 4, **checker.check(**FALSE).to_dict()}
+    assert results[3] == {"id": 4, **Guard(checker).check(**FALSE).to_dict()}
     assert "passed" not in results[1]
 
 
