@@ -10,6 +10,8 @@ from factrail.text.spans import Span
 # The default adapter is trained on these very words.
 REFERS_BACK = "This text refers back to an earlier sentence."
 _CHARACTERS_READ = 400
+# The model's errors on held-out sentences are fewest here.
+_SURE = 0.9
 
 
 def trimmed(verdict: Verdict, session: Session) -> str:
@@ -29,4 +31,4 @@ def trimmed(verdict: Verdict, session: Session) -> str:
 def refers_back(sentence: str, model: Entailer) -> bool:
     """Whether a sentence leans on the one before it."""
     [[judgement]] = model.score([Pair(sentence[:_CHARACTERS_READ], REFERS_BACK)])
-    return judgement.entailment > 0.5
+    return judgement.entailment > _SURE
