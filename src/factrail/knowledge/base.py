@@ -220,6 +220,11 @@ def passages_about(base: KnowledgeBase, queries: Iterable[str]) -> list[list[Fac
     return searching.passages_about(*base._store.current(), queries)
 
 
+def windows_about(base: KnowledgeBase, query: str, limit: int) -> list[list[Fact]]:
+    """For `ask`: see `searching.windows_about`."""
+    return searching.windows_about(*base._store.current(), query, limit)
+
+
 def nearest_fact(base: KnowledgeBase, text: str) -> Fact | None:
     """For MeLLo: see `searching.nearest`."""
     return searching.nearest(*base._store.current(), text)

@@ -101,6 +101,13 @@ class Record:
                     AND CASE ?2 WHEN 1 THEN continues ELSE follows END"""
         return next(iter(self._facts(clause, fact.id, step)), None)
 
+    def around(self, fact: Fact, reach: int) -> list[Fact]:
+        """The current facts of its source that are at most `reach` places from `fact`, in order."""
+        clause = """JOIN (SELECT source AS own, ordinal AS place FROM facts WHERE id = ?1)
+                    WHERE source = own AND ordinal BETWEEN place - ?2 AND place + ?2 AND state = 'current'
+                    ORDER BY ordinal"""
+        return self._facts(clause, fact.id, reach)
+
     def change(self, number: int) -> Change:
         """A change with its facts, in their present states."""
         with self._database.reading() as database:

@@ -18,6 +18,7 @@ _WORDS_WEIGHT = 0.4
 _LEAST_SIMILARITY = 0.3
 _FACTS_A_QUERY = 12
 _FACTS_WITH_NEIGHBOURS = 4
+_WINDOW_REACH, _WINDOW_WORDS = 6, 80
 
 
 def search(record: Record, indexes: Indexes, query: str, limit: int, by_meaning: bool | None) -> list[Hit]:
@@ -45,6 +46,34 @@ def nearest(record: Record, indexes: Indexes, text: str) -> Fact | None:
     if everything := indexes.small_base():
         return record.fact(everything.facts[int((everything.vectors @ shared_embedder().embed([text])[0]).argmax())].id)
     return next((hit.fact for hit in search(record, indexes, text, 1, by_meaning=True)), None)
+
+
+def windows_about(record: Record, indexes: Indexes, query: str, limit: int) -> list[list[Fact]]:
+    """The best matches by words and by meaning, each among the facts that stand around it under its heading."""
+    windows: list[list[Fact]] = []
+    covered: set[int] = set()
+    for hit in search(record, indexes, query, _CANDIDATES, by_meaning=True):
+        if hit.fact.id not in covered and len(windows) < limit:
+            windows.append(_window(hit.fact, record.around(hit.fact, _WINDOW_REACH)))
+            covered.update(fact.id for fact in windows[-1])
+    return windows
+
+
+def _window(centre: Fact, around: list[Fact]) -> list[Fact]:
+    """Grow both ways from `centre`, as far as its section and the budget of words allow."""
+    if centre not in around:
+        return [centre]
+    first = last = around.index(centre)
+    # A heading is stored as a fact with no context, just before its section.
+    heading = (centre.context or centre.text).partition(": ")[0]
+    room = _WINDOW_WORDS - len(centre.text.split())
+    for step in (1, -1) * _WINDOW_REACH:
+        place = last + 1 if step > 0 else first - 1
+        if not 0 <= place < len(around) or around[place].context.partition(": ")[0] not in (heading, centre.context):
+            continue
+        if (words := len(around[place].text.split())) <= room:
+            first, last, room = min(first, place), max(last, place), room - words
+    return around[first : last + 1]
 
 
 def passages_about(record: Record, indexes: Indexes, queries: Iterable[str]) -> list[list[Fact]]:

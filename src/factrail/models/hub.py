@@ -16,11 +16,11 @@ from factrail.errors import ModelError
 from factrail.locations import cache_folder
 from factrail.models.downloads import download, download_config, mend
 from factrail.models.messages import one_line
-from factrail.models.presets import EMBEDDER, PRESETS
+from factrail.models.presets import FIXED_MODELS, PRESETS
 
 _COMMIT = re.compile(r"[0-9a-f]{40}")
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*(@\S+)?", re.ASCII)
-_PINS = {preset.hub_name: preset.revision for preset in (*PRESETS.values(), EMBEDDER)}
+_PINS = {preset.hub_name: preset.revision for preset in (*PRESETS.values(), *FIXED_MODELS.values())}
 
 _SETTINGS = ["config.json", "tokenizer*.json", "special_tokens_map.json", "added_tokens.json"]
 _SETTINGS += ["generation_config.json", "chat_template.*"]

@@ -7,13 +7,13 @@ from pathlib import Path
 
 from factrail.models import cache
 from factrail.models.load import DEFAULT_MODEL, find_recipe, load_embedder, load_entailer
-from factrail.models.presets import EMBEDDER, PRESETS
+from factrail.models.presets import FIXED_MODELS, PRESETS
 from factrail.models.protocols import Entailer
 
 
 @dataclass(frozen=True, slots=True)
 class ListedModel:
-    """A preset, the embedder, or another entry in the cache. `ready` means that it loads with no network."""
+    """A preset, a fixed model, or another entry in the cache. `ready` means that it loads with no network."""
 
     name: str
     description: str
@@ -24,9 +24,9 @@ class ListedModel:
 
 
 def list_models() -> list[ListedModel]:
-    """The presets and the embedder, then whatever else has been compiled."""
+    """The presets and the fixed models, then whatever else has been compiled."""
     models = []
-    for name, preset in {**PRESETS, "embedder": EMBEDDER}.items():
+    for name, preset in (PRESETS | FIXED_MODELS).items():
         entry = find_recipe(name if name in PRESETS else preset.hub_name).entry
         models.append(_listed(name, preset.description, f"{preset.hub_name}@{preset.revision}", entry))
     others = sorted(set(cache.entries()) - {model.folder for model in models})

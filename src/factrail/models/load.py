@@ -16,8 +16,9 @@ from factrail.models.labels import label_meanings, label_names
 from factrail.models.onnx import layout
 from factrail.models.onnx.embedder import OnnxEmbedder
 from factrail.models.onnx.entailer import OnnxEntailer
-from factrail.models.presets import EMBEDDER, PRESETS
-from factrail.models.protocols import Embedder, Entailer
+from factrail.models.onnx.reading import OnnxReader, OnnxReranker
+from factrail.models.presets import FIXED_MODELS, PRESETS
+from factrail.models.protocols import Embedder, Entailer, Reader, Reranker
 from factrail.models.torch_entailer import TorchEntailer, require_torch
 
 DEFAULT_MODEL = "base"
@@ -83,16 +84,31 @@ def load_entailer(
 
 def load_embedder(threads: int | None = None) -> Embedder:
     """Load the sentence embedder, all-MiniLM-L6-v2."""
-    threads = _thread_count(threads)
-    recipe = find_recipe(EMBEDDER.hub_name)
+    entry = _compiled("embedder", threads := _thread_count(threads))
+    embedder = OnnxEmbedder(entry, threads)
+    in_use.setdefault(entry, embedder)
+    return embedder
+
+
+def load_reranker(threads: int | None = None) -> Reranker:
+    """Load the reranker, ms-marco-MiniLM-L6-v2."""
+    return OnnxReranker(_compiled("reranker", threads := _thread_count(threads)), threads)
+
+
+def load_reader(threads: int | None = None) -> Reader:
+    """Load the extractive reader, roberta-base-squad2."""
+    return OnnxReader(_compiled("reader", threads := _thread_count(threads)), threads)
+
+
+def _compiled(role: str, threads: int) -> Path:
+    """The folder of the model in `FIXED_MODELS` that has this role, which is first compiled if need be."""
+    recipe = find_recipe(name := FIXED_MODELS[role].hub_name)
     if not cache.is_sound(recipe.entry):
-        from factrail.models.onnx.compiler import compile_embedder
+        from factrail.models.onnx.compiler import COMPILERS
 
         folder = hub.fetch(recipe.source)
-        cache.build_once(recipe.entry, lambda to: compile_embedder(EMBEDDER.hub_name, folder, to, threads=threads))
-    embedder = OnnxEmbedder(recipe.entry, threads)
-    in_use.setdefault(recipe.entry, embedder)
-    return embedder
+        cache.build_once(recipe.entry, lambda to: COMPILERS[role](name, folder, to, threads=threads))
+    return recipe.entry
 
 
 def find_recipe(model: str | os.PathLike[str], precision: Precision = "int8") -> Recipe:

@@ -33,3 +33,18 @@ EMBEDDER = Preset(
     "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
     "finds evidence by meaning",
 )
+
+FIXED_MODELS = {
+    "embedder": EMBEDDER,
+    "reranker": Preset(
+        "cross-encoder/ms-marco-MiniLM-L6-v2",
+        "233902d25c440f23af6f7d6e94d2946bac0bee0a",
+        "ranks passages for a question",
+    ),
+    "reader": Preset(
+        "deepset/roberta-base-squad2",
+        "adc3b06f79f797d1c575d5479d6f5efe54a9e3b4",
+        "finds the answer in a passage",
+    ),
+}
+"""The models that `--model` does not choose, by their roles."""

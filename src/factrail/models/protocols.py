@@ -79,3 +79,25 @@ class Embedder(Protocol):
 
     def sketch(self, texts: Sequence[str]) -> Vectors:
         """Rough vectors from the token table alone: far cheaper, and good for single words and for shortlists."""
+
+
+class Reranker(Protocol):
+    """A thread-safe model that says how well passages answer a question."""
+
+    def rank(self, question: str, passages: Sequence[str]) -> list[float]:
+        """The log-odds that each passage is relevant."""
+
+
+class Extract(NamedTuple):
+    """A passage's characters from `start` to `end`, and the log-odds by which they lead "no answer"."""
+
+    start: int
+    end: int
+    margin: float
+
+
+class Reader(Protocol):
+    """A thread-safe model that finds the words of a passage that answer a question."""
+
+    def read(self, question: str, passages: Sequence[str]) -> list[Extract]:
+        """The likeliest answer in each passage."""

@@ -9,6 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Encoding, Tokenizer
+from tokenizers.models import BPE
+from tokenizers.pre_tokenizers import ByteLevel
+from tokenizers.processors import RobertaProcessing
 
 from factrail.errors import LimitError, ModelError
 from factrail.models.messages import one_line
@@ -46,6 +49,15 @@ def read_tokenizer(folder: Path) -> Tokenizer:
         return plain_tokenizer(path.read_text(encoding="utf-8"))
     except Exception as error:  # The tokenizers library raises Exception itself.
         raise ModelError(f"{path} cannot be read ({one_line(error)}). Restore it from the model's source.") from error
+
+
+def roberta_tokenizer(folder: Path) -> Tokenizer:
+    """RoBERTa's tokenizer, for a checkpoint that has its vocabulary and merges but no tokenizer.json."""
+    tokenizer = Tokenizer(BPE.from_file(str(folder / "vocab.json"), str(folder / "merges.txt")))
+    tokenizer.pre_tokenizer = ByteLevel(add_prefix_space=False)
+    last, first = ((token, tokenizer.token_to_id(token)) for token in ("</s>", "<s>"))
+    tokenizer.post_processor = RobertaProcessing(last, first, trim_offsets=False, add_prefix_space=False)
+    return tokenizer
 
 
 def plain_tokenizer(definition: str) -> Tokenizer:

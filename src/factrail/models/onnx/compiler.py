@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from tokenizers import Tokenizer
+from tokenizers import Encoding, Tokenizer
 
 from factrail import bundled
 from factrail.errors import ModelError
@@ -21,10 +21,11 @@ from factrail.models.onnx.encoder import Encoder
 from factrail.models.onnx.entailer import graph_input
 from factrail.models.onnx.graph import Graph
 from factrail.models.onnx.quantise import Channels
+from factrail.models.onnx.reading import reranker_input
 from factrail.models.onnx.runtime import Input, feed, open_session
 from factrail.models.onnx.weights import Weights
 from factrail.models.protocols import Pair
-from factrail.models.tokens import MAX_TOKENS, Tokens, encode, read_tokenizer
+from factrail.models.tokens import MAX_TOKENS, Tokens, encode, read_tokenizer, roberta_tokenizer
 from factrail.progress import Advance, progress
 
 
@@ -50,8 +51,36 @@ def compile_embedder(name: str, checkpoint: Path, target: Path, *, threads: int)
     _compile(name, bert.write_embedder, weights, samples, target, threads)
 
 
-def _copy_vocabulary(checkpoint: Path, token_table: NDArray[Any], target: Path) -> Tokenizer:
-    tokenizer = read_tokenizer(checkpoint)
+def compile_reranker(name: str, checkpoint: Path, target: Path, *, threads: int) -> None:
+    """Compile the BERT cross-encoder in `checkpoint` into the empty folder `target`."""
+    weights = Weights(checkpoint)
+    tokenizer = _copy_vocabulary(checkpoint, weights[f"bert.{bert.TOKEN_TABLE}"], target)
+    samples = list(map(reranker_input, _encoded_pairs(tokenizer)))
+    _compile(name, bert.write_reranker, weights, samples, target, threads)
+
+
+def compile_reader(name: str, checkpoint: Path, target: Path, *, threads: int) -> None:
+    """Compile the RoBERTa reader in `checkpoint` into the empty folder `target`."""
+    weights = Weights(checkpoint)
+    table = weights[f"roberta.{bert.TOKEN_TABLE}"].astype(np.float16)
+    tokenizer = _copy_vocabulary(checkpoint, table, target, roberta_tokenizer)
+    samples: list[Input] = [(pair.ids, {}) for pair in _encoded_pairs(tokenizer)]
+    _compile(name, bert.write_reader, weights, samples, target, threads)
+
+
+COMPILERS = {"embedder": compile_embedder, "reranker": compile_reranker, "reader": compile_reader}
+
+
+def _encoded_pairs(tokenizer: Tokenizer) -> list[Encoding]:
+    """The calibration pairs that fit, each with its claim in the place of a question."""
+    pairs = [tokenizer.encode(pair.claim, pair.premise) for pair in _calibration_pairs()]
+    return [pair for pair in pairs if len(pair) <= MAX_TOKENS]
+
+
+def _copy_vocabulary(
+    checkpoint: Path, token_table: NDArray[Any], target: Path, read: Callable[[Path], Tokenizer] = read_tokenizer
+) -> Tokenizer:
+    tokenizer = read(checkpoint)
     if tokenizer.get_vocab_size() > len(token_table):
         raise ModelError(f"The tokenizer in {checkpoint} has more tokens than the model. Restore the model's own.")
     np.save(target / layout.TOKEN_TABLE, token_table)
