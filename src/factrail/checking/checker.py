@@ -19,7 +19,7 @@ from factrail.errors import InputError
 from factrail.execution.cpus import usable_cpus
 from factrail.execution.local import map_in_order
 from factrail.models.load import DEFAULT_MODEL, load_embedder, load_entailer
-from factrail.models.protocols import Entailer
+from factrail.models.protocols import Embedder, Entailer
 
 _DEFAULT_LIMITS = Limits()
 _STALE_PROFILE = (
@@ -142,6 +142,11 @@ class Checker:
 def parts_of(checker: Checker) -> tuple[Entailer, Profile]:
     """For the server: a checker's loaded model and profile. A function, because every method is a promise to users."""
     return checker._pipeline.model, checker._profile
+
+
+def embedder_of(checker: Checker) -> Embedder:
+    """For `ask`: a checker's loaded embedder."""
+    return checker._embedder
 
 
 def with_wrapped_models(checker: Checker, wrap: Callable[[Entailer], Entailer]) -> Checker:

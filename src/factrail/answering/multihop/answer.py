@@ -36,10 +36,18 @@ class Answer:
     """The hop that could not be made, as a question."""
     others: tuple[str, ...] = ()
     """Further answers that the base gives by the same relations, as when a company owns several."""
+    evidence: tuple[Fact, ...] = ()
+    """The facts that the checker read: those of the hops, and the neighbours that they need."""
+    score: float | None = None
+    """The checker's score. None if there is no answer, or if it rests on what an LLM knows."""
+    reason: str | None = None
+    """Why there is no answer, as a sentence."""
+    unsupported_kind: str | None = None
+    """Set if there is no answer and the question is a `count`, `comparison`, `negation` or `summary`."""
 
     def __bool__(self) -> bool:
         return self.answer is not None
 
     def to_dict(self) -> dict[str, Any]:
         """The answer as JSON data, as `--json` prints it."""
-        return {**asdict(self), "hops": [asdict(hop) for hop in self.hops], "others": list(self.others)}
+        return {name: list(value) if isinstance(value, tuple) else value for name, value in asdict(self).items()}

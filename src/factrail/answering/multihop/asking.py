@@ -2,17 +2,26 @@
 
 import os
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
 from factrail.answering.multihop.answer import Answer
 from factrail.answering.multihop.chain import walk
+from factrail.answering.multihop.kinds import is_yes_or_no, unsupported_kind
 from factrail.answering.multihop.mello import mello
+from factrail.answering.multihop.models import Models
 from factrail.answering.multihop.prompts import prompt
+from factrail.answering.multihop.reading import read
+from factrail.answering.multihop.routing import is_short
+from factrail.answering.multihop.writing import write
+from factrail.answering.multihop.yes_no import yes_or_no
+from factrail.checking.checker import Checker
 from factrail.errors import InputError, LimitError
 from factrail.files.opening import read_text
 from factrail.knowledge.base import KnowledgeBase
 from factrail.models.generators import Generator
+from factrail.models.protocols import Reader, Reranker
 
 _MAX_QUESTION_CHARS = 1000
 _ORIGINAL_NAME = "MeLLo-prompt.txt"
@@ -23,20 +32,57 @@ def ask(
     kb: KnowledgeBase,
     llm: Generator | None = None,
     *,
-    method: Literal["chain", "mello"] = "chain",
+    method: Literal["auto", "chain", "mello"] = "auto",
     prompts: str | os.PathLike[str] | None = None,
     entailment_check: bool = False,
+    checker: Checker | None = None,
+    reranker: Reranker | None = None,
+    reader: Reader | None = None,
 ) -> Answer:
     """Answer a question of one hop or several from the facts of `kb`.
 
     Args:
-        question: It must name the thing that its chain starts from.
+        question: One that a few words, or yes or no, can answer.
         kb: Its current facts are used, so the answer follows every correction.
-        llm: A model from `load_generator`. The chain walk asks it only for the hops that `kb` lacks.
-        method: `chain` walks the facts, and needs no LLM. `mello` is the loop of the MQuAKE paper.
+        llm: A model from `load_generator`. It writes the answer from the retrieved facts, in the reader's place.
+        method: `auto` follows short facts by graph search, and reads the rest. `chain` is graph search alone, which
+            asks `llm` for the hops that `kb` lacks. `mello` is the loop of the MQuAKE paper.
         prompts: For `mello`, a file of worked examples, or the folder of MQuAKE's own prompts.
         entailment_check: For `mello`, let the entailment model say whether a fact contradicts the LLM.
+        checker: It has the last word on an answer. The default is that of `check`.
+        reranker: Has `rank(question, passages)`, which gives a score for each passage.
+        reader: Has `read(question, passages)`, which gives an `Extract` for each passage.
     """
+    _validate(question, kb, llm, checker, reranker, reader)
+    check_method(method, llm is not None, prompts, entailment_check)
+    models = Models(checker, reranker, reader)
+    if llm and method == "mello":
+        answer = mello(question, kb, llm, mello_examples(prompts), models.entailer if entailment_check else None)
+        return answer if answer else replace(answer, reason="The LLM reached no final answer.")
+    if is_yes_or_no(question):
+        answer = yes_or_no(question, kb, models)
+    elif method == "chain":
+        answer = walk(question, kb, models, llm)
+    else:
+        answer = _search_then_read(question, kb, models, llm)
+    if answer or answer.reason:
+        return answer
+    if kind := unsupported_kind(question, models.embedder):
+        return Answer(question, None, unsupported_kind=kind[0], reason=kind[1])
+    return replace(answer, reason="The facts do not say.")
+
+
+def _search_then_read(question: str, kb: KnowledgeBase, models: Models, llm: Generator | None) -> Answer:
+    """Graph search has the first try, and counts if it kept to short facts. With no answer, the hops made are shown."""
+    walked = walk(question, kb, models)
+    counts = walked.hops and all(hop.fact and is_short(hop.fact) for hop in walked.hops)
+    if counts and walked:
+        return walked
+    found = write(question, kb, models, llm) if llm else read(question, kb, models)
+    return walked if counts and not (found.hops or found.reason) else found
+
+
+def _validate(question: object, kb: object, llm: object, checker: object, reranker: object, reader: object) -> None:
     if not isinstance(question, str) or not re.search(r"\w", question) or re.search(r"[\ud800-\udfff]", question):
         raise InputError(f"The question must be text with a word in it, not {question!r}.")
     if len(question) > _MAX_QUESTION_CHARS:
@@ -45,20 +91,21 @@ def ask(
         raise InputError(f"kb must be a KnowledgeBase, not {kb!r}. Open one with factrail.KnowledgeBase(folder).")
     if llm is not None and not hasattr(llm, "reply"):
         raise InputError(f"llm must be a model from load_generator, not {llm!r}.")
-    check_method(method, llm is not None, prompts, entailment_check)
-    if llm and method == "mello":
-        return mello(question, kb, llm, mello_examples(prompts), entailment_check)
-    return walk(question, kb, llm)
+    if not isinstance(checker, Checker | None):
+        raise InputError(f"checker must be a Checker, not {checker!r}.")
+    for name, model, call in (("reranker", reranker, "rank"), ("reader", reader, "read")):
+        if model is not None and not hasattr(model, call):
+            raise InputError(f"{name} must be a model with a {call} method, not {model!r}.")
 
 
 def check_method(method: str, has_llm: bool, prompts: object, entailment_check: bool) -> None:
     """Refuse a method that lacks what it needs, or is given what it would ignore."""
-    if method not in ("chain", "mello"):
-        raise InputError(f"--method is chain or mello, not {method!r}.")
+    if method not in ("auto", "chain", "mello"):
+        raise InputError(f"--method is auto, chain or mello, not {method!r}.")
     if method == "mello" and not has_llm:
         raise InputError("--method mello needs an LLM. Name one with --llm and --model-name.")
-    if method == "chain" and (prompts or entailment_check):
-        raise InputError(f"--{'prompts' if prompts else 'entailment-check'} does not apply to --method chain.")
+    if method != "mello" and (prompts or entailment_check):
+        raise InputError(f"--{'prompts' if prompts else 'entailment-check'} does not apply to --method {method}.")
 
 
 def mello_examples(prompts: str | os.PathLike[str] | None) -> str:

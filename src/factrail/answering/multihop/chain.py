@@ -1,19 +1,23 @@
-"""The chain walk: from a name in the question, along the base's links, with an LLM for the hops that they lack."""
+"""Graph search: from a name in the question along the base's links, perhaps with an LLM for the hops they lack."""
 
 import re
+from dataclasses import replace
 from functools import partial
 
 from factrail.answering.multihop.answer import Answer, Hop
+from factrail.answering.multihop.models import Models
+from factrail.answering.multihop.passages import Passage
 from factrail.answering.multihop.phrasing import hop_question
 from factrail.answering.multihop.prompts import prompt
-from factrail.answering.multihop.question import read_question
+from factrail.answering.multihop.question import Reading, read_question
 from factrail.answering.multihop.search import MOST_HOPS, Chain, Search
 from factrail.answering.multihop.short_names import full_name
-from factrail.errors import LimitError
+from factrail.answering.multihop.verification import verify
 from factrail.knowledge.base import KnowledgeBase, links_of
 from factrail.knowledge.grammar import is_denial
 from factrail.knowledge.link_index import LinkIndex
 from factrail.models.generators import CutReplyError, Generator
+from factrail.text.words import lower_words
 
 _MOST_WORDS = 30
 _MAX_TOKENS = 32
@@ -21,29 +25,32 @@ _DECLINES = re.compile(
     r"^\W*(?:Unknown|None|N/A)?\W*$|^\W*(?:Sorry|I(?:'m| am| do| can))"
     r"|\b(?:unknown|no information|not (?:known|sure))\b"
 )
-# A chain of facts cannot say why, or yes or no, or what is not so.
-_NO_CHAIN = re.compile(r"\W*(?:why|is|are|was|were|do|does|did|has|have|can|could|will)\b(?! you\b)", re.IGNORECASE)
 
 
-def walk(question: str, base: KnowledgeBase, llm: Generator | None) -> Answer:
-    """Answer from the base's facts. `llm` is asked only for a hop that they lack."""
+def walk(question: str, base: KnowledgeBase, models: Models, llm: Generator | None = None) -> Answer:
+    """Answer from the base's facts, if the checker agrees. `llm` is asked only for a hop that they lack."""
     links = links_of(base)
     readings = read_question(question, links.known, partial(full_name, links=links))
-    searches = [Search(reading, links) for reading in readings if reading.words]
-    if not searches or _NO_CHAIN.match(question) or is_denial(question):
+    searches = [
+        Search(each, links, models.entailer, models.embedder) for each in readings if 0 < len(each.words) <= _MOST_WORDS
+    ]
+    # A chain of facts cannot say why, or what is not so.
+    if not searches or question.lower().startswith("why") or is_denial(question):
         return Answer(question, None, missing=question)
-    if (count := max(len(search.reading.words) for search in searches)) > _MOST_WORDS:
-        raise LimitError(f"The question has {count} words of substance, over the limit of {_MOST_WORDS}. Shorten it.")
     starts = {search: _start(search, links) for search in searches}
     search = max(searches, key=lambda each: each.merit(each.best(starts[each])[0]))
     reading, start = search.reading, starts[search]
     hops: list[Hop] = []
     while True:
-        chain, *rivals = search.best_vetted(start)
-        for subject, step, _, edge in chain.moves:
-            hops.append(Hop.from_fact(hop_question(reading, step, subject), edge.link.value, base.fact(edge.fact)))
-        if search.is_complete(chain):
-            return Answer(question, chain.name, tuple(hops), None, tuple(rival.name for rival in rivals))
+        chains = search.best_vetted(start)
+        if search.is_complete(chains[0]):
+            answers = [
+                _verified(question, [*hops, *_hops(chain, reading, base)], _skips(chain, reading), models)
+                for chain in chains
+            ]
+            return _joined(answers)
+        chain = chains[0]
+        hops += _hops(chain, reading, base)
         step = search.next_step(chain)
         missing = hop_question(reading, step, chain.name)
         recalled = _recall(llm, reading.subquestion(step, chain.name)) if llm and len(hops) < MOST_HOPS else None
@@ -51,6 +58,46 @@ def walk(question: str, base: KnowledgeBase, llm: Generator | None) -> Answer:
             return Answer(question, None, tuple(hops), missing)
         start = Chain(_as_stored(recalled, links), int(reading.steps[step, 1]))
         hops.append(Hop(missing, start.name, "llm"))
+
+
+def _hops(chain: Chain, reading: Reading, base: KnowledgeBase) -> list[Hop]:
+    return [
+        Hop.from_fact(hop_question(reading, step, subject), edge.link.value, base.fact(edge.fact))
+        for subject, step, _, edge in chain.moves
+    ]
+
+
+def _skips(chain: Chain, reading: Reading) -> bool:
+    """Whether the chain has a hop that the question does not ask for."""
+    return any(not reading.taken[move.step].any() for move in chain.moves)
+
+
+def _verified(question: str, hops: list[Hop], skips: bool, models: Models) -> Answer:
+    """The chain's answer, if it passes. What an LLM recalled cannot be checked, so such a chain gets no score."""
+    last, facts = hops[-1], tuple(hop.fact for hop in hops if hop.fact)
+    if len(facts) < len(hops):
+        return Answer(question, last.answer, tuple(hops))
+    score = verify(
+        question, last.answer, Passage(facts), models.checker, as_statement=skips or any(fact.context for fact in facts)
+    )
+    if not score or (last.answer[0].isdigit() and not _reader_agrees(last, models)):
+        return Answer(question, None, missing=question)
+    return Answer(question, last.answer, tuple(hops), evidence=facts, score=score)
+
+
+def _reader_agrees(hop: Hop, models: Models) -> bool:
+    """The checker passes "2019" as a reply to "Which team did Ana join?". The reader knows that it is no team."""
+    assert hop.fact
+    text = Passage((hop.fact,)).text
+    (found,) = models.reader.read(hop.question, [text])
+    return found.margin > 0 and not set(lower_words(text[found.start : found.end])).isdisjoint(lower_words(hop.answer))
+
+
+def _joined(answers: list[Answer]) -> Answer:
+    """The first that passed, with the rest of those as its `others`."""
+    first, *others = [answer for answer in answers if answer] or answers[:1]
+    evidence = dict.fromkeys(fact for answer in (first, *others) for fact in answer.evidence)
+    return replace(first, others=tuple(str(other.answer) for other in others), evidence=tuple(evidence))
 
 
 def _start(search: Search, links: LinkIndex) -> Chain:

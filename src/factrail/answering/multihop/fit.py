@@ -15,7 +15,7 @@ from factrail.answering.multihop.places import PLACING, is_location
 from factrail.answering.multihop.question import Reading
 from factrail.answering.multihop.wording import TOKEN, Word, listed_terms, words_around
 from factrail.knowledge.links import SUBJECT, VALUE, Link, fill
-from factrail.models.shared import shared_embedder
+from factrail.models.protocols import Embedder
 from factrail.text.lexicon import word_list
 
 Array = NDArray[np.float32]
@@ -49,14 +49,16 @@ def weights() -> dict[str, float]:
     }
 
 
-def fit_scores(reading: Reading, links: tuple[Link, ...]) -> Array:
+def fit_scores(reading: Reading, links: tuple[Link, ...], embedder: Embedder) -> Array:
     """For each step and link, a score that adds up along a chain as a log-probability does."""
-    return _weighed(reading, signals(reading, links))
+    return _weighed(reading, signals(reading, links, embedder))
 
 
-def stored_scores(reading: Reading, links: tuple[Link, ...], are_reverse: tuple[bool, ...]) -> Array:
+def stored_scores(
+    reading: Reading, links: tuple[Link, ...], are_reverse: tuple[bool, ...], embedder: Embedder
+) -> Array:
     """As `fit_scores`, for links from the name that the walk is at. That they exist speaks for them."""
-    found, is_reverse = signals(reading, links), np.array(are_reverse)
+    found, is_reverse = signals(reading, links, embedder), np.array(are_reverse)
     # A link that is read from its value must be asked for in words, and costs more unless the grammar calls for it.
     found["reverse"] = is_reverse * np.maximum(1 - 3 * found["same_way"], 0)
     scores = _weighed(reading, found) + weights()["stored"]
@@ -65,20 +67,25 @@ def stored_scores(reading: Reading, links: tuple[Link, ...], are_reverse: tuple[
     for step in np.flatnonzero(reading.taken.sum(axis=1) == 1):
         word = reading.words[reading.taken[step].argmax()]
         if word.is_kind:
-            kind = _vector(word.text)
-            least = max(weights()["kind_cosine"], float(_vector(links[0].subject) @ kind) + weights()["kind_gain"])
-            is_of_kind = (_describe(links).values @ kind > least) & ~is_reverse
+            kind = _vector(embedder, word.text)
+            least = max(
+                weights()["kind_cosine"], float(_vector(embedder, links[0].subject) @ kind) + weights()["kind_gain"]
+            )
+            is_of_kind = (_describe(links, embedder).values @ kind > least) & ~is_reverse
             names_it = [word.term in {own.term for own in _relation_words(link.relation)} for link in links]
             by_gain = np.where(is_of_kind, np.maximum(scores[step], 0), -np.inf)
             scores[step] = np.where(names_it, scores[step], by_gain)
     return scores
 
 
-def is_repeated(words: Sequence[Word], relation: str) -> bool:
+def is_repeated(words: Sequence[Word], relation: str, embedder: Embedder) -> bool:
     """Whether the relation has each of the words that weigh, or a near twin of it, and no date of its own."""
     own = _relation_words(relation)
     return not any(map(str.isdigit, relation)) and all(
-        any(word.term == other.term or _vector(word.text) @ _vector(other.text) > _LEVELS[-1] for other in own)
+        any(
+            word.term == other.term or _vector(embedder, word.text) @ _vector(embedder, other.text) > _LEVELS[-1]
+            for other in own
+        )
         for word in words
         if word.weight == 1 and not word.is_kind
     )
@@ -102,10 +109,10 @@ def unknown_scores(reading: Reading) -> Array:
     return np.where(amounts > 0, shape_scores(reading) + score, -np.inf).astype(np.float32)
 
 
-def signals(reading: Reading, links: tuple[Link, ...]) -> dict[str, Array]:
+def signals(reading: Reading, links: tuple[Link, ...], embedder: Embedder) -> dict[str, Array]:
     """Each signal's value for each step and link."""
-    relations, words, taken = _describe(links), reading.words, reading.taken
-    vectors = np.stack([_vector(word.text) for word in words])
+    relations, words, taken = _describe(links, embedder), reading.words, reading.taken
+    vectors = np.stack([_vector(embedder, word.text) for word in words])
     same = np.array([[word.term == other.term for other in relations.words] for word in words])
     cosines = np.where(same, np.float32(1), vectors @ relations.vectors.T)
     weight, is_kind = np.array([(word.weight, word.is_kind) for word in words], np.float32).T
@@ -204,7 +211,7 @@ def _question_word(reading: Reading) -> str:
 
 
 @lru_cache(maxsize=512)
-def _describe(links: tuple[Link, ...]) -> _Relations:
+def _describe(links: tuple[Link, ...], embedder: Embedder) -> _Relations:
     each = [_relation_words(link.relation) for link in links]
     words = [word for some in each for word in some]
     firsts = np.cumsum([0, *map(len, each)]).tolist()[:-1]
@@ -220,10 +227,10 @@ def _describe(links: tuple[Link, ...]) -> _Relations:
     return _Relations(
         words,
         firsts,
-        np.stack([_vector(word.text) for word in words]),
+        np.stack([_vector(embedder, word.text) for word in words]),
         shares / shares.sum(axis=0),
-        np.stack([_vector(" ".join(fill(link.relation, "", "").split()) or "is") for link in links]),
-        np.stack([_vector(link.value) for link in links]),
+        np.stack([_vector(embedder, " ".join(fill(link.relation, "", "").split()) or "is") for link in links]),
+        np.stack([_vector(embedder, link.value) for link in links]),
         {word: values.astype(np.float32) for word, values in misfits.items()},
     )
 
@@ -236,8 +243,8 @@ def _relation_words(relation: str) -> list[Word]:
 
 
 @lru_cache(maxsize=1 << 15)
-def _vector(text: str) -> Array:
-    vector: Array = shared_embedder().embed([text])[0]
+def _vector(embedder: Embedder, text: str) -> Array:
+    vector: Array = embedder.embed([text])[0]
     return vector
 
 

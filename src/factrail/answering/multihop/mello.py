@@ -12,7 +12,7 @@ from factrail.knowledge.base import KnowledgeBase, nearest_fact
 from factrail.knowledge.facts import Fact, Statement
 from factrail.knowledge.grammar import read_links
 from factrail.models.generators import CutReplyError, Generator
-from factrail.models.shared import judge_briefly
+from factrail.models.protocols import Entailer, Pair
 
 # Four hops, and one more turn for the final answer.
 _MOST_TURNS = 5
@@ -31,8 +31,8 @@ class _Step:
     fact: Fact | None
 
 
-def mello(question: str, base: KnowledgeBase, llm: Generator, examples: str, by_entailment: bool) -> Answer:
-    """Run the loop. With `by_entailment`, the entailment model says whether a fact contradicts the LLM's answer."""
+def mello(question: str, base: KnowledgeBase, llm: Generator, examples: str, entailer: Entailer | None) -> Answer:
+    """Run the loop. An `entailer`, if there is one, says whether a fact contradicts the LLM's answer."""
     leads = verdict_leads(examples)
     transcript = f"Question: {' '.join(question.split())}\n"
     hops: list[Hop] = []
@@ -47,8 +47,8 @@ def mello(question: str, base: KnowledgeBase, llm: Generator, examples: str, by_
         undecided = _Step(turn.question, turn.guess, nearest_fact(base, turn.question))
         transcript += f"Subquestion: {turn.question}\nGenerated answer: {turn.guess}\n"
         transcript += f"{RETRIEVED} {undecided.fact.text if undecided.fact else 'None.'}\n"
-        if by_entailment:
-            hops.append(_decide(undecided))
+        if entailer:
+            hops.append(_decide(undecided, entailer))
             transcript += f"{leads[hops[-1].fact is not None]} {hops[-1].answer}\n"
             undecided = None
     return Answer(question, None, tuple(hops), undecided.question if undecided else question)
@@ -77,12 +77,12 @@ def _fact_wins(step: _Step, verdict: Verdict) -> bool:
     return in_fact if in_fact != in_guess else verdict.conflicts
 
 
-def _decide(step: _Step) -> Hop:
+def _decide(step: _Step, entailer: Entailer) -> Hop:
     if step.fact:
         stated = next(read_links(step.fact), None)
         # Entailment models call any two sentences about different things a contradiction.
         is_on_topic = stated is None or stated.subject.casefold() in f"{step.question} {step.guess}".casefold()
-        if is_on_topic and judge_briefly(step.fact.text, step.guess).contradiction > 0.5:
+        if is_on_topic and entailer.judge([Pair(step.fact.text, step.guess)])[0].contradiction > 0.5:
             return _hop(step, True, stated.value if stated else step.fact.text)
     guessed = next(read_links(Statement(step.guess)), None)
     return _hop(step, False, guessed.value if guessed else step.guess.removesuffix("."))

@@ -1,5 +1,6 @@
 """Passages: neighbouring facts as one text for a model to read, and the best of them for a question."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import PurePath
@@ -8,44 +9,54 @@ from factrail.knowledge.base import KnowledgeBase, windows_about
 from factrail.knowledge.facts import Fact
 from factrail.models.protocols import Reranker
 
-_RERANKED = 16
+_RERANKED = 20
 
 
 @dataclass(frozen=True, slots=True)
 class Passage:
-    """Facts that stand together in their source."""
+    """Facts that are read together."""
 
     facts: tuple[Fact, ...]
 
     @property
     def text(self) -> str:
-        return "".join(part for part, _ in self._parts()).strip()
+        return "".join(self._parts()).rstrip()
 
-    def fact_at(self, start: int) -> Fact:
-        """The fact that has the text's character at `start`. A heading counts as a part of the fact after it."""
-        for part, fact in self._parts():
+    @property
+    def titled(self) -> str:
+        """The text after the name of its page, which often says what a section leaves unsaid."""
+        source = self.facts[0].source
+        return f"{re.sub('[-_]', ' ', PurePath(source).stem)}: {self.text}" if source else self.text
+
+    def place_of(self, start: int) -> int:
+        """Which fact has the text's character at `start`. A heading counts as a part of the fact after it."""
+        for place, part in enumerate(self._parts()):
             if (start := start - len(part)) < 0:
-                return fact
-        return self.facts[-1]
+                return place
+        return len(self.facts) - 1
 
-    def _parts(self) -> Iterator[tuple[str, Fact]]:
+    def _parts(self) -> Iterator[str]:
         """Each fact, after whatever the text has not yet said of its context."""
-        said = set()
+        said: set[str] = set()
         for place, fact in enumerate(self.facts):
-            lead = [part for part in fact.context.split(": ") if part and part not in said]
+            setting = fact.context if place else fact.setting
+            lead = [part for part in setting.split(": ") if part and part not in said]
             said.update(lead, [fact.text.removesuffix(":")])
-            text = f"{fact.topic}: {fact.text}" if fact.topic and not place else fact.text
-            yield "".join(f"{part}: " for part in lead) + text + "." * text[-1].isalnum() + " ", fact
+            yield ": ".join([*lead, fact.text]) + "." * fact.text[-1].isalnum() + " "
 
 
-def best_passages(question: str, base: KnowledgeBase, reranker: Reranker) -> list[tuple[Passage, float]]:
-    """Search by words and by meaning, and rerank. Each passage comes with its relevance, the highest first."""
-    passages = [Passage(tuple(facts)) for facts in windows_about(base, question, _RERANKED)]
-    scores = reranker.rank(question, [_titled(passage) for passage in passages])
-    return sorted(zip(passages, scores, strict=True), key=lambda pair: -pair[1])
+def find_passages(query: str, base: KnowledgeBase) -> list[Passage]:
+    """Search by words and by meaning."""
+    return [Passage(tuple(facts)) for facts in windows_about(base, query, _RERANKED)]
 
 
-def _titled(passage: Passage) -> str:
-    """A page's name often says what its sections leave unsaid."""
-    source = passage.facts[0].source
-    return f"{PurePath(source).stem.replace('-', ' ')}: {passage.text}" if source else passage.text
+def rerank(question: str, passages: list[Passage], reranker: Reranker) -> list[Passage]:
+    """The most relevant first, without those whose facts are mostly in better ones."""
+    scores = reranker.rank(question, [passage.titled for passage in passages])
+    kept: list[Passage] = []
+    seen: set[Fact] = set()
+    for _, passage in sorted(zip(scores, passages, strict=True), key=lambda pair: -pair[0]):
+        if 3 * len(seen.intersection(passage.facts)) <= 2 * len(passage.facts):
+            kept.append(passage)
+            seen.update(passage.facts)
+    return kept

@@ -17,6 +17,7 @@ from factrail.answering.multihop.vetting import SUBJECT_STAND_IN, support
 from factrail.answering.multihop.ways import Edge, Ways, ways_from
 from factrail.knowledge.link_index import LinkIndex
 from factrail.knowledge.links import name_key
+from factrail.models.protocols import Embedder, Entailer
 
 MOST_HOPS = 8
 
@@ -48,9 +49,9 @@ class Chain:
 class Search:
     """The chains for one reading of a question."""
 
-    def __init__(self, reading: Reading, links: LinkIndex) -> None:
+    def __init__(self, reading: Reading, links: LinkIndex, entailer: Entailer, embedder: Embedder) -> None:
         self.reading = reading
-        self._links = links
+        self._links, self._entailer, self._embedder = links, entailer, embedder
         self._ways: dict[str, Ways] = {}
         self._vetted: set[tuple[str, int, int]] = set()
 
@@ -102,7 +103,7 @@ class Search:
         )
         if lead <= weights()["doubtful_lead"]:
             return 0 <= self._support(move) < weights()["doubtful_needs"]
-        return not is_repeated(words, relation) and 0 <= self._support(move) < weights()["likely_needs"]
+        return not is_repeated(words, relation, self._embedder) and 0 <= self._support(move) < weights()["likely_needs"]
 
     def _goes_without_saying(self, unsaid: Move, asked: Move) -> bool:
         """Whether the base shows that what is asked belongs to the unsaid hop's values, and not to its subjects.
@@ -136,8 +137,8 @@ class Search:
         if move[:3] in self._vetted:
             return -1
         self._vetted.add(move[:3])
-        link = move.edge.link
-        return support(self.reading.subquestion(move.step, SUBJECT_STAND_IN), link.relation, link.value[0].isdigit())
+        link, question = move.edge.link, self.reading.subquestion(move.step, SUBJECT_STAND_IN)
+        return support(question, link.relation, link.value[0].isdigit(), self._entailer)
 
     def _promise(self, chain: Chain) -> float:
         return chain.score + float(self._rest[chain.state])
@@ -150,7 +151,9 @@ class Search:
     def _imagined(self) -> Array:
         """Each step's score with the best of the base's usual relations, or with one that it has never seen."""
         usual = self._links.usual_relations()
-        return np.maximum(self._unknown, fit_scores(self.reading, usual).max(axis=1) if usual else -np.inf)
+        return np.maximum(
+            self._unknown, fit_scores(self.reading, usual, self._embedder).max(axis=1) if usual else -np.inf
+        )
 
     @cached_property
     def _rest(self) -> Array:
@@ -180,7 +183,7 @@ class Search:
 
     def _ways_from(self, name: str) -> Ways:
         if name not in self._ways:
-            self._ways[name] = ways_from(name, self.reading, self._links)
+            self._ways[name] = ways_from(name, self.reading, self._links, self._embedder)
         return self._ways[name]
 
 

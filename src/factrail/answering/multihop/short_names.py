@@ -1,10 +1,13 @@
 """The one name of the base that a question gives only a part of: "Dana" or "Ms Whitfield" for "Dana Whitfield"."""
 
+import re
+
 from factrail.answering.multihop.places import is_listed
 from factrail.answering.multihop.wording import listed_words
 from factrail.knowledge.link_index import LinkIndex
 from factrail.knowledge.links import name_key
 from factrail.text.lexicon import word_list
+from factrail.text.words import is_verb
 
 _MOST_COMPARED = 200
 
@@ -23,10 +26,24 @@ def full_name(name: str, links: LinkIndex) -> str | None:
     fitting = [other for other in fitting if not any(_is_item(each, other) for each in fitting)]
     if len(fitting) != 1 or len(candidates) > _MOST_COMPARED:
         return None
+    # Without a title, the end of a name may be another's whole name: Macbeth is not Lady Macbeth, nor York New York.
+    if words == key.split() and words[0] != name_key(fitting[0]).split()[0]:
+        return None
     # "Paris" is not short for "Paris in the Spring", nor "Apollo" for "Apollo 11".
     added = set(name_key(fitting[0]).split()) - set(words)
     is_other = any(word.isdigit() or (len(word) > 1 and word in word_list("function")) for word in added)
     return None if is_other else fitting[0]
+
+
+def names_another(question: str, evidence: str, everything: str) -> bool:
+    """Whether a name in the question is in the evidence only as the end of a longer name, here and in `everything`."""
+    for name in re.findall(r"(?<= )[A-Z][a-z]+\b(?! [A-Z])", question):
+        leads = set(re.findall(rf"(\w*)\W?\b{name}\b", everything))
+        if len(leads) == 1 and (lead := leads.pop()).istitle() and f"{lead} {name}" in evidence:
+            is_plain_word = lead.lower() in word_list("function") or is_verb(lead.lower())
+            if not is_plain_word and not re.search(rf"[A-Z]\w*\.? {name}", question[1:]) and lead not in question:
+                return True
+    return False
 
 
 def _is_part(words: list[str], whole: list[str]) -> bool:

@@ -13,6 +13,7 @@ from factrail.answering.multihop.question import Reading
 from factrail.knowledge.link_index import LinkIndex
 from factrail.knowledge.links import Link, terms_of, turned
 from factrail.knowledge.rewordings import rewordings
+from factrail.models.protocols import Embedder
 
 
 class Edge(NamedTuple):
@@ -30,7 +31,7 @@ class Ways(NamedTuple):
     scores: Array
 
 
-def ways_from(name: str, reading: Reading, links: LinkIndex) -> Ways:
+def ways_from(name: str, reading: Reading, links: LinkIndex, embedder: Embedder) -> Ways:
     """If the question asks for a kind of place, a relation's edges are parted by the kind that they lead to."""
     asks_place = any(kinds_asked(reading))
     groups = defaultdict(list)
@@ -39,7 +40,7 @@ def ways_from(name: str, reading: Reading, links: LinkIndex) -> Ways:
     if not groups:
         return Ways([], np.zeros((len(reading.steps), 0), np.float32))
     _, examples, are_reverse = zip(*(edges[0] for edges in groups.values()), strict=True)
-    scores = stored_scores(reading, examples, are_reverse)
+    scores = stored_scores(reading, examples, are_reverse, embedder)
     for relation, (_, kinds) in enumerate(groups):
         _keep_to_kinds(scores[:, relation], examples[relation], kinds, reading)
     scores[reading.shapes["kind_too_early"] > 0] = -np.inf

@@ -55,7 +55,9 @@ def _windows(tokenizer: Tokenizer, question: str, passage: str) -> list[tuple[En
     """The question paired with each window of the passage, and the offsets of that window's tokens."""
     asked, whole = (tokenizer.encode(encodable(text), add_special_tokens=False) for text in (question, passage))
     if len(asked) > _LONGEST_QUESTION_TOKENS:
-        raise LimitError(f"The question has {len(asked)} tokens, over the limit of {_LONGEST_QUESTION_TOKENS}. Shorten it.")
+        raise LimitError(
+            f"The question has {len(asked)} tokens, over the limit of {_LONGEST_QUESTION_TOKENS}. Shorten it."
+        )
     whole.truncate(MAX_TOKENS - _SPECIAL_TOKENS - len(asked), _OVERLAP)
     return [(tokenizer.post_process(asked, part), part.offsets) for part in (whole, *whole.overflowing)]
 

@@ -1,0 +1,51 @@
+"""What kind of question this is."""
+
+import re
+from functools import lru_cache
+
+import numpy as np
+
+from factrail import bundled
+from factrail.answering.multihop.verification import last_sentence
+from factrail.models.protocols import Embedder, Vectors
+from factrail.text.lexicon import word_list
+
+_QUESTION_WORD = re.compile(r"(?:\w+ )?(?:wh(?:o|om|ose|at|ich|y)|how)\b|wh(?:en|ere)(?!.*,)|\w+ you\b.* (?:wh|how)")
+_RIDGE = 0.3
+_OPENING_WORDS = 3
+# How far another kind must lead a plain lookup before it is named.
+_LEAST_LEAD = 0.2
+
+
+def is_yes_or_no(question: str) -> bool:
+    """Whether its main clause opens with an auxiliary verb: "Can I ...?", "If I move, must I ...?"."""
+    for clause in re.finditer(r"(?:^\W*|, )(?=(\w+?)(?:n['’]t)?\b)", asked := last_sentence(question).lower()):
+        if _QUESTION_WORD.match(asked, clause.end()):
+            return False
+        if clause[1] in word_list("auxiliaries"):
+            return True
+    return False
+
+
+def unsupported_kind(question: str, embedder: Embedder) -> tuple[str, str] | None:
+    """The kind in kinds.toml that the question is of, and the reason to give, unless it is a plain lookup."""
+    kinds = bundled.read_toml(__package__, "kinds.toml")
+    scores = dict(zip(kinds, _features([last_sentence(question)], embedder)[0] @ _classifier(embedder), strict=True))
+    best = max(scores, key=scores.__getitem__)
+    return (best, kinds[best]["reason"]) if scores[best] - scores["lookup"] > _LEAST_LEAD else None
+
+
+@lru_cache(maxsize=2)
+def _classifier(embedder: Embedder) -> Vectors:
+    """Ridge regression from the examples to their kinds."""
+    groups = [kind["examples"].strip().splitlines() for kind in bundled.read_toml(__package__, "kinds.toml").values()]
+    features = _features([example for group in groups for example in group], embedder)
+    targets = np.repeat(np.eye(len(groups)), list(map(len, groups)), axis=0)
+    weights: Vectors = features.T @ np.linalg.solve(features @ features.T + _RIDGE * np.eye(len(features)), targets)
+    return weights
+
+
+def _features(questions: list[str], embedder: Embedder) -> Vectors:
+    """An embedding mostly says what a question is about. Its form shows better in its opening and its bare words."""
+    openings = [" ".join(question.split()[:_OPENING_WORDS]) for question in questions]
+    return np.hstack([embedder.embed(questions), embedder.embed(openings) / 2, embedder.sketch(questions)])

@@ -1,0 +1,31 @@
+"""Which facts are graph search's to answer from, and which are the reader's."""
+
+import re
+
+from factrail.answering.multihop.passages import Passage
+from factrail.knowledge.facts import Fact
+from factrail.knowledge.grammar import read_links
+
+_MOST_WORDS = 20
+_VALUE = re.compile(r"(?:the )?(?:[A-Z]\S*(?: \S+){0,4}|\d+)")
+_NAME = re.compile(r"[^.?!] [\"“]?(?!I\b)[A-Z]")
+
+
+def is_short(fact: Fact) -> bool:
+    """Whether a fact is a triple, or a sentence that says no more than one."""
+    return bool(fact.subject) or (len(fact.text.split()) <= _MOST_WORDS and any(read_links(fact)))
+
+
+def is_for_graph_search(question: str, passage: Passage) -> bool:
+    """Whether the reader should leave a passage alone: it is mostly links between names, and the question has a name.
+
+    There the reader takes "owns" for "runs" and a country for a city, and the checker agrees.
+    """
+    return bool(_NAME.search(question)) and 2 * sum(map(_links_names, passage.facts)) > len(passage.facts)
+
+
+def _links_names(fact: Fact) -> bool:
+    """A table's cell or a field does not count, since a header is seldom worded as a relation."""
+    if fact.subject:
+        return not fact.context
+    return is_short(fact) and ": " not in fact.text and any(_VALUE.fullmatch(link.value) for link in read_links(fact))
