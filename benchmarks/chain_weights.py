@@ -17,6 +17,7 @@ import torch
 from factrail.answering.multihop import fit
 from factrail.answering.multihop.question import Reading
 from factrail.knowledge.links import SUBJECT, VALUE, Link
+from factrail.models.shared import shared_embedder
 
 WEIGHTS = Path(fit.__file__).with_name("weights.json")
 NOT_FITTED = tomllib.loads(WEIGHTS.with_name("settings.toml").read_text())
@@ -48,7 +49,7 @@ def examples(cases):
         start = question.find(gold[0].subject)
         reading = Reading(question, (start, start + len(gold[0].subject)))
         if start >= 0 and 1 < len(reading.states) <= MOST_STATES:
-            found = fit.signals(reading, tuple(relations.values()))
+            found = fit.signals(reading, tuple(relations.values()), shared_embedder())
             found |= {name: np.repeat(values[:, None], len(relations), 1) for name, values in reading.shapes.items()}
             yield reading.steps, found, [list(relations).index(link.relation) for link in gold]
 

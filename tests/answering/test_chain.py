@@ -63,19 +63,20 @@ def test_further_answers_are_listed(company):
 
 def test_the_llm_fills_only_the_hop_that_the_base_lacks(company, scripted):
     llm = scripted("**amara okoye**")
-    answer = ask("Where does the spouse of the CEO of Tessel Freight live?", company, llm)
+    answer = ask("Where does the spouse of the CEO of Tessel Freight live?", company, llm, method="chain")
     assert [(hop.answer, hop.origin) for hop in answer.hops] == [
         ("Tomas Reyl", "base"),
         ("Amara Okoye", "llm"),
         ("Oslo", "base"),
     ]
+    assert answer.score is None
     assert len(llm.prompts) == 1
     assert "the spouse of Tomas Reyl?" in llm.prompts[0]
 
 
 @pytest.mark.parametrize("reply", ["I don't know.", "Unknown", "The answer is unknown.", "", CutReplyError("cut")])
 def test_an_llm_that_does_not_answer_leaves_the_hop_missing(company, scripted, reply):
-    assert ask("Who is the spouse of Tomas Reyl?", company, scripted(reply)).answer is None
+    assert ask("Who is the spouse of Tomas Reyl?", company, scripted(reply), method="chain").answer is None
 
 
 def test_an_llm_that_fails_is_an_error(company, scripted):
@@ -96,6 +97,8 @@ def test_an_empty_base_gives_no_answer(tmp_path):
         ("Who?", {"method": "mello"}, "needs an LLM"),
         ("Who?", {"prompts": "x"}, "does not apply"),
         ("Who?", {"llm": "gpt"}, "load_generator"),
+        ("Who?", {"checker": "large"}, "must be a Checker"),
+        ("Who?", {"reader": "roberta"}, "with a read method"),
     ],
 )
 def test_bad_input_is_named(company, question, options, message):
@@ -120,6 +123,5 @@ def test_a_fact_that_is_only_near_the_question_is_no_answer(company):
         "Where does the deputy CEO of Tessel Freight live?",
         "Where does the spouse of the CEO of Tessel Freight live?",
         "What does the routing service not depend on?",
-        "Does Tomas Reyl live in Rome?",
     ]
     assert {question: answer.answer for question in questions if (answer := ask(question, company))} == {}

@@ -102,7 +102,7 @@ def test_a_place_is_of_the_kind_that_is_asked_for(base):
 
 def test_the_llm_is_asked_only_for_the_country_of_a_stored_city(base, scripted):
     llm = scripted("Ireland")
-    answer = ask("In which country does Tom Hale live?", base, llm)
+    answer = ask("In which country does Tom Hale live?", base, llm, method="chain")
     assert [(hop.answer, hop.origin) for hop in answer.hops] == [("Dublin", "base"), ("Ireland", "llm")]
     assert "Dublin" in llm.prompts[0]
 
@@ -141,9 +141,9 @@ def test_a_part_of_a_name_is_enough_if_only_one_name_has_it(base):
 
 def test_a_retracted_name_no_longer_makes_a_surname_ambiguous(company):
     (other,) = company.add_facts(["Mia Reyl lives in Ghent."]).added
-    assert ask("Where does Reyl live?", company).answer is None
+    assert ask("Where does Mr Reyl live?", company).answer is None
     company.retract(other.id)
-    assert ask("Where does Reyl live?", company).answer == "Utrecht"
+    assert ask("Where does Mr Reyl live?", company).answer == "Utrecht"
 
 
 def test_an_edit_in_other_words_supersedes_the_fact(company):
@@ -154,3 +154,23 @@ def test_an_edit_in_other_words_supersedes_the_fact(company):
 
 def test_a_list_does_not_make_its_own_item_ambiguous(company):
     assert ask("Who runs the parent company of Tessel?", company).answer == "Ines Carvalho"
+
+
+@pytest.mark.parametrize(
+    ("facts", "question"),
+    [
+        (["A reports to C.", "B reports to C.", "C lives in Madrid."], "Where does A live?"),
+        (
+            ["Ana Ruiz reports to Cy Dahl.", "Bo Lind reports to Cy Dahl.", "Cy Dahl lives in Madrid."],
+            "Where does Ana Ruiz live?",
+        ),
+        (["Ana Ruiz joined in 2019."], "Which team did Ana Ruiz join?"),
+        ([("Ana Ruiz", "joined", "2019")], "Which team did Ana Ruiz join?"),
+        (["Lady Macbeth lives in Inverness."], "Where does Macbeth live?"),
+        (["For most of the play, Lady Macbeth stays at the castle, where she plots."], "Where does Macbeth stay?"),
+    ],
+)
+def test_a_fact_about_someone_or_something_else_is_no_answer(tmp_path, facts, question):
+    with KnowledgeBase(tmp_path) as base:
+        base.add_facts(facts)
+        assert ask(question, base).answer is None

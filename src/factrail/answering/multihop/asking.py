@@ -75,7 +75,7 @@ def ask(
 def _search_then_read(question: str, kb: KnowledgeBase, models: Models, llm: Generator | None) -> Answer:
     """Graph search has the first try, and counts if it kept to short facts. With no answer, the hops made are shown."""
     walked = walk(question, kb, models)
-    counts = walked.hops and all(hop.fact and is_short(hop.fact) for hop in walked.hops)
+    counts = all(hop.fact and is_short(hop.fact) for hop in walked.hops)
     if counts and walked:
         return walked
     found = write(question, kb, models, llm) if llm else read(question, kb, models)

@@ -17,10 +17,14 @@ from factrail.knowledge.base import KnowledgeBase, links_of
 from factrail.knowledge.grammar import is_denial
 from factrail.knowledge.link_index import LinkIndex
 from factrail.models.generators import CutReplyError, Generator
-from factrail.text.words import lower_words
+from factrail.models.protocols import Embedder
+from factrail.text.lexicon import word_list
+from factrail.text.quantities import Date, find_quantities
 
 _MOST_WORDS = 30
 _MAX_TOKENS = 32
+_KIND_ASKED = re.compile(r"(?:\w+ )?wh(?:ich|at) (\w+)", re.IGNORECASE)
+_LIKE_A_TIME = 0.43
 _DECLINES = re.compile(
     r"^\W*(?:Unknown|None|N/A)?\W*$|^\W*(?:Sorry|I(?:'m| am| do| can))"
     r"|\b(?:unknown|no information|not (?:known|sure))\b"
@@ -75,22 +79,32 @@ def _skips(chain: Chain, reading: Reading) -> bool:
 def _verified(question: str, hops: list[Hop], skips: bool, models: Models) -> Answer:
     """The chain's answer, if it passes. What an LLM recalled cannot be checked, so such a chain gets no score."""
     last, facts = hops[-1], tuple(hop.fact for hop in hops if hop.fact)
-    if len(facts) < len(hops):
-        return Answer(question, last.answer, tuple(hops))
-    score = verify(
-        question, last.answer, Passage(facts), models.checker, as_statement=skips or any(fact.context for fact in facts)
-    )
-    if not score or (last.answer[0].isdigit() and not _reader_agrees(last, models)):
+    is_stored, score = len(facts) == len(hops), None
+    if is_stored:
+        score = verify(question, last.answer, Passage(facts), models.checker, as_statement=skips)
+    # The checker can lose the thread of a long chain. A hop that nothing asked for has no question to be checked by.
+    if not score and not (skips and is_stored):
+        score = _hop_by_hop(hops, models)
+    if not score or _is_stray_date(last, models.embedder):
         return Answer(question, None, missing=question)
-    return Answer(question, last.answer, tuple(hops), evidence=facts, score=score)
+    return Answer(question, last.answer, tuple(hops), evidence=facts, score=score if is_stored else None)
 
 
-def _reader_agrees(hop: Hop, models: Models) -> bool:
-    """The checker passes "2019" as a reply to "Which team did Ana join?". The reader knows that it is no team."""
-    assert hop.fact
-    text = Passage((hop.fact,)).text
-    (found,) = models.reader.read(hop.question, [text])
-    return found.margin > 0 and not set(lower_words(text[found.start : found.end])).isdisjoint(lower_words(hop.answer))
+def _hop_by_hop(hops: list[Hop], models: Models) -> float:
+    """The lowest score of a stored hop against its own fact, or 0 if one fails."""
+    stored = [(hop, Passage((hop.fact,))) for hop in hops if hop.fact]
+    scores = (verify(hop.question, hop.answer, fact, models.checker, as_statement=False) for hop, fact in stored)
+    return min((score or 0 for score in scores), default=1)
+
+
+def _is_stray_date(hop: Hop, embedder: Embedder) -> bool:
+    """Whether a date answers "Which team ...?". The checker lets that pass."""
+    asked = _KIND_ASKED.match(hop.question)
+    dates = [found.text for found in find_quantities(hop.answer) if isinstance(found.readings[0], Date)]
+    if not asked or asked[1] in word_list("function") or dates != [hop.answer]:
+        return False
+    kind, *times = embedder.embed([asked[1], "year", "date"])
+    return bool(max(kind @ time for time in times) < _LIKE_A_TIME)
 
 
 def _joined(answers: list[Answer]) -> Answer:
