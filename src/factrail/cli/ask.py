@@ -31,8 +31,12 @@ def ask(
     question: Annotated[str, typer.Argument(metavar="QUESTION", help="A question of one hop or several.")],
     kb: Annotated[Path, typer.Option("--kb", metavar="DIR", help="The knowledge base.")],
     method: Annotated[
-        Literal["chain", "mello"], typer.Option("--method", help="Walk the facts, or run MeLLo's loop with an LLM.")
-    ] = "chain",
+        Literal["auto", "chain", "mello"],
+        typer.Option(
+            "--method", help="Graph search and then reading, graph search alone, or MeLLo's loop with an LLM."
+        ),
+    ] = "auto",
+    model: options.Model = "base",
     llm: LlmOptions,
     prompts: Prompts = None,
     entailment_check: EntailmentCheck = False,
@@ -40,14 +44,24 @@ def ask(
 ) -> None:
     """Answer a question from a knowledge base, and show each hop. The status is 1 if there is no answer."""
     from factrail.answering.multihop import asking
+    from factrail.checking.checker import Checker
     from factrail.cli.reports.layout import print_json
     from factrail.evaluation.systems.llm import open_generator
     from factrail.knowledge.base import KnowledgeBase
 
     asking.check_method(method, bool(llm.given()), prompts, entailment_check)
     with KnowledgeBase(kb, create=False) as base:
-        model = open_generator(**llm.given()) if llm.given() else None
-        answer = asking.ask(question, base, model, method=method, prompts=prompts, entailment_check=entailment_check)
+        generator = open_generator(**llm.given()) if llm.given() else None
+        checker = None if model == "base" else Checker(model)
+        answer = asking.ask(
+            question,
+            base,
+            generator,
+            method=method,
+            prompts=prompts,
+            entailment_check=entailment_check,
+            checker=checker,
+        )
     if as_json:
         print_json(answer.to_dict())
     else:
@@ -67,8 +81,11 @@ def _show(answer: "Answer") -> None:
         console.print(f"{number}. {plain(text)}", end=" ", soft_wrap=True)
         console.print(f"({plain(origin)})", style="dim" if hop.fact else "yellow", soft_wrap=True)
     if answer.answer is None:
-        console.print(f"No answer. The missing hop: {plain(answer.missing)}", style="bold yellow", soft_wrap=True)
+        has_gap = answer.missing not in (None, answer.question)
+        why = f"The missing hop: {answer.missing}" if has_gap else answer.reason
+        console.print(f"No answer. {plain(why)}", style="bold yellow", soft_wrap=True)
     else:
-        console.print(f"Answer: {plain(answer.answer)}", style="bold green", soft_wrap=True)
+        note = " (unchecked)" * (answer.score is None)
+        console.print(f"Answer: {plain(answer.answer)}{note}", style="bold green", soft_wrap=True)
     if answer.others:
         console.print(f"Also: {plain('; '.join(answer.others))}", soft_wrap=True)

@@ -36,6 +36,9 @@ def pull(
         list[str] | None,
         typer.Argument(metavar="MODEL", help="Presets, hub names or folders. [default: base]"),
     ] = None,
+    for_ask: Annotated[
+        bool, typer.Option("--ask", help="Also the reranker and the reader, which `ask` needs.")
+    ] = False,
     labels: options.Labels = None,
     trust_remote_code: options.TrustRemoteCode = False,
     allow_pickle: options.AllowPickle = False,
@@ -45,7 +48,7 @@ def pull(
 
     The embedder comes too, so that later runs start at once and need no network.
     """
-    from factrail.models.inventory import pull_model
+    from factrail.models.inventory import pull_for_ask, pull_model
     from factrail.models.load import DEFAULT_MODEL
 
     for model in models or [DEFAULT_MODEL]:
@@ -57,3 +60,6 @@ def pull(
             allow_pickle=allow_pickle,
         )
         print(f"{entailer.name} is ready (revision {entailer.revision}).")
+    if for_ask:
+        pull_for_ask(threads)
+        print("The reranker and the reader are ready.")

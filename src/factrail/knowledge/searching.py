@@ -52,7 +52,7 @@ def windows_about(record: Record, indexes: Indexes, query: str, limit: int) -> l
     """The best matches by words and by meaning, each among the facts that stand around it under its heading."""
     windows: list[list[Fact]] = []
     covered: set[int] = set()
-    for hit in search(record, indexes, query, _CANDIDATES, by_meaning=True):
+    for hit in search(record, indexes, query, 3 * limit, by_meaning=True):
         if hit.fact.id not in covered and len(windows) < limit:
             windows.append(_window(hit.fact, record.around(hit.fact, _WINDOW_REACH)))
             covered.update(fact.id for fact in windows[-1])

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from factrail.models import cache
-from factrail.models.load import DEFAULT_MODEL, find_recipe, load_embedder, load_entailer
+from factrail.models.load import DEFAULT_MODEL, find_recipe, load_embedder, load_entailer, load_reader, load_reranker
 from factrail.models.presets import FIXED_MODELS, PRESETS
 from factrail.models.protocols import Entailer
 
@@ -49,6 +49,12 @@ def pull_model(
         load_entailer(threads=threads)  # It picks out the claims for a plain model.
     load_embedder(threads)
     return entailer
+
+
+def pull_for_ask(threads: int | None = None) -> None:
+    """Fetch and compile the reranker and the reader, which only `ask` needs."""
+    load_reranker(threads)
+    load_reader(threads)
 
 
 def _listed(name: str, description: str, source: str | None, entry: Path) -> ListedModel:

@@ -13,7 +13,7 @@ from factrail.answering.multihop.mello import mello
 from factrail.answering.multihop.models import Models
 from factrail.answering.multihop.prompts import prompt
 from factrail.answering.multihop.reading import read
-from factrail.answering.multihop.routing import is_short
+from factrail.answering.multihop.routing import keeps_to_short_facts
 from factrail.answering.multihop.writing import write
 from factrail.answering.multihop.yes_no import yes_or_no
 from factrail.checking.checker import Checker
@@ -75,7 +75,7 @@ def ask(
 def _search_then_read(question: str, kb: KnowledgeBase, models: Models, llm: Generator | None) -> Answer:
     """Graph search has the first try, and counts if it kept to short facts. With no answer, the hops made are shown."""
     walked = walk(question, kb, models)
-    counts = all(hop.fact and is_short(hop.fact) for hop in walked.hops)
+    counts = keeps_to_short_facts(walked)
     if counts and walked:
         return walked
     found = write(question, kb, models, llm) if llm else read(question, kb, models)

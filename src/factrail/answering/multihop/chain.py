@@ -12,7 +12,7 @@ from factrail.answering.multihop.prompts import prompt
 from factrail.answering.multihop.question import Reading, read_question
 from factrail.answering.multihop.search import MOST_HOPS, Chain, Search
 from factrail.answering.multihop.short_names import full_name
-from factrail.answering.multihop.verification import verify
+from factrail.answering.multihop.verification import score_as_statement, verify
 from factrail.knowledge.base import KnowledgeBase, links_of
 from factrail.knowledge.grammar import is_denial
 from factrail.knowledge.link_index import LinkIndex
@@ -25,6 +25,7 @@ _MOST_WORDS = 30
 _MAX_TOKENS = 32
 _KIND_ASKED = re.compile(r"(?:\w+ )?wh(?:ich|at) (\w+)", re.IGNORECASE)
 _LIKE_A_TIME = 0.43
+_LEAST_AS_STATEMENT = 0.3
 _DECLINES = re.compile(
     r"^\W*(?:Unknown|None|N/A)?\W*$|^\W*(?:Sorry|I(?:'m| am| do| can))"
     r"|\b(?:unknown|no information|not (?:known|sure))\b"
@@ -79,12 +80,14 @@ def _skips(chain: Chain, reading: Reading) -> bool:
 def _verified(question: str, hops: list[Hop], skips: bool, models: Models) -> Answer:
     """The chain's answer, if it passes. What an LLM recalled cannot be checked, so such a chain gets no score."""
     last, facts = hops[-1], tuple(hop.fact for hop in hops if hop.fact)
-    is_stored, score = len(facts) == len(hops), None
-    if is_stored:
-        score = verify(question, last.answer, Passage(facts), models.checker, as_statement=skips)
-    # The checker can lose the thread of a long chain. A hop that nothing asked for has no question to be checked by.
-    if not score and not (skips and is_stored):
-        score = _hop_by_hop(hops, models)
+    is_stored, evidence = len(facts) == len(hops), Passage(facts).text
+    score = verify(question, last.answer, evidence, models.checker) if is_stored else None
+    if is_stored and (skips or (len(facts) == 1 and facts[0].context)):
+        # A hop that nothing asked for, or a lone link that was read out of a document, is the likeliest to be astray.
+        if score and score_as_statement(question, last.answer, evidence, models.checker) < _LEAST_AS_STATEMENT:
+            score = None
+    elif not score:
+        score = _hop_by_hop(hops, models)  # The checker can lose the thread of a long chain.
     if not score or _is_stray_date(last, models.embedder):
         return Answer(question, None, missing=question)
     return Answer(question, last.answer, tuple(hops), evidence=facts, score=score if is_stored else None)
@@ -92,8 +95,7 @@ def _verified(question: str, hops: list[Hop], skips: bool, models: Models) -> An
 
 def _hop_by_hop(hops: list[Hop], models: Models) -> float:
     """The lowest score of a stored hop against its own fact, or 0 if one fails."""
-    stored = [(hop, Passage((hop.fact,))) for hop in hops if hop.fact]
-    scores = (verify(hop.question, hop.answer, fact, models.checker, as_statement=False) for hop, fact in stored)
+    scores = (verify(hop.question, hop.answer, Passage((hop.fact,)).text, models.checker) for hop in hops if hop.fact)
     return min((score or 0 for score in scores), default=1)
 
 

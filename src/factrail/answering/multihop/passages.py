@@ -9,7 +9,8 @@ from factrail.knowledge.base import KnowledgeBase, windows_about
 from factrail.knowledge.facts import Fact
 from factrail.models.protocols import Reranker
 
-_RERANKED = 20
+_RERANKED = 36
+_CLOSING = ')"”’'
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +43,7 @@ class Passage:
             setting = fact.context if place else fact.setting
             lead = [part for part in setting.split(": ") if part and part not in said]
             said.update(lead, [fact.text.removesuffix(":")])
-            yield ": ".join([*lead, fact.text]) + "." * fact.text[-1].isalnum() + " "
+            yield ": ".join([*lead, fact.text]) + "." * (fact.text.rstrip(_CLOSING)[-1:] not in ".!?:;,") + " "
 
 
 def find_passages(query: str, base: KnowledgeBase) -> list[Passage]:
@@ -50,13 +51,13 @@ def find_passages(query: str, base: KnowledgeBase) -> list[Passage]:
     return [Passage(tuple(facts)) for facts in windows_about(base, query, _RERANKED)]
 
 
-def rerank(question: str, passages: list[Passage], reranker: Reranker) -> list[Passage]:
-    """The most relevant first, without those whose facts are mostly in better ones."""
+def rerank(question: str, passages: list[Passage], reranker: Reranker) -> dict[Passage, float]:
+    """Each passage's relevance, the highest first. One whose facts are mostly in better ones is left out."""
     scores = reranker.rank(question, [passage.titled for passage in passages])
-    kept: list[Passage] = []
+    kept: dict[Passage, float] = {}
     seen: set[Fact] = set()
-    for _, passage in sorted(zip(scores, passages, strict=True), key=lambda pair: -pair[0]):
+    for score, passage in sorted(zip(scores, passages, strict=True), key=lambda pair: -pair[0]):
         if 3 * len(seen.intersection(passage.facts)) <= 2 * len(passage.facts):
-            kept.append(passage)
+            kept[passage] = score
             seen.update(passage.facts)
     return kept

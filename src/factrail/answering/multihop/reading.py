@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
-from factrail.answering.multihop.answer import Answer, Hop
+from factrail.answering.multihop.answer import Answer
+from factrail.answering.multihop.extraction import Found, extract
 from factrail.answering.multihop.models import Models
 from factrail.answering.multihop.passages import Passage, find_passages, rerank
 from factrail.answering.multihop.routing import is_for_graph_search
-from factrail.answering.multihop.short_names import names_another
-from factrail.answering.multihop.verification import last_sentence, verify
+from factrail.answering.multihop.verification import last_sentence
 from factrail.answering.multihop.wording import BE
 from factrail.knowledge.base import KnowledgeBase
 from factrail.knowledge.facts import Fact
@@ -17,37 +16,24 @@ from factrail.knowledge.links import ARTICLES, RELATIVES
 from factrail.text.lexicon import word_list
 from factrail.text.words import content_words, lower_words
 
-_PASSAGES_READ, _PASSAGES_READ_FOR_BRIDGE = 4, 2
-_ANSWERS_CHECKED = 2
-# The reader's log-odds against "no answer". A passage pays for each one that the reranker put before it.
-_LEAST_MARGIN, _COST_OF_RANK = -2.0, 1.5
-_LEAST_BRIDGE_MARGIN, _SURE_MARGIN = 0.0, 3.0
-_FACTS_BEFORE = 2
-_DESCRIPTION = re.compile(r"(?<= )(?:the|our) (?=(?:\S+ ){1,}\S)")
+_SURE = 1.5
+_PASSAGES_FOR_BRIDGE = 10
+_DESCRIPTION = re.compile(r"(?<= )(?:the|our) (?=\S+ \S)")
 _DESCRIPTIONS_TRIED = 2
-
-
-class _Found(NamedTuple):
-    """A hop that passed the checker, the facts that it passed against, its score and the reader's."""
-
-    hop: Hop
-    evidence: tuple[Fact, ...]
-    score: float
-    margin: float
 
 
 def read(question: str, base: KnowledgeBase, models: Models) -> Answer:
     """Answer in one hop, or find what a description in the question stands for and ask about that."""
-    passages = _best(question, find_passages(question, base), models)
-    direct = _extract(question, passages[:_PASSAGES_READ], models)
+    ranked = _ranked(question, find_passages(question, base), models)
+    direct = extract(question, ranked, models)
     for before, description in _descriptions(question):
         asked = f"What is {description}?"
-        bridge = _extract(asked, passages[:_PASSAGES_READ_FOR_BRIDGE], models, _LEAST_BRIDGE_MARGIN)
+        bridge = extract(asked, _ranked(asked, [*ranked][:_PASSAGES_FOR_BRIDGE], models), models)
         if not bridge or (name := bridge.hop.answer) == name.lower() or _overlap(name, question):
             continue
         # Asked about "the team that prints posters", a reader tends to give that team, whatever else is asked.
         is_bridge = direct and _overlap(name, direct.hop.answer)
-        if direct and not is_bridge and direct.margin >= _SURE_MARGIN:
+        if direct and not is_bridge and direct.confidence >= _SURE:
             break
         onward = f"{before}{name}{_main_verb(before, description, bridge.evidence)}?"
         if last := _follow(onward, name, base, models):
@@ -58,35 +44,16 @@ def read(question: str, base: KnowledgeBase, models: Models) -> Answer:
     return _answer(question, direct) if direct else Answer(question, None, missing=question)
 
 
-def _follow(question: str, name: str, base: KnowledgeBase, models: Models) -> _Found | None:
+def _follow(question: str, name: str, base: KnowledgeBase, models: Models) -> Found | None:
     """The second hop, from passages that have the name which the first hop found."""
     naming = [passage for passage in find_passages(question, base) if _overlap(name, passage.text)]
-    found = _extract(question, _best(question, naming, models)[:_PASSAGES_READ], models)
+    found = extract(question, _ranked(question, naming, models), models)
     return found if found and not _overlap(name, found.hop.answer) else None
 
 
-def _best(question: str, passages: list[Passage], models: Models) -> list[Passage]:
+def _ranked(question: str, passages: list[Passage], models: Models) -> dict[Passage, float]:
     passages = [passage for passage in passages if not is_for_graph_search(question, passage)]
-    return rerank(question, passages, models.reranker) if passages else []
-
-
-def _extract(question: str, passages: list[Passage], models: Models, least: float = _LEAST_MARGIN) -> _Found | None:
-    """The reader's best answer that passes the checker."""
-    extracts = models.reader.read(question, [passage.text for passage in passages]) if passages else []
-    leads = [extract.margin - _COST_OF_RANK * rank for rank, extract in enumerate(extracts)]
-    for rank in sorted(range(len(leads)), key=lambda rank: -leads[rank])[:_ANSWERS_CHECKED]:
-        passage, (start, end, _) = passages[rank], extracts[rank]
-        answer = passage.text[start:end].strip(" ,;:.")
-        if leads[rank] < least or not any(map(str.isalnum, answer)):
-            continue
-        # The fewer facts the checker sees, the less it can take a neighbour's subject for this one's.
-        first, last = passage.place_of(end - len(passage.text[start:end].lstrip())), passage.place_of(end - 1)
-        cited = Passage(passage.facts[max(first - _FACTS_BEFORE, 0) : last + 1])
-        if names_another(question, cited.text, " ".join(each.text for each in passages)):
-            continue
-        if score := verify(question, answer, cited, models.checker, as_statement=True):
-            return _Found(Hop.from_fact(question, answer, passage.facts[first]), cited.facts, score, leads[rank])
-    return None
+    return rerank(question, passages, models.reranker) if passages else {}
 
 
 def _descriptions(question: str) -> Iterator[tuple[str, str]]:
@@ -118,6 +85,6 @@ def _overlap(name: str, text: str) -> bool:
     return set(lower_words(name)) - ARTICLES <= set(lower_words(text))
 
 
-def _answer(question: str, *found: _Found) -> Answer:
+def _answer(question: str, *found: Found) -> Answer:
     hops, evidence = tuple(each.hop for each in found), dict.fromkeys(fact for each in found for fact in each.evidence)
     return Answer(question, hops[-1].answer, hops, evidence=tuple(evidence), score=min(each.score for each in found))

@@ -2,6 +2,7 @@
 
 import re
 
+from factrail.answering.multihop.answer import Answer
 from factrail.answering.multihop.passages import Passage
 from factrail.knowledge.facts import Fact
 from factrail.knowledge.grammar import read_links
@@ -11,9 +12,11 @@ _VALUE = re.compile(r"(?:the )?(?:[A-Z]\S*(?: \S+){0,4}|\d+)")
 _NAME = re.compile(r"[^.?!] [\"“]?(?!I\b)[A-Z]")
 
 
-def is_short(fact: Fact) -> bool:
-    """Whether a fact is a triple, or a sentence that says no more than one."""
-    return bool(fact.subject) or (len(fact.text.split()) <= _MOST_WORDS and any(read_links(fact)))
+def keeps_to_short_facts(walked: Answer) -> bool:
+    """Whether graph search's result counts. It misreads prose, so there it needs a whole chain of several hops."""
+    facts = [hop.fact for hop in walked.hops if hop.fact]
+    is_chain = bool(walked) and len(facts) > 1
+    return all(_links_names(fact) or (_is_short(fact) and (is_chain or not fact.source)) for fact in facts)
 
 
 def is_for_graph_search(question: str, passage: Passage) -> bool:
@@ -28,4 +31,8 @@ def _links_names(fact: Fact) -> bool:
     """A table's cell or a field does not count, since a header is seldom worded as a relation."""
     if fact.subject:
         return not fact.context
-    return is_short(fact) and ": " not in fact.text and any(_VALUE.fullmatch(link.value) for link in read_links(fact))
+    return _is_short(fact) and ": " not in fact.text and any(_VALUE.fullmatch(link.value) for link in read_links(fact))
+
+
+def _is_short(fact: Fact) -> bool:
+    return bool(fact.subject) or (len(fact.text.split()) <= _MOST_WORDS and any(read_links(fact)))

@@ -2,14 +2,10 @@
 
 import re
 
-from factrail.answering.multihop.passages import Passage
 from factrail.answering.solvers.claims import claim_of
 from factrail.checking.checker import Checker
 from factrail.checking.verdict import Verdict
 from factrail.text.sentences import sentence_spans
-
-# A statement that is made from a question can be clumsy, so it need only come near the checker's threshold.
-_STATEMENT_ALLOWANCE = 0.6
 
 
 def support(verdict: Verdict) -> float | None:
@@ -17,19 +13,22 @@ def support(verdict: Verdict) -> float | None:
     return verdict.score if verdict.status == "supported" else None
 
 
-def verify(question: str, answer: str, evidence: Passage, checker: Checker, *, as_statement: bool) -> float | None:
-    """The checker's score of `answer` as a reply to `question`, or None if it fails.
+def verify(question: str, answer: str, evidence: str, checker: Checker) -> float | None:
+    """The checker's score of `answer` as a reply to `question`, or None if it fails."""
+    return support(checker.check(answer, evidence, question))
 
-    A bare answer can pass merely because the evidence has its words. With `as_statement`, the sentence that it makes
-    of the question is checked too, which notices that the evidence speaks of something else.
+
+def score_as_statement(question: str, answer: str, evidence: str, checker: Checker) -> float:
+    """The checker's score of the sentence that `answer` makes of `question`.
+
+    A bare answer can pass merely because the evidence has its words. The sentence shows whether the evidence speaks of
+    the same thing, but it can be clumsy, so a middling score does not prove it wrong.
     """
-    score = support(checker.check(answer, evidence.text, question))
     asked = re.sub(r"^(\w+)['’]s ", r"\1 is ", last_sentence(question)).rstrip("?. ") + "?"
     # The statement of "Why can't I ...?" would lose its negation.
-    if score is None or not as_statement or re.match(r"\w+ \w+n['’]t ", asked):
-        return score
-    stated = checker.check(claim_of(asked, answer), evidence.titled)
-    return score if stated.claims and stated.score >= _STATEMENT_ALLOWANCE * checker.threshold else None
+    is_negative = re.match(r"\w+ \w+n['’]t ", asked)
+    verdict = checker.check(f"{asked} {answer}" if is_negative else claim_of(asked, answer), evidence)
+    return verdict.score if verdict.claims else 0.0
 
 
 def last_sentence(question: str) -> str:

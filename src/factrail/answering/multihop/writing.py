@@ -39,7 +39,7 @@ def write(question: str, base: KnowledgeBase, models: Models, llm: Generator) ->
 
 def _passages(question: str, base: KnowledgeBase, models: Models) -> list[Passage]:
     """The best passages, and for a further hop those about what the very best one names."""
-    best = rerank(question, find_passages(question, base), models.reranker)[:_PASSAGES]
+    best = [*rerank(question, find_passages(question, base), models.reranker)][:_PASSAGES]
     seen = {fact for passage in best for fact in passage.facts}
     further = find_passages(f"{question} {best[0].text}", base) if best else []
     return best + [passage for passage in further if seen.isdisjoint(passage.facts)][:_FURTHER_PASSAGES]

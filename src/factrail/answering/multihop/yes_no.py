@@ -14,7 +14,7 @@ _LEAST_LEAD = 0.4
 
 def yes_or_no(question: str, base: KnowledgeBase, models: Models) -> Answer:
     """Check both replies against each of the best passages, until one of them clearly passes."""
-    passages = rerank(question, find_passages(question, base), models.reranker)[:_PASSAGES_CHECKED]
+    passages = [*rerank(question, find_passages(question, base), models.reranker)][:_PASSAGES_CHECKED]
     for passage in passages:
         if names_another(question, passage.text, " ".join(each.text for each in passages)):
             continue

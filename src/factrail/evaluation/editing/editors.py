@@ -67,11 +67,11 @@ class _Unedited:
 
 
 def open_method(method: Any = "chain", prompts: Any = None, entailment_check: bool = False, **options: Any) -> Method:
-    """`method` is chain, mello, base, an editor, or its FILE.py:NAME. `options` name the LLM."""
+    """`method` is auto, chain, mello, base, an editor, or its FILE.py:NAME. `options` name the LLM."""
     if stray := sorted(options.keys() - LLM_OPTIONS):
         raise InputError(f"--{stray[0].replace('_', '-')} does not apply to MQuAKE. Leave it out.")
     has_llm = bool(options.keys() - {"threads"})
-    if method in ("chain", "mello"):
+    if method in ("auto", "chain", "mello"):
         asking.check_method(method, has_llm, prompts, entailment_check)
         llm = open_generator(**options) if has_llm else None
         ask = partial(asking.ask, llm=llm, method=method, prompts=prompts, entailment_check=entailment_check)
@@ -85,7 +85,7 @@ def open_method(method: Any = "chain", prompts: Any = None, entailment_check: bo
         model = open_generator(**options)
         return Method(f"{model.name}, unedited", {"method": method}, lambda edits: _Unedited(model), model)
     if isinstance(method, str) and ":" not in method:
-        raise InputError(f"--method takes chain, mello, base or FILE.py:NAME, not {method!r}.")
+        raise InputError(f"--method takes auto, chain, mello, base or FILE.py:NAME, not {method!r}.")
     if has_llm:
         raise InputError("--llm does not apply to an editor of your own, which loads its model itself.")
     editor, code = load_callable(method) if isinstance(method, str) else (method, fingerprint_of(method))

@@ -20,7 +20,7 @@ from factrail.knowledge.facts import Change, Fact
 from factrail.knowledge.sources import is_within
 from factrail.server.bodies import Body, expecting
 from factrail.server.problems import ApiError, documented, refusing_with
-from factrail.server.state import TheBase, TheQueue
+from factrail.server.state import TheBase, TheChecker, TheQueue
 from factrail.server.work import Job, QueuedRoute
 
 router = APIRouter(prefix="/v1", tags=["knowledge"], route_class=QueuedRoute, responses=documented(429))
@@ -35,7 +35,7 @@ Given = Annotated[
 
 
 class Ask(Body):
-    question: str = Field(description="Of one hop or several. It must name the thing that its chain starts from.")
+    question: str = Field(description="Of one hop or several, or one for yes or no.")
 
 
 class Addition(Body):
@@ -141,9 +141,9 @@ Visit = Annotated[_Visit, Depends()]
 
 
 @router.post("/ask", response_model=Answer)
-async def ask(body: Ask, visit: Visit) -> JSONResponse:
-    """Answer a question by walking the facts. If the chain breaks, `answer` is null and `missing` names the hop."""
-    return await visit(lambda base: asking.ask(body.question, base).to_dict())
+async def ask(body: Ask, visit: Visit, checker: TheChecker) -> JSONResponse:
+    """Answer a question from the facts. If no answer passes the checker, `answer` is null and `reason` says why."""
+    return await visit(lambda base: asking.ask(body.question, base, checker=checker).to_dict())
 
 
 @router.get("/kb/search", response_model=Hits)
