@@ -3,29 +3,24 @@
 import re
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 
 from factrail.answering.multihop.answer import Answer, Hop
+from factrail.answering.multihop.chain_check import checked
 from factrail.answering.multihop.models import Models
-from factrail.answering.multihop.passages import Passage
 from factrail.answering.multihop.phrasing import hop_question
 from factrail.answering.multihop.prompts import prompt
 from factrail.answering.multihop.question import Reading, read_question
 from factrail.answering.multihop.search import MOST_HOPS, Chain, Search
 from factrail.answering.multihop.short_names import full_name
-from factrail.answering.multihop.verification import score_as_statement, verify
 from factrail.knowledge.base import KnowledgeBase, links_of
 from factrail.knowledge.grammar import is_denial
 from factrail.knowledge.link_index import LinkIndex
+from factrail.knowledge.links import fill
 from factrail.models.generators import CutReplyError, Generator
-from factrail.models.protocols import Embedder
-from factrail.text.lexicon import word_list
-from factrail.text.quantities import Date, find_quantities
 
 _MOST_WORDS = 30
 _MAX_TOKENS = 32
-_KIND_ASKED = re.compile(r"(?:\w+ )?wh(?:ich|at) (\w+)", re.IGNORECASE)
-_LIKE_A_TIME = 0.43
-_LEAST_AS_STATEMENT = 0.3
 _DECLINES = re.compile(
     r"^\W*(?:Unknown|None|N/A)?\W*$|^\W*(?:Sorry|I(?:'m| am| do| can))"
     r"|\b(?:unknown|no information|not (?:known|sure))\b"
@@ -49,11 +44,7 @@ def walk(question: str, base: KnowledgeBase, models: Models, llm: Generator | No
     while True:
         chains = search.best_vetted(start)
         if search.is_complete(chains[0]):
-            answers = [
-                _verified(question, [*hops, *_hops(chain, reading, base)], _skips(chain, reading), models)
-                for chain in chains
-            ]
-            return _joined(answers)
+            return _joined([_answer(chain, hops, reading, base, models) for chain in chains])
         chain = chains[0]
         hops += _hops(chain, reading, base)
         step = search.next_step(chain)
@@ -72,41 +63,14 @@ def _hops(chain: Chain, reading: Reading, base: KnowledgeBase) -> list[Hop]:
     ]
 
 
-def _skips(chain: Chain, reading: Reading) -> bool:
-    """Whether the chain has a hop that the question does not ask for."""
-    return any(not reading.taken[move.step].any() for move in chain.moves)
-
-
-def _verified(question: str, hops: list[Hop], skips: bool, models: Models) -> Answer:
-    """The chain's answer, if it passes. What an LLM recalled cannot be checked, so such a chain gets no score."""
-    last, facts = hops[-1], tuple(hop.fact for hop in hops if hop.fact)
-    is_stored, evidence = len(facts) == len(hops), Passage(facts).text
-    score = verify(question, last.answer, evidence, models.checker) if is_stored else None
-    if is_stored and (skips or (len(facts) == 1 and facts[0].context)):
-        # A hop that nothing asked for, or a lone link that was read out of a document, is the likeliest to be astray.
-        if score and score_as_statement(question, last.answer, evidence, models.checker) < _LEAST_AS_STATEMENT:
-            score = None
-    elif not score:
-        score = _hop_by_hop(hops, models)  # The checker can lose the thread of a long chain.
-    if not score or _is_stray_date(last, models.embedder):
-        return Answer(question, None, missing=question)
-    return Answer(question, last.answer, tuple(hops), evidence=facts, score=score if is_stored else None)
-
-
-def _hop_by_hop(hops: list[Hop], models: Models) -> float:
-    """The lowest score of a stored hop against its own fact, or 0 if one fails."""
-    scores = (verify(hop.question, hop.answer, Passage((hop.fact,)).text, models.checker) for hop in hops if hop.fact)
-    return min((score or 0 for score in scores), default=1)
-
-
-def _is_stray_date(hop: Hop, embedder: Embedder) -> bool:
-    """Whether a date answers "Which team ...?". The checker lets that pass."""
-    asked = _KIND_ASKED.match(hop.question)
-    dates = [found.text for found in find_quantities(hop.answer) if isinstance(found.readings[0], Date)]
-    if not asked or asked[1] in word_list("function") or dates != [hop.answer]:
-        return False
-    kind, *times = embedder.embed([asked[1], "year", "date"])
-    return bool(max(kind @ time for time in times) < _LIKE_A_TIME)
+def _answer(chain: Chain, earlier: list[Hop], reading: Reading, base: KnowledgeBase, models: Models) -> Answer:
+    hops = _hops(chain, reading, base)
+    assumed = {
+        hop: fill(following.edge.link.relation, move.subject, following.edge.link.value) + "."
+        for hop, (move, following) in zip(hops, pairwise(chain.moves), strict=False)
+        if not reading.taken[move.step].any()
+    }
+    return checked(reading.text, [*earlier, *hops], assumed, models)
 
 
 def _joined(answers: list[Answer]) -> Answer:

@@ -21,7 +21,7 @@ app = typer.Typer()
 Method = Annotated[
     str,
     typer.Option(
-        "--method", metavar="METHOD", help="chain, mello, base (the LLM, unedited) or your editor's FILE.py:NAME."
+        "--method", metavar="METHOD", help="chain, auto, mello, base (the LLM, unedited) or your own FILE.py:NAME."
     ),
 ]
 Edited = Annotated[
