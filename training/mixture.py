@@ -10,7 +10,7 @@ from factrail.tuning.examples import Example, Target
 from factrail.tuning.labelled import LabelledRow
 from factrail.tuning.targets import make_examples
 
-from . import augmenting, sources
+from . import augmenting, corrections, sources
 
 # Rows of each public set, half of them true where it has enough. Each stage takes the next ones.
 PUBLIC_ROWS = {
@@ -88,6 +88,7 @@ def stage_examples(number, stage, bench):
     pairs = sources.plain_nli(PLAIN_NLI, number + 1) + sources.probes(PROBES, number + 1)
     pairs += sources.relations(RELATIONS, number) if stage.augmented else []
     pairs += sources.references() if stage.references else []
+    pairs += corrections.pairs() if stage.corrections else []
     # Rows with the same evidence go together, so that its embeddings are still remembered.
     rows.sort(key=lambda row: repr(row.evidence))
     return [

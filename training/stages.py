@@ -24,10 +24,12 @@ class Stage:
     """Whether it has single sentences of the written answers, with no evidence."""
     quotations: bool = False
     """Whether it has answers that quote their evidence, and passages with named sources."""
+    corrections: bool = False
+    """Whether it has the pairs that teach which fact a correction replaces."""
 
 
-def _recipe(learning_rate: float) -> Recipe:
-    return Recipe(rank=32, layers=9, learning_rate=learning_rate, head_learning_rate=2e-3, warmup=0.04)
+def _recipe(learning_rate: float, rank: int = 32, layers: int = 9) -> Recipe:
+    return Recipe(rank=rank, layers=layers, learning_rate=learning_rate, head_learning_rate=2e-3, warmup=0.04)
 
 
 _FIRST = ("rules", "hidden", "tools", "summaries")
@@ -45,4 +47,17 @@ STAGES = [
         lone_sentences=True,
     ),
     Stage(_recipe(1.5e-4), (0.38, 0.41, 1), {"structured": (1,)}, 0.08, quotations=True),
+    # The top layers keep their rank. With a lower one for the other three, the adapter stays under 10 MB.
+    Stage(
+        _recipe(3e-4, rank=16, layers=12),
+        (0.41, 1, 1),
+        dict.fromkeys(("lists", "cells", "short"), (0, 1))
+        | dict.fromkeys(("rules", "tools", "verdicts", "technical", "trends"), (1,)),
+        0.5,
+        augmented=True,
+        references=True,
+        lone_sentences=True,
+        quotations=True,
+        corrections=True,
+    ),
 ]
