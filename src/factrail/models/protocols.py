@@ -60,6 +60,10 @@ class Entailer(Protocol):
     max_segments: int
     """Plain NLI models take one. A model that takes more also reads notes and chats, and has a claim head."""
 
+    def __hash__(self) -> int:
+        """By identity, so that what a model gave can be cached under it."""
+        return object.__hash__(self)
+
     def count_tokens(self, item: ModelInput | Pair) -> int:
         """The length of the model's input, special tokens included."""
 
@@ -73,6 +77,10 @@ class Entailer(Protocol):
 
 class Embedder(Protocol):
     """A thread-safe model that gives unit vectors, one row a text, each independent of the other texts."""
+
+    def __hash__(self) -> int:
+        """By identity, so that what a model gave can be cached under it."""
+        return object.__hash__(self)
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """Vectors of whole sentences or passages."""

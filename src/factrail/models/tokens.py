@@ -53,9 +53,10 @@ def read_tokenizer(folder: Path) -> Tokenizer:
 
 def roberta_tokenizer(folder: Path) -> Tokenizer:
     """RoBERTa's tokenizer, for a checkpoint that has its vocabulary and merges but no tokenizer.json."""
-    tokenizer = Tokenizer(BPE.from_file(str(folder / "vocab.json"), str(folder / "merges.txt")))
+    vocabulary, merges = BPE.read_file(str(folder / "vocab.json"), str(folder / "merges.txt"))
+    tokenizer = Tokenizer(BPE(vocabulary, merges))
     tokenizer.pre_tokenizer = ByteLevel(add_prefix_space=False)
-    last, first = ((token, tokenizer.token_to_id(token)) for token in ("</s>", "<s>"))
+    last, first = ((token, vocabulary[token]) for token in ("</s>", "<s>"))
     tokenizer.post_processor = RobertaProcessing(last, first, trim_offsets=False, add_prefix_space=False)
     return tokenizer
 

@@ -22,8 +22,10 @@ from factrail.files.opening import read_text
 from factrail.knowledge.base import KnowledgeBase
 from factrail.models.generators import Generator
 from factrail.models.protocols import Reader, Reranker
+from factrail.text.quantities import find_quantities
 
 _MAX_QUESTION_CHARS = 1000
+_NOT_FOUND = "The facts do not say."
 _ORIGINAL_NAME = "MeLLo-prompt.txt"
 
 
@@ -51,7 +53,7 @@ def ask(
         entailment_check: For `mello`, let the entailment model say whether a fact contradicts the LLM.
         checker: It has the last word on an answer. The default is that of `check`.
         reranker: Has `rank(question, passages)`, which gives a score for each passage.
-        reader: Has `read(question, passages)`, which gives an `Extract` for each passage.
+        reader: Has `read(question, passages)`, which gives the start, end and margin of an answer in each.
     """
     _validate(question, kb, llm, checker, reranker, reader)
     check_method(method, llm is not None, prompts, entailment_check)
@@ -61,15 +63,21 @@ def ask(
         return answer if answer else replace(answer, reason="The LLM reached no final answer.")
     if is_yes_or_no(question):
         answer = yes_or_no(question, kb, models)
-    elif method == "chain":
-        answer = walk(question, kb, models, llm)
-    else:
-        answer = _search_then_read(question, kb, models, llm)
-    if answer or answer.reason:
+        return answer if answer else replace(answer, reason=_NOT_FOUND)
+    answer = walk(question, kb, models, llm) if method == "chain" else _search_then_read(question, kb, models, llm)
+    return answer if answer.reason or (answer and (llm or method == "chain")) else _by_kind(answer, models)
+
+
+def _by_kind(answer: Answer, models: Models) -> Answer:
+    """Give the reason for no answer, and withhold an answer to a kind of question that it cannot fit."""
+    question = answer.question
+    kind, reason = unsupported_kind(question, models.embedder) or (None, None)
+    # A fact may state a count, or what is not so. A choice between two things would be the reader's guess.
+    if answer.answer and kind != "comparison" and (kind != "count" or find_quantities(answer.answer)):
         return answer
-    if kind := unsupported_kind(question, models.embedder):
-        return Answer(question, None, unsupported_kind=kind[0], reason=kind[1])
-    return replace(answer, reason="The facts do not say.")
+    if kind:
+        return Answer(question, None, unsupported_kind=kind, reason=reason)
+    return replace(answer, reason=_NOT_FOUND)
 
 
 def _search_then_read(question: str, kb: KnowledgeBase, models: Models, llm: Generator | None) -> Answer:

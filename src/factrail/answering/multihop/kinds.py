@@ -19,7 +19,8 @@ _LEAST_LEAD = 0.2
 
 def is_yes_or_no(question: str) -> bool:
     """Whether its main clause opens with an auxiliary verb: "Can I ...?", "If I move, must I ...?"."""
-    for clause in re.finditer(r"(?:^\W*|, )(?=(\w+?)(?:n['’]t)?\b)", asked := last_sentence(question).lower()):
+    asked = last_sentence(question).lower().replace("’", "'")
+    for clause in re.finditer(r"(?:^\W*|, )(?=([\w']+))", asked):
         if _QUESTION_WORD.match(asked, clause.end()):
             return False
         if clause[1] in word_list("auxiliaries"):

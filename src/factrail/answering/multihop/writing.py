@@ -9,6 +9,7 @@ from factrail.answering.multihop.prompts import prompt
 from factrail.answering.multihop.verification import support
 from factrail.knowledge.base import KnowledgeBase
 from factrail.models.generators import Generator
+from factrail.text.words import content_words
 
 _PASSAGES, _FURTHER_PASSAGES = 4, 3
 _DECLINES = "UNKNOWN"
@@ -22,7 +23,7 @@ def write(question: str, base: KnowledgeBase, models: Models, llm: Generator) ->
     texts = [passage.text for passage in passages]
     facts, asked = (json.dumps(text, ensure_ascii=False, indent=1) for text in (texts, question))
     reply = llm.reply(prompt("write").substitute(facts=facts, question=asked, declines=_DECLINES)).strip()
-    if not reply or _DECLINES in reply:
+    if _DECLINES in reply or not _is_on_topic(reply, question, texts):
         return nothing
     verdict = models.checker.check(reply, texts, question)
     if not (score := support(verdict)):
@@ -35,6 +36,12 @@ def write(question: str, base: KnowledgeBase, models: Models, llm: Generator) ->
     hops = tuple(Hop.from_fact(question, claim, fact) for fact, claim in cited.items())
     evidence = tuple(dict.fromkeys(fact for passage in passages for fact in passage.facts))
     return Answer(question, reply, hops, evidence=evidence, score=score)
+
+
+def _is_on_topic(reply: str, question: str, texts: list[str]) -> bool:
+    """Small talk can pass the checker. An answer has a word of the question, or only words of the facts."""
+    said, asked, stated = ({word.term for word in content_words(text)} for text in (reply, question, " ".join(texts)))
+    return bool(said & asked) or (bool(reply) and said <= stated)
 
 
 def _passages(question: str, base: KnowledgeBase, models: Models) -> list[Passage]:
