@@ -27,10 +27,10 @@ class Page:
         return text, ": ".join(filter(None, [self.title, heading]))
 
 
-def pages(*, held_out=False):
-    """The written pages of one side of the split."""
+def pages(pattern, *, held_out=False):
+    """The pages of the files that match `pattern`, on one side of the split."""
     found, heading = [], ""
-    for path in sorted(_WRITTEN.glob("*.txt")):
+    for path in sorted(_WRITTEN.glob(pattern)):
         for line in filter(None, path.read_text("utf-8").splitlines()):
             key, text = line.split(" ", 1)
             if key == "#":
@@ -45,11 +45,11 @@ def pages(*, held_out=False):
     return [page for number, page in enumerate(found) if (number % _HELD_OUT_ONE_IN == 3) == held_out]
 
 
-def pairs(*, held_out=False):
+def pairs(pattern, *, held_out=False):
     """(premise, hypothesis, label) for each statement and the facts that it names or most resembles."""
     rng = random.Random(0)
     found = []
-    for page in pages(held_out=held_out):
+    for page in pages(pattern, held_out=held_out):
         for statement in page.statements:
             found += [*_with_named_facts(page, *statement, rng), *_with_other_facts(page, *statement, rng)]
         found += _between_facts(page, rng)

@@ -88,7 +88,7 @@ def stage_examples(number, stage, bench):
     pairs = sources.plain_nli(PLAIN_NLI, number + 1) + sources.probes(PROBES, number + 1)
     pairs += sources.relations(RELATIONS, number) if stage.augmented else []
     pairs += sources.references() if stage.references else []
-    pairs += corrections.pairs() if stage.corrections else []
+    pairs += [pair for pattern in stage.corrections for pair in corrections.pairs(pattern)]
     # Rows with the same evidence go together, so that its embeddings are still remembered.
     rows.sort(key=lambda row: repr(row.evidence))
     return [

@@ -24,8 +24,8 @@ class Stage:
     """Whether it has single sentences of the written answers, with no evidence."""
     quotations: bool = False
     """Whether it has answers that quote their evidence, and passages with named sources."""
-    corrections: bool = False
-    """Whether it has the pairs that teach which fact a correction replaces."""
+    corrections: tuple[str, ...] = ()
+    """Patterns for the files in written/corrections that it has."""
 
 
 def _recipe(learning_rate: float, rank: int = 32, layers: int = 9) -> Recipe:
@@ -58,6 +58,6 @@ STAGES = [
         references=True,
         lone_sentences=True,
         quotations=True,
-        corrections=True,
+        corrections=("*.txt",),
     ),
 ]
