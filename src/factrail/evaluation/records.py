@@ -70,6 +70,8 @@ class System:
     """Set when the replies come from a file. Given the data and its sample, it refuses a file that does not fit."""
     observe: Callable[[Output], Mapping[str, Any]] = lambda output: {}
     """What can change while the system is open, as it is at this reply. A run stops if any of it does."""
+    is_remote: bool = False
+    """Whether `ask` only waits for another process, so that a cancelled run need not wait with it."""
 
 
 @dataclass(frozen=True, slots=True)

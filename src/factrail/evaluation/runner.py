@@ -5,8 +5,9 @@ import os
 import threading
 import time
 from collections import Counter
-from collections.abc import Collection, Generator, Iterable, Mapping, Sequence
-from contextlib import closing, nullcontext
+from collections.abc import Callable, Collection, Generator, Iterable, Mapping, Sequence
+from concurrent.futures import CancelledError
+from contextlib import closing, nullcontext, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -23,7 +24,7 @@ from factrail.evaluation.report import Report, build_report
 from factrail.evaluation.sampling import stratified_sample
 from factrail.evaluation.store import Run, RunStore
 from factrail.execution.cluster import require_cluster
-from factrail.execution.local import map_in_order
+from factrail.execution.local import map_in_order, unless_cancelled
 from factrail.files.writing import atomic_write, file_sha256, require_distinct, require_writable
 from factrail.models.generators import fresh_replies, hide_secrets
 from factrail.progress import progress
@@ -74,7 +75,7 @@ class Evaluation:
         self._results: dict[int, Result] = {}
         self._spent_elsewhere: Counter[str] = Counter()
         self._saving = threading.Lock()
-        self._attempt = attempt
+        self._attempt: Callable[[Benchmark, System, Item], Result] = attempt
         self._observed = dict(run.definition.system_settings)
         self.output_paths = self._benchmark.output_paths(plan)
 
@@ -135,6 +136,8 @@ class Evaluation:
             earlier = self._store.results(self.run)
             unclear = frozenset(result.item.id for result in earlier if result.error or result.output.get("unparsed"))
             self._attempt = partial(attempt, afresh=unclear)
+            if cancel and self._system.is_remote:
+                self._attempt = partial(unless_cancelled, cancel, self._attempt)
             stored = {result.item.id: result for result in earlier if result.item.id not in unclear}
             self._require_same_system(list(stored.values())[:1])
             self._results = {at: stored[item.id] for at, item in enumerate(self._items) if item.id in stored}
@@ -169,7 +172,11 @@ class Evaluation:
 
     def _follow(self, finished: Generator[list[Result], None, None], cancel: threading.Event | None) -> None:
         warned = False
-        with progress(self.run.id, self.run.total, len(self._results)) as advance, closing(finished):
+        with (
+            progress(self.run.id, self.run.total, len(self._results)) as advance,
+            closing(finished),
+            suppress(CancelledError),
+        ):
             for (result,) in finished:
                 advance(1)
                 if result.error and not warned:

@@ -1,15 +1,17 @@
 """Running a function over rows in this process."""
 
+import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
+from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 # Enough rows in flight that one slow row does not leave the other workers idle.
 _ROWS_AHEAD_PER_WORKER = 8
+_SECONDS_OF_GRACE = 1.0
 
 
 def map_in_order(
@@ -38,3 +40,24 @@ def map_in_order(
         yield from (future.result() for future in pending)
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def unless_cancelled(cancel: threading.Event, function: Callable[..., Result], *arguments: Any) -> Result:
+    """`function(*arguments)`, or `CancelledError` soon after `cancel` is set. The call is then left to end alone."""
+    if cancel.is_set():
+        raise CancelledError
+    future: Future[Result] = Future()
+
+    def call() -> None:
+        try:
+            future.set_result(function(*arguments))
+        except BaseException as error:
+            future.set_exception(error)
+
+    threading.Thread(target=call, daemon=True).start()
+    while True:
+        was_cancelled = cancel.is_set()
+        if wait([future], _SECONDS_OF_GRACE).done:
+            return future.result()
+        if was_cancelled:
+            raise CancelledError

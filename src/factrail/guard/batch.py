@@ -1,6 +1,7 @@
 """Checking every row of a file, in a way that survives being stopped."""
 
 import os
+import threading
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, closing
@@ -59,6 +60,7 @@ def check_file(
     overwrite: bool = False,
     ray: str | None = None,
     ray_threads: int = 1,
+    cancel: threading.Event | None = None,
 ) -> BatchSummary:
     """Write one line to `output` for each row of `source`, in order: `id` and the outcome's keys, or `id` and `error`.
 
@@ -76,6 +78,7 @@ def check_file(
         overwrite: Start again, and replace whatever `output` holds.
         ray: Check on a Ray cluster: `local`, `auto` or HOST:PORT. `checker` must be a function, for each worker.
         ray_threads: The CPUs of each of Ray's workers.
+        cancel: Set it from another thread to stop early. A later call goes on from there.
     """
     if ray is not None:
         if not callable(checker):
@@ -123,6 +126,8 @@ def check_file(
                 journal.append(line)
                 tally.add(line)
                 advance(1)
+                if cancel and cancel.is_set():
+                    break
     if _digest(sources) != job["input"]:
         changed = " or ".join(map(str, sources))
         raise InputError(f"{changed} changed while it was being checked. Run again with --overwrite.")

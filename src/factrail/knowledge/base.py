@@ -215,6 +215,16 @@ class KnowledgeBase:
             yield
 
 
+def add_copy(base: KnowledgeBase, path: Path, *, dry_run: bool = False) -> Change:
+    """For the server: add a file that will not be kept, as the source that has the file's bare name."""
+    from factrail.knowledge.reading import read_statements
+
+    # Adding nothing would remove all of the source's facts.
+    if not (statements := list(read_statements(path, "auto"))):
+        raise InputError(f"There is nothing to add: {path} holds no sentence.")
+    return base._add(statements, path.name, dry_run)
+
+
 def passages_about(base: KnowledgeBase, queries: Iterable[str]) -> list[list[Fact]]:
     """For the checker: see `searching.passages_about`. A function, because every method is a promise to users."""
     return searching.passages_about(*base._store.current(), queries)

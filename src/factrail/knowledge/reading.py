@@ -152,7 +152,7 @@ def _placed(given: object, path: Path, place: str) -> Statement:
 
 
 def _document(path: Path, is_guessed: bool) -> Iterator[Statement]:
-    content = read_document(path)
+    content = read_document(path, warn=lambda message: _log.warning("warning: %s", one_line(message)))
     if not isinstance(content, str):
         for piece in cut_record(json.dumps(content, ensure_ascii=False), MAX_DEPTH):
             context = ": ".join(filter(None, dict.fromkeys([piece.title, piece.context])))

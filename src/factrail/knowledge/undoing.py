@@ -32,7 +32,7 @@ def undo(revision: Revision, change: int | None) -> None:
     """Reverse `change`, or the last one that is in force."""
     database = revision.database
     change = _last_in_force(revision) if change is None else change
-    root, is_redo = _root_of(database, change)
+    root, is_redo = root_of(database, change)
     _require_reversible(database, change, root, is_redo)
     database.execute("UPDATE changes SET undoes = ? WHERE id = ?", (change, revision.id))
     database.execute("UPDATE changes SET is_undone = ? WHERE id = ?", (not is_redo, root))
@@ -62,7 +62,13 @@ def _last_in_force(revision: Revision) -> int:
     return int(change)
 
 
-def _root_of(database: sqlite3.Connection, change: int) -> tuple[int, bool]:
+def is_in_force(database: sqlite3.Connection, change: int) -> bool:
+    """False once `change` has been undone."""
+    root, is_redo = root_of(database, change)
+    return bool(database.execute("SELECT is_undone FROM changes WHERE id = ?", (root,)).fetchone()[0] == is_redo)
+
+
+def root_of(database: sqlite3.Connection, change: int) -> tuple[int, bool]:
     """The change that a chain of undos leads back to, and whether undoing `change` puts it in force again."""
     is_redo = False
     while undone := database.execute("SELECT undoes FROM changes WHERE id = ?", (change,)).fetchone()[0]:
@@ -71,7 +77,7 @@ def _root_of(database: sqlite3.Connection, change: int) -> tuple[int, bool]:
 
 
 def _require_reversible(database: sqlite3.Connection, change: int, root: int, is_redo: bool) -> None:
-    if database.execute("SELECT is_undone FROM changes WHERE id = ?", (root,)).fetchone()[0] != is_redo:
+    if not is_in_force(database, change):
         raise InputError(f"Change {change} cannot be undone: it has been undone already. The history shows when.")
     for query in [_MOVED_SINCE, *[_CORRECTED_SINCE] * is_redo]:
         for fact, state, later in database.execute(query, (change, root)).fetchall():

@@ -14,8 +14,11 @@ from factrail.knowledge.base import KnowledgeBase
 from factrail.models.load import DEFAULT_MODEL, load_entailer
 from factrail.server import pages, runs
 from factrail.server.api import alignscore, check, health, knowledge
+from factrail.server.audits import routes as audits
 from factrail.server.gate import Gate
 from factrail.server.metrics import Measured, Metrics
+from factrail.server.pages import checking as check_page
+from factrail.server.pages import knowledge as knowledge_page
 from factrail.server.problems import documented, explain_errors
 from factrail.server.proxy import routes as proxy
 from factrail.server.proxy.upstream import Upstream
@@ -60,7 +63,14 @@ def create_app(checker: Checker, settings: Settings, llm: Llm | None = None) -> 
         app.include_router(router, dependencies=key, responses=documented(400, 401, 403, 408, 413, 415, 422, 500, 503))
     for router in (alignscore.router, health.metrics_router):
         app.include_router(router, dependencies=key)
-    for router in (health.router, pages.router, internal.router):
+    for router in (
+        health.router,
+        pages.router,
+        internal.router,
+        check_page.router,
+        knowledge_page.router,
+        audits.router,
+    ):
         app.include_router(router)
     if settings.upstream:
         app.include_router(proxy.router)

@@ -42,6 +42,10 @@ class Job:
         is_small = (self.size if size is None else size) <= _SMALL
         return taking_turns(self._queue.cores if is_small else self._queue.long_inputs, self.abandoned)
 
+    def unpacking(self) -> AbstractContextManager[Turn]:
+        """A turn to read an uploaded file, which may hold far more than its size."""
+        return taking_turns(self._queue.long_inputs, self.abandoned)
+
     def using_knowledge(self, *, writes: bool) -> AbstractContextManager[Turn]:
         """A turn at the knowledge base."""
         return taking_turns(self._queue.kb_writes if writes else self._queue.kb_reads, self.abandoned)

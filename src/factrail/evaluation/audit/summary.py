@@ -124,6 +124,12 @@ def worst_lines(path: Path, count: int) -> list[Line]:
     )
 
 
+def group_of(line: Line, column: str) -> str:
+    """The name of the line's group in the breakdown by `column`."""
+    value = line.columns.get(column)
+    return (value is not None and as_text(value).strip()) or _NO_GROUP
+
+
 def _require_columns(by: Sequence[str], found: Sequence[str]) -> None:
     if unknown := [column for column in by if column not in found]:
         raise InputError(
@@ -139,8 +145,7 @@ def _tally(path: Path, by: Sequence[str]) -> tuple[list[Outcome], dict[str, dict
         outcomes.append(line.outcome)
         found |= dict.fromkeys(line.columns)
         for column, members in groups.items():
-            value = line.columns.get(column)
-            members[(value is not None and as_text(value).strip()) or _NO_GROUP].append(line.outcome)
+            members[group_of(line, column)].append(line.outcome)
     if not outcomes:
         raise InputError(f"{path} has no verdicts.")
     _require_columns(by, list(found))

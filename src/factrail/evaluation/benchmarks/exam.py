@@ -69,12 +69,13 @@ def open_system(plan: Plan) -> System:
         return seen | ({"solverInfo": output["solver"]} if output.get("solver") else {})
 
     name, settings = solver.name, {"solver": type(solver).__name__, **solver.settings}
+    is_remote = isinstance(solver, RemoteSolver)
     if isinstance(solver, RemoteSolver):
         settings["solver-info"] = UNKNOWN if solver.info is None else solver.info
     if settings.get(BASE_VERSION) == SAMPLE_CORPUS and not all(map(_is_the_sample, plan.files)):
         name, settings[_LACKS_CORPUS] = f"{name} with {SAMPLE_CORPUS}", True
     at_once, usage = workers or getattr(solver, "concurrency", 1), getattr(solver, "usage", dict)
-    return System(name, settings, partial(_ask, solver), at_once, usage, close, observe=observe)
+    return System(name, settings, partial(_ask, solver), at_once, usage, close, observe=observe, is_remote=is_remote)
 
 
 def _ask(solver: Solver, item: Item) -> Output:

@@ -15,6 +15,7 @@ from typing import Any
 from factrail.evaluation.figures import load_figures
 from factrail.evaluation.records import Result
 from factrail.evaluation.store import Run, RunStore
+from factrail.server.runs.labels import labels_of
 
 STATIC = Path(__file__).with_name("static")
 
@@ -27,7 +28,8 @@ def saved_page(store: RunStore, run: Run, results: Sequence[Result]) -> str:
     figures = load_figures(store, run)
     settings = figures["system"]["settings"]
     data = {
-        "run": run.to_dict() | {"files": [PurePath(file).name for file in run.definition.plan.files]},
+        "run": run.to_dict()
+        | {"files": [PurePath(file).name for file in run.definition.plan.files], "labels": labels_of(run)},
         "report": figures
         | {"data": [], "options": {}, "system": {"settings": {"threshold": settings.get("threshold")}}},
         "items": [result.to_dict() for result in results],

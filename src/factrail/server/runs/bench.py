@@ -10,6 +10,7 @@ from factrail.errors import InputError
 from factrail.evaluation.runner import Evaluation
 from factrail.evaluation.store import Run, RunStore
 from factrail.server.problems import ApiError, as_api_error
+from factrail.server.runs.labels import labels_of
 from factrail.server.runs.offers import offered_systems
 from factrail.server.runs.plans import Planner
 from factrail.server.settings import Settings
@@ -71,7 +72,7 @@ class Bench:
         return described
 
     def cancel(self, run: Run) -> None:
-        """Stop a run after the items that it is asking, and wait for that."""
+        """Stop a run after the items that it is asking, and wait for that. A solver that hangs is not waited for."""
         if job := self._jobs.get(run.id):
             job.cancel.set()
             job.thread.join()
@@ -96,7 +97,7 @@ class Bench:
         return [
             run.to_dict()
             | {"status": "running" if run.id in ours else run.status}
-            | {"can_cancel": run.id in ours, "failure": self._failures.get(run.id)}
+            | {"can_cancel": run.id in ours, "failure": self._failures.get(run.id), "labels": labels_of(run)}
             for run in read()
         ]
 

@@ -4,7 +4,7 @@ from fastapi import APIRouter
 from pydantic import Field
 
 from factrail.answering.solvers.remote import solver_info
-from factrail.errors import InputError, ModelError
+from factrail.errors import ModelError
 from factrail.evaluation.records import Plan
 from factrail.evaluation.runner import Evaluation
 from factrail.server.bodies import Body, JsonRoute
@@ -12,10 +12,11 @@ from factrail.server.problems import ApiError, documented, refusing_with
 from factrail.server.runs import shapes
 from factrail.server.runs.bench import TheBench
 from factrail.server.runs.choices import BenchmarkName
-from factrail.server.runs.data_sets import for_a_client
+from factrail.server.runs.plans import with_own_negatives
 from factrail.server.runs.shapes import AsciiJson
 from factrail.server.settings import Settings
 from factrail.server.state import TheSettings
+from factrail.server.uploads import naming_only
 
 router = APIRouter(prefix="/runs", route_class=JsonRoute, responses=documented(404, 409))
 
@@ -28,6 +29,7 @@ class NewRun(Body):
     system: str = Field(examples=["overlap"])
     num_samples: int | None = Field(None, ge=1, le=10**9, description="Ask only so many rows. The default is all.")
     seed: int = Field(0, ge=0, lt=2**32)
+    own_negatives: bool = Field(False, description="In fact-checking, use the rows' incorrect_answer if they have one.")
 
 
 @router.post("", status_code=202, response_model=shapes.Run)
@@ -35,10 +37,9 @@ def start_run(body: NewRun, bench: TheBench, settings: TheSettings) -> AsciiJson
     """Read the data and start a run, which goes on in the server. Follow it with `GET /v1/runs/{run}`."""
     plan = bench.planner.new(body.benchmark, body.data_sets, body.system, body.num_samples, body.seed)
     _require_solver(plan, settings)
-    try:
+    with naming_only(plan.files):
+        plan = with_own_negatives(plan) if body.own_negatives else plan
         return AsciiJson(bench.begin(lambda: Evaluation.start(bench.store, plan)), 202)
-    except InputError as error:
-        raise type(error)(for_a_client(str(error), plan.files)) from None
 
 
 @router.post("/{run}/resume", status_code=202, response_model=shapes.Run)

@@ -3,7 +3,7 @@
 import hashlib
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -19,13 +19,11 @@ from factrail.evaluation.syntax import generate_probes, write_probes
 from factrail.files.writing import atomic_path
 from factrail.locations import cache_folder, home_folder
 from factrail.server.runs.offers import BENCHMARKS
+from factrail.server.uploads import for_a_client, require_upload
 
 Origin = Literal["bundled", "public", "questions", "uploaded"]
 
 _ROWS = re.compile(r"[^.].*\.(?:jsonl?|ndjson|csv|tsv|txt|xlsx|parquet)(?:\.gz)?", re.IGNORECASE)
-_NOT_IN_A_NAME = re.compile(r'[\x00-\x1f/\\:*?"<>|]')
-_COLUMN_ADVICE = re.compile(r"(?:Name one|Choose) with --column (\w+)=.*")
-_LONGEST_NAME_BYTES = 150
 _PROBES = 600
 
 
@@ -61,24 +59,16 @@ def ready_path(data_set: DataSet) -> Path:
 
 def store_upload(benchmark: str, name: str, content: bytes) -> DataSet:
     """Keep a file under its own name, in a folder named for its content, so that it never replaces another."""
-    if not _ROWS.fullmatch(name) or _NOT_IN_A_NAME.search(name) or len(name.encode()) > _LONGEST_NAME_BYTES:
+    require_upload(name, content)
+    if not _ROWS.fullmatch(name):
         raise InputError(
-            f"The file needs a plain name of up to {_LONGEST_NAME_BYTES} bytes, with no folder, that ends in .json, "
-            ".jsonl, .csv, .tsv, .txt, .xlsx or .parquet, and perhaps .gz after that."
+            "The file needs a plain name that ends in .json, .jsonl, .csv, .tsv, .txt, .xlsx or .parquet, "
+            "and perhaps .gz after that."
         )
-    if not content:
-        raise InputError(f"{name} is empty.")
     path = _uploads(benchmark) / _id(name.encode() + content) / name
     with atomic_path(path) as draft:
         draft.write_bytes(content)
     return _uploaded(path)
-
-
-def for_a_client(message: str, files: Iterable[str]) -> str:
-    """What is wrong with `files`, for someone who knows them by their names alone, and has no command line."""
-    for file in files:
-        message = message.replace(file, Path(file).name)
-    return _COLUMN_ADVICE.sub(r'Head one column "\1".', message)
 
 
 def _bundled(benchmark: str) -> Iterator[DataSet]:

@@ -2,12 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
 from factrail.errors import InputError
 from factrail.evaluation.records import Plan
 from factrail.evaluation.store import Run
+from factrail.files.fields import ANSWER, INCORRECT_ANSWER
+from factrail.files.rows import read_rows
 from factrail.server.runs.data_sets import data_sets, ready_path
 from factrail.server.runs.offers import BENCHMARKS, REMOTE, SystemOffer
 
@@ -51,6 +54,15 @@ class Planner:
         if plan.output or not set(plan.files) <= offered.keys():
             raise _not_here(run, "uses a file that this server does not offer")
         return replace(plan, files=[str(ready_path(offered[file])) for file in plan.files], system=system.options)
+
+
+def with_own_negatives(plan: Plan) -> Plan:
+    """`plan`, with the negatives of its files in place of new ones, if it checks facts and they have any."""
+    if plan.benchmark != "fact-checking":
+        return plan
+    rows = (row for file in plan.files for row in read_rows(file, [ANSWER, INCORRECT_ANSWER]))
+    has_own = any(row.values[INCORRECT_ANSWER.name] for row in islice(rows, plan.num_samples))
+    return replace(plan, options={"create_negatives": False}) if has_own else plan
 
 
 def _system_id(plan: Plan) -> str:

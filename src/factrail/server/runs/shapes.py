@@ -50,12 +50,16 @@ class Benchmarks(TypedDict):
 
 
 class Run(TypedDict):
-    """`n` items of `total` are done. `failure` says why this server broke off the run, if it did."""
+    """`n` items of `total` are done. `failure` says why this server broke off the run, if it did.
+
+    `labels` are for people: its threshold, corpus, sample, seed and options, in words.
+    """
 
     run: str
     benchmark: str
     system: str
     files: list[str]
+    labels: list[str]
     started: str
     status: Status
     total: int

@@ -1,5 +1,7 @@
 // The shell: draws the page that the address names.
 
+import { auditsPage } from "./audit/page.js";
+import { auditPage } from "./audit/view.js";
 import { checkPage } from "./check/page.js";
 import { evaluatePage } from "./evaluate/page.js";
 import { examsPage } from "./exams/page.js";
@@ -14,19 +16,21 @@ import { empty } from "./shared/states.js";
 const main = document.querySelector("main");
 let visit = new AbortController();
 
-function pageAt([section = "check", ...runs], signal) {
-  if (section === "check") return checkPage();
+function pageAt([section = "check", ...ids], signal) {
+  if (section === "check") return checkPage(signal);
+  if (section === "audit") return ids.length === 0 ? auditsPage(signal) : auditPage(ids[0], signal);
   if (section === "evaluate") return evaluatePage(signal);
   if (section === "exams") return examsPage(signal);
-  if (section === "knowledge") return knowledgePage();
-  if (section === "runs" && runs.length === 0) return historyPage(signal);
-  if (section === "runs" && runs.length === 1) return runPage(runs[0], signal);
-  if (section === "runs" && runs.length === 2) return comparePage(...runs);
+  if (section === "knowledge") return knowledgePage(signal);
+  if (section === "runs" && ids.length === 0) return historyPage(signal);
+  if (section === "runs" && ids.length === 1) return runPage(ids[0], signal);
+  if (section === "runs" && ids.length === 2) return comparePage(...ids);
   return empty("There is no such page", h("a", { href: "#/check" }, "Check an answer"));
 }
 
 function draw() {
   visit.abort();
+  document.querySelector("dialog")?.close();
   visit = new AbortController();
   const { path } = currentAddress();
   document.title = "factrail";

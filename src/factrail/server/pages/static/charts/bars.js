@@ -2,9 +2,9 @@
 
 import { button, card, select } from "../shared/controls.js";
 import { fill, h, svg } from "../shared/dom.js";
-import { count, percent, plural, points, title } from "../shared/format.js";
+import { count, percent, plural, points, roughly, title } from "../shared/format.js";
 
-const [MOST_BARS, FIRST_BARS] = [10, 6];
+const [MOST_BARS, FIRST_BARS, FEW] = [10, 6, 10];
 
 export const along = (share) => `${share * 100}%`;
 
@@ -35,27 +35,39 @@ export function groupName(by, name) {
   return h("span", { class: "name" }, isCount ? plural(Number(name), by.slice(0, -1)) : name);
 }
 
+/** A rate over fewer items than this has an interval that spans much of the scale. */
+export const isTooFew = (n) => n < FEW;
+
+export function tooFewNote(sizes) {
+  return sizes.some(isTooFew) && h("small", {}, `A figure marked ~ rests on fewer than ${FEW} items, and says little.`);
+}
+
+/** A group's bar. `estimate` is missing if the group has no item that the metric reads. */
+export function groupLine(by, name, estimate, onclick) {
+  const about = estimate && `95% interval ${points(estimate.low)}–${points(estimate.high)}`;
+  const isFew = isTooFew(estimate?.n);
+  return h(
+    "button",
+    { type: "button", class: `line${isFew ? " few" : ""}`, title: about, onclick },
+    groupName(by, name),
+    estimate ? bar(estimate) : h("span"),
+    h("strong", {}, isFew ? roughly(estimate.value) : percent(estimate?.value ?? null)),
+    h("small", {}, estimate ? `of ${count(estimate.n)}` : "none"),
+  );
+}
+
 export function breakdownChart(by, groups, onChoose) {
   const entries = Object.entries(groups).sort(([one], [other]) => one.localeCompare(other, "en", { numeric: true }));
   const isLong = entries.length > MOST_BARS;
   if (isLong) entries.sort(([, one], [, other]) => one.metrics.accuracy.value - other.metrics.accuracy.value);
   const metrics = [...new Set(entries.flatMap(([, group]) => Object.keys(group.metrics)))];
-  const chart = h("div");
+  const chart = h("div", { class: "stack tight" });
 
-  function line(name, { n, metrics: figures }, metric) {
-    const estimate = figures[metric];
-    const about = estimate && `95% interval ${points(estimate.low)}–${points(estimate.high)}. Show its failing items.`;
-    return h(
-      "button",
-      { type: "button", class: "line", title: about, onclick: () => onChoose(by, name) },
-      groupName(by, name),
-      estimate ? bar(estimate) : h("span"),
-      h("strong", {}, percent(estimate?.value ?? null)),
-      h("small", {}, `of ${count(estimate?.n ?? n)}`),
-    );
+  function draw(metric) {
+    const lines = entries.map(([name, group]) => groupLine(by, name, group.metrics[metric], () => onChoose(by, name, metric)));
+    return fill(chart, someRows(lines), tooFewNote(entries.map(([, group]) => group.metrics[metric]?.n)));
   }
 
-  const draw = (metric) => fill(chart, someRows(entries.map(([name, group]) => line(name, group, metric))));
   const choices = metrics.map((name) => [name, title(name)]);
   const aside = metrics.length > 1 && select(`Metric by ${by}`, choices, "accuracy", draw);
   return card({ heading: `By ${by}${isLong ? ", least accurate first" : ""}`, aside }, draw("accuracy"));

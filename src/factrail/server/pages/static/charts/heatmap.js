@@ -2,7 +2,8 @@
 
 import { card } from "../shared/controls.js";
 import { h } from "../shared/dom.js";
-import { percent, plural } from "../shared/format.js";
+import { count, percent, plural, roughly } from "../shared/format.js";
+import { isTooFew, tooFewNote } from "./bars.js";
 
 const HEURISTICS = { l: "Lexical overlap", s: "Subsequence", c: "Constituent" };
 const LABELS = { e: "Entailed: the heuristic is right", n: "Not entailed: the heuristic is wrong" };
@@ -14,12 +15,13 @@ export function heatMap(subcases, onChoose) {
     const { value } = metrics.accuracy;
     const attributes = {
       type: "button",
-      class: `cell ${value < 0.5 ? "low" : "high"}`,
+      class: `cell ${isTooFew(n) ? "few" : value < 0.5 ? "low" : "high"}`,
       style: { "--heat": Math.abs(value - 0.5) * 2 },
       title: `${name}, ${plural(n, "item")}. Show its failing items.`,
       onclick: () => onChoose("subcase", name),
     };
-    return h("button", attributes, h("strong", {}, percent(value)), h("span", {}, name.slice(3).replaceAll("_", " ")));
+    const figure = h("strong", {}, isTooFew(n) ? roughly(value) : percent(value), h("span", {}, ` of ${count(n)}`));
+    return h("button", attributes, figure, h("span", {}, name.slice(3).replaceAll("_", " ")));
   }
 
   function line(prefix, heuristic) {
@@ -32,5 +34,5 @@ export function heatMap(subcases, onChoose) {
     return lines.some(Boolean) && h("div", { class: "heat" }, h("h3", {}, meaning), lines);
   });
   const legend = h("span", { class: "legend", "aria-hidden": true }, "0%", h("span", { class: "ramp" }), "100%");
-  return card({ heading: "Accuracy by subcase", aside: legend, kind: "wide" }, blocks);
+  return card({ heading: "Accuracy by subcase", aside: legend, kind: "wide" }, blocks, tooFewNote(Object.values(subcases).map(({ n }) => n)));
 }

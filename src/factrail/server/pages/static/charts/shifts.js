@@ -2,28 +2,28 @@
 
 import { card } from "../shared/controls.js";
 import { h, svg } from "../shared/dom.js";
-import { points, signedPoints } from "../shared/format.js";
-import { along, groupName, someRows } from "./bars.js";
+import { count, points, signedPoints } from "../shared/format.js";
+import { along, groupName, isTooFew, someRows, tooFewNote } from "./bars.js";
 
 export function shiftChart(by, groups, onChoose) {
   const size = ({ first, second }) => Math.abs(second - first);
   const entries = Object.entries(groups).sort(([, one], [, other]) => size(other) - size(one));
-  const line = ([name, { first, second }]) =>
+  const line = ([name, { n, first, second }]) =>
     h(
       "button",
       {
         type: "button",
-        class: "line",
+        class: `line${isTooFew(n) ? " few" : ""}`,
         title: "Show its changed items.",
         onclick: () => onChoose(by, name, second < first),
       },
       groupName(by, name),
       shift(first, second),
-      h("strong", {}, signedPoints(second - first)),
-      h("small", {}, `${points(first)} → ${points(second)}`),
+      h("strong", {}, isTooFew(n) && "~", signedPoints(second - first)),
+      h("small", {}, `${points(first)} → ${points(second)}, of ${count(n)}`),
     );
   const legend = h("span", { class: "legend" }, "○ first  ● second");
-  return card({ heading: `By ${by}, largest change first`, aside: legend }, someRows(entries.map(line)));
+  return card({ heading: `By ${by}, largest change first`, aside: legend }, someRows(entries.map(line)), tooFewNote(entries.map(([, { n }]) => n)));
 }
 
 function shift(first, second) {

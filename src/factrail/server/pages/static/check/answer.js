@@ -1,47 +1,77 @@
 // An answer with its claims marked by status, and their wrong words highlighted.
 
+import { button } from "../shared/controls.js";
 import { h } from "../shared/dom.js";
 import { badge, toneOf } from "../shared/icons.js";
 import { marker } from "../shared/marks.js";
 
-/** With `onChoose`, each claim is a button, and the one at `chosen` is pressed. */
-export function markedAnswer(answer, claims, chosen, onChoose) {
-  const part = marker(
-    answer,
-    claims.flatMap((claim) => claim.flags),
-    "wrong",
-  );
-  const parts = [];
-  let at = 0;
+// No tag of the answer's can load or lead anywhere, or join the page's own headings.
+const TAGS = new Set("p ul ol li blockquote pre code strong em s br hr table thead tbody tr th td small".split(" "));
+
+/**
+ * `tree` is the answer's Markdown, as the server gives it. Without one the answer is plain text.
+ * With `onChoose`, each claim can be chosen, and the one at `chosen` is pressed.
+ */
+export function markedAnswer({ answer, claims, tree }, chosen, onChoose) {
+  const part = marker(answer, claims.flatMap((claim) => claim.flags), "wrong");
+  const nodes = tree ?? [{ tag: "p", children: [{ start: 0, end: Array.from(answer).length }] }];
+  const lastWords = new Map();
+
+  function words(place, start, end) {
+    const kind = `words ${toneOf(claims[place].status)}${place === chosen ? " chosen" : ""}`;
+    const element = h("span", { class: kind, ...(onChoose && { onclick: () => onChoose(place) }) }, part(start, end));
+    lastWords.set(place, element);
+    return element;
+  }
+
+  function text({ start: at, end }) {
+    const parts = [];
+    claims.forEach((claim, place) => {
+      const [from, to] = [Math.max(claim.start, at), Math.min(claim.end, end)];
+      if (from >= to) return;
+      parts.push(part(at, from), words(place, from, to));
+      at = to;
+    });
+    return [parts, part(at, end)];
+  }
+
+  function draw(node) {
+    if (!node.tag) return text(node);
+    const children = node.children.map(draw);
+    if (node.tag === "table") return h("div", { class: "scroller", tabindex: 0 }, h("table", {}, children));
+    if (TAGS.has(node.tag)) return h(node.tag, { value: node.number, dir: node.tag === "p" && "auto" }, children);
+    return node.tag === "a" ? h("span", { class: "label" }, children) : h("p", { class: "title" }, children);
+  }
+
+  const element = h("div", { class: `answer${onChoose ? " choosable" : ""}` }, nodes.map(draw));
   claims.forEach((claim, place) => {
-    const [start, end] = [Math.max(claim.start, at), Math.max(claim.end, at)];
-    const behaviour = onChoose && asButton(place, place === chosen, onChoose);
-    const words = h("span", { class: "words" }, part(start, end));
-    const attributes = { class: `claim ${toneOf(claim.status)}`, ...behaviour };
-    parts.push(part(at, start), h("span", attributes, words, h("span", { class: "tail" }, " ", badge(claim.status))));
-    at = end;
+    const attributes = {
+      "aria-pressed": String(place === chosen),
+      "aria-label": `${badge(claim.status).textContent}: ${claim.text}`,
+      "data-key": `claim ${place}`,
+    };
+    const status = onChoose ? button(badge(claim.status), () => onChoose(place), attributes) : badge(claim.status);
+    const tail = h("span", { class: "claim" }, status);
+    const last = lastWords.get(place);
+    if (last) (last.closest("small") ?? last).after(tail);
+    else element.append(tail);
   });
-  return h("p", { class: "text answer", dir: "auto" }, parts, part(at));
+  return element;
+}
+
+/** A claim as it reads once its Markdown is rendered. */
+export function plainText({ answer, tree }, claim) {
+  const letters = Array.from(answer);
+  const isInline = (tag) => ["strong", "em", "s", "code", "a"].includes(tag);
+  const read = ({ tag, children, start, end }) =>
+    tag
+      ? (isInline(tag) ? "" : " ") + children.map(read).join("")
+      : letters.slice(Math.max(start, claim.start), Math.min(end, claim.end)).join("");
+  return tree.map(read).join("").replace(/\s+/g, " ").trim() || claim.text;
 }
 
 /** Why each of a claim's flagged stretches is wrong. */
 export function reasons({ flags, status }) {
   const reason = (flag) => h("li", {}, h("mark", { class: "wrong" }, flag.text), " ", flag.reason);
   return flags.length > 0 && h("ul", { class: `reasons ${toneOf(status)}` }, flags.map(reason));
-}
-
-// A real button cannot break across lines.
-function asButton(place, isPressed, onChoose) {
-  return {
-    role: "button",
-    tabindex: 0,
-    "aria-pressed": String(isPressed),
-    "data-key": `claim ${place}`,
-    onclick: () => onChoose(place),
-    onkeydown(event) {
-      if (event.key !== "Enter" && event.key !== " ") return;
-      event.preventDefault();
-      onChoose(place);
-    },
-  };
 }

@@ -2,12 +2,14 @@
 
 import { currentRun } from "../runs/current.js";
 import { api } from "../shared/api.js";
-import { card, field, option, options, pageHeading, row, submit } from "../shared/controls.js";
+import { card, field, option, options, pageHeading, row, submit, tick } from "../shared/controls.js";
 import { fill, h } from "../shared/dom.js";
+import { draft, kept } from "../shared/drafts.js";
 import { action, empty, loaded } from "../shared/states.js";
+import { forBrowser } from "../shared/wording.js";
 import { removeButton, uploadButton } from "./upload.js";
 
-const getBenchmarks = async () => (await api.get("benchmarks")).benchmarks;
+const getBenchmarks = async (signal) => (await api.get("benchmarks", {}, signal)).benchmarks;
 
 export function evaluatePage(signal) {
   const placeholder = empty("Nothing is running", "The score and the items appear here as they come in.");
@@ -21,64 +23,65 @@ export function evaluatePage(signal) {
 
 function planForm(benchmarks, start) {
   const [messages, data, systems] = [h("div"), h("div", { class: "stack tight" }), h("div")];
-  const sample = h("input", { type: "number", name: "num_samples", min: 1, max: 1e9, placeholder: "All" });
+  const sample = kept("sample", h("input", { type: "number", min: 1, max: 1e9, placeholder: "All" }));
+  const seed = kept("seed", h("input", { type: "number", min: 0, max: 2 ** 32 - 1, placeholder: "0" }));
+  const ownNegatives = kept("own negatives", h("input", { type: "checkbox", checked: true }));
+  const chosen = draft("benchmark", benchmarks[0].name);
+  const choicesFor = (name) => draft(`choices for ${name}`, {});
 
-  function drawData(benchmark, chosen = benchmark.data_sets.find((each) => !each.problem)) {
-    async function refresh(added) {
-      benchmarks = await getBenchmarks();
-      drawData(
-        benchmarks.find(({ name }) => name === benchmark.name),
-        added,
-      );
-    }
-    const choice = (dataSet) => {
-      const input = { type: "checkbox", name: "data_sets", value: dataSet.id, disabled: Boolean(dataSet.problem) };
-      const about = [
-        dataSet.problem ?? dataSet.description,
-        " ",
-        removeButton(benchmark.name, dataSet, messages, refresh),
-      ];
-      return option({ ...input, checked: dataSet.id === chosen?.id }, dataSet.name, about);
-    };
-    const upload = row(uploadButton(benchmark.name, messages, refresh));
-    const none = benchmark.data_sets.length === 0 && h("p", { class: "quiet" }, "None yet. Upload your own.");
-    fill(data, options("Data", benchmark.data_sets.map(choice), none), upload, h("small", {}, benchmark.data_format));
+  async function refresh(added, name) {
+    benchmarks = await getBenchmarks();
+    if (added) choicesFor(name).value = { ...choicesFor(name).value, dataSets: [added.id] };
+    draw();
   }
 
-  function choose(name) {
-    const benchmark = benchmarks.find((each) => each.name === name);
-    const choice = ({ id, name, description }, place) =>
-      option({ name: "system", value: id, checked: !place }, name, description);
-    drawData(benchmark);
-    fill(systems, options("System", benchmark.systems.map(choice)));
-    fill(messages);
+  const upload = uploadButton(() => chosen.value, messages, refresh);
+
+  function draw() {
+    const benchmark = benchmarks.find(({ name }) => name === chosen.value);
+    const usable = benchmark.data_sets.filter((each) => !each.problem).map(({ id }) => id);
+    const { dataSets = usable.slice(0, 1), system = benchmark.systems[0].id } = choicesFor(benchmark.name).value;
+    const dataChoice = (dataSet) => {
+      const { id, problem } = dataSet;
+      const input = { type: "checkbox", name: "data_sets", value: id, disabled: Boolean(problem) };
+      const about = [problem ? forBrowser(problem) : dataSet.description, " ", removeButton(benchmark.name, dataSet, messages, refresh)];
+      return option({ ...input, checked: !problem && dataSets.includes(id) }, dataSet.name, about);
+    };
+    const systemChoice = ({ id, name, description }) => option({ name: "system", value: id, checked: id === system }, name, description);
+    const none = benchmark.data_sets.length === 0 && h("p", { class: "quiet" }, "None yet. Upload your own.");
+    const negatives = benchmark.name === "fact-checking" && tick("Use a file's own wrong answers, if it has any", ownNegatives);
+    fill(data, options("Data", benchmark.data_sets.map(dataChoice), none), row(upload), h("small", {}, benchmark.data_format), negatives);
+    fill(systems, options("System", benchmark.systems.map(systemChoice)));
+  }
+
+  function onchange({ target }) {
+    const values = new FormData(target.form);
+    if (target.name === "benchmark") {
+      chosen.value = target.value;
+      fill(messages);
+      draw();
+    } else if (target.name)
+      choicesFor(chosen.value).value = { dataSets: values.getAll("data_sets"), system: values.get("system") };
   }
 
   const onsubmit = action(messages, ({ target }) => {
     const values = new FormData(target);
     if (!values.has("data_sets")) throw new Error("Tick a data set, or upload one.");
-    const [benchmark, system] = [values.get("benchmark"), values.get("system")];
     return start({
-      benchmark,
-      system,
+      benchmark: chosen.value,
+      system: values.get("system"),
       data_sets: values.getAll("data_sets"),
       num_samples: sample.valueAsNumber || null,
+      seed: seed.valueAsNumber || 0,
+      own_negatives: ownNegatives.checked,
     });
   });
 
-  choose(benchmarks[0].name);
-  const kinds = benchmarks.map(({ name, title, description }, place) =>
-    option({ name: "benchmark", value: name, checked: !place, onchange: () => choose(name) }, title, description),
+  draw();
+  const kinds = benchmarks.map(({ name, title, description }) =>
+    option({ name: "benchmark", value: name, checked: name === chosen.value }, title, description),
   );
-  const last = h(
-    "div",
-    { class: "stack" },
-    systems,
-    h("div", { class: "row end" }, field("Rows to ask", sample), submit("Start")),
-  );
-  return h(
-    "form",
-    { onsubmit },
-    card({}, h("div", { class: "plan" }, options("Benchmark", kinds), data, last), messages),
-  );
+  const numbers = h("div", { class: "row end" }, field("Rows to ask", sample), field("Seed", seed), submit("Start"));
+  const plan = h("div", { class: "plan" }, options("Benchmark", kinds), data, h("div", { class: "stack" }, systems, numbers));
+  return h("form", { onsubmit, onchange }, upload.takesDropsOn(card({}, plan, messages)));
 }

@@ -2,26 +2,21 @@
 
 import { api } from "../shared/api.js";
 import { button } from "../shared/controls.js";
-import { h } from "../shared/dom.js";
+import { dialog } from "../shared/dialog.js";
+import { fileButton } from "../shared/files.js";
 import { action } from "../shared/states.js";
 
-/** `onDone` gets the new data set. */
+/** `benchmark()` names the benchmark. `onDone` gets the new data set, and that name. */
 export function uploadButton(benchmark, messages, onDone) {
-  const send = action(messages, async () => {
-    const [file] = input.files;
-    try {
-      if (file) await onDone(await api.upload(`benchmarks/${benchmark}/uploads`, file));
-    } finally {
-      input.value = "";
-    }
+  return fileButton("Upload a file", messages, async (file) => {
+    const name = benchmark();
+    await onDone(await api.upload(`benchmarks/${name}/uploads`, file), name);
   });
-  const input = h("input", { type: "file", class: "unseen", "data-key": "upload", onchange: send });
-  return h("label", { class: "button" }, "Upload a file", input);
 }
 
 export function removeButton(benchmark, dataSet, messages, onDone) {
   const remove = action(messages, async () => {
-    if (!confirm(`Remove ${dataSet.name} from the server? Its runs stay, but cannot be resumed.`)) return;
+    if (!(await dialog(`Remove ${dataSet.name} from the server?`, "Remove", "Its runs stay, but cannot be resumed."))) return;
     await api.delete(`benchmarks/${benchmark}/uploads/${dataSet.id}`);
     await onDone();
   });

@@ -5,11 +5,13 @@ import { currentRun } from "../runs/current.js";
 import { api, internal } from "../shared/api.js";
 import { button, card, option, pageHeading } from "../shared/controls.js";
 import { fill, h } from "../shared/dom.js";
+import { draft } from "../shared/drafts.js";
 import { badge } from "../shared/icons.js";
 import { action, empty, loaded, poll } from "../shared/states.js";
+import { forBrowser } from "../shared/wording.js";
 
 const REMOTE = "remote";
-const getExam = async () => (await api.get("benchmarks")).benchmarks.find(({ name }) => name === "exam");
+const getExam = async (signal) => (await api.get("benchmarks", {}, signal)).benchmarks.find(({ name }) => name === "exam");
 
 export function examsPage(signal) {
   const placeholder = empty("No exam is being taken", "Choose a solver, and run a question set.");
@@ -21,7 +23,7 @@ export function examsPage(signal) {
     const run = ({ id }) =>
       current.start({ benchmark: "exam", data_sets: [id], system: new FormData(solvers).get("solver") });
     const sets = questionSets(exam, messages, signal, run);
-    return [h("div", { class: "pair" }, card({ heading: "Solver" }, solvers), sets), messages];
+    return h("div", { class: "pair" }, card({ heading: "Solver" }, solvers), sets);
   }
 
   return [
@@ -33,23 +35,23 @@ export function examsPage(signal) {
 
 function solverForm(systems, signal) {
   const status = h("span", { class: "solver", role: "status" }, badge("running", "Asking"));
-  const choice = ({ id, name, description }, place) =>
-    option({ name: "solver", value: id, checked: !place }, name, id === REMOTE ? status : description);
+  const chosen = draft("solver", null);
+  const choice = ({ id, name, description }) =>
+    option({ name: "solver", value: id, checked: id === (chosen.value ?? systems[0].id) }, name, id === REMOTE ? status : description);
   const form = h("form", { class: "options", role: "radiogroup", "aria-label": "Solver" }, systems.map(choice));
-  let [isTouched, shown] = [false];
-  form.addEventListener("change", () => (isTouched = true));
+  let shown;
+  form.addEventListener("change", ({ target }) => (chosen.value = target.value));
 
-  async function look() {
-    const { name, problem } = await internal.get("solver").catch((error) => ({ name: null, problem: error.message }));
+  async function look(timeout) {
+    const { name } = await internal.get("solver", {}, timeout).catch(() => ({ name: null }));
     if (name === shown) return;
     shown = name;
-    const advice = ["Start one with ", h("code", {}, "factrail solver serve NAME"), "."];
-    status.title = problem ?? "";
+    const advice = "Start a solver at that address, or choose another here.";
     fill(
       status,
       name === null ? [badge("interrupted", "No answer"), " ", advice] : [badge("right", "Connected"), " ", name],
     );
-    if (name !== null && !isTouched) form.elements.solver.value = REMOTE;
+    if (name !== null && !chosen.value) form.elements.solver.value = REMOTE;
   }
 
   look().then(() => poll(2000, signal, h("div"), look));
@@ -62,7 +64,7 @@ function questionSets(exam, messages, signal, run) {
 
   function line(dataSet) {
     const { id, name, description, problem } = dataSet;
-    const about = [problem ? [badge("error", "Unreadable"), " ", problem] : description, " "];
+    const about = [problem ? [badge("error", "Unreadable"), " ", forBrowser(problem)] : description, " "];
     const start = button(
       "Run",
       action(messages, () => run(dataSet)),
@@ -84,14 +86,9 @@ function questionSets(exam, messages, signal, run) {
   }
 
   const refresh = async () => draw(await getExam());
+  const upload = uploadButton(() => "exam", messages, refresh);
   draw(exam);
-  poll(2000, signal, messages, refresh);
-  const advice = h(
-    "small",
-    {},
-    "Files in the folder of ",
-    h("code", {}, "--questions"),
-    " appear here as you add them.",
-  );
-  return card({ heading: "Question sets", aside: uploadButton("exam", messages, refresh) }, list, advice);
+  poll(2000, signal, messages, async (timeout) => draw(await getExam(timeout)));
+  const advice = h("small", {}, `Upload or drop your own: ${exam.data_format}`);
+  return upload.takesDropsOn(card({ heading: "Question sets", aside: upload }, list, messages, advice));
 }

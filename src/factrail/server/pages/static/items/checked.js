@@ -24,7 +24,7 @@ export const checked = {
       inputs.question && part("Question", h("p", { class: "text" }, questionText(inputs.question))),
       part(
         "Answer",
-        claims.length > 0 ? markedAnswer(inputs.answer, claims) : withSpans(output.spans ?? []),
+        claims.length > 0 ? markedAnswer({ answer: inputs.answer, claims }) : withSpans(output.spans ?? []),
         claims.map(reasons),
       ),
       expected.spans?.length > 0 && part("Labelled as wrong", withSpans(expected.spans)),

@@ -3,7 +3,7 @@
 import { h } from "../shared/dom.js";
 import { duration } from "../shared/format.js";
 import { badge } from "../shared/icons.js";
-import { failure } from "../shared/states.js";
+import { caution, failure } from "../shared/states.js";
 import { checked, entailed } from "./checked.js";
 import { edited } from "./edited.js";
 import { part } from "./part.js";
@@ -34,8 +34,9 @@ export function itemRow(benchmark, item, earlier) {
     h("span", { class: "gist", dir: "auto" }, kind.text(item)),
     h("small", {}, `${kind.expected(item)} · ${replies}`),
   );
+  const unparsed = item.output.unparsed && caution(`The reply names no one choice. ${item.output.unparsed}`);
   const body = () =>
-    h("div", { class: "stack" }, item.error && failure({ message: item.error }), kind.details(item), footnote(item));
+    h("div", { class: "stack" }, item.error && failure({ message: item.error }), unparsed, kind.details(item), footnote(item));
   const row = h("details", { class: "item", ontoggle: () => row.children.length === 1 && row.append(body()) }, summary);
   return row;
 }

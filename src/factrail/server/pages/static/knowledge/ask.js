@@ -4,29 +4,44 @@ import { api } from "../shared/api.js";
 import { chain } from "../shared/chain.js";
 import { card, submit } from "../shared/controls.js";
 import { h } from "../shared/dom.js";
+import { kept } from "../shared/drafts.js";
 import { region } from "../shared/states.js";
 import { placeOf } from "./place.js";
 
-/** The card, with `refresh()` to ask the last question again and `suggest(question)` to ask a new one. */
+/** The card, with `refresh()` to ask the last question again and `suggest(question)` to fill in an empty box. */
 export function askCard() {
-  const placeholder = "Start from a name, as in: Where does the CEO of Tessel Freight live?";
-  const input = h("input", { type: "text", required: true, "aria-label": "Question", placeholder, dir: "auto" });
-  const result = region({ class: "stack tight", "aria-live": "polite" });
-  let question;
+  const placeholder = "Such as: Where does the CEO of Tessel Freight live?";
+  const attributes = { type: "text", required: true, pattern: ".*\\S.*", "aria-label": "Question", placeholder, dir: "auto" };
+  const input = kept("question", h("input", attributes));
+  const result = region({ "aria-live": "polite" });
+  let [question, isAnswered] = [null, false];
 
-  function onsubmit(event) {
-    event.preventDefault();
-    element.suggest(input.value);
+  function oninput() {
+    result.outdate(isAnswered && input.value !== question && `This answers the earlier question: ${question}`);
   }
 
-  const element = card({ heading: "Ask" }, h("form", { class: "search", onsubmit }, input, submit("Ask")), result);
-  element.refresh = () =>
-    question && result.load("Following the facts", () => api.post("ask", { question }), answerView);
-  element.suggest = (text) => {
-    question = input.value = text;
-    element.refresh();
-  };
-  return element;
+  async function load() {
+    isAnswered = false;
+    isAnswered = await result.load("Following the facts", (signal) => api.post("ask", { question }, signal), answerView, ask);
+    oninput();
+  }
+
+  function ask(event) {
+    event?.preventDefault();
+    if (result.ariaBusy && question === input.value) return;
+    question = input.value;
+    load();
+  }
+
+  const form = h("form", { class: "search", onsubmit: ask, oninput }, input, submit("Ask"));
+  return Object.assign(card({ heading: "Ask" }, form, result), {
+    refresh: () => question && load(),
+    suggest(text) {
+      if (input.value.trim()) return;
+      input.write(text);
+      ask();
+    },
+  });
 }
 
 function answerView({ answer, hops, missing, others }) {

@@ -1,117 +1,159 @@
-// The current facts, or those that a search finds, each of which can be corrected or retracted.
+// The current facts, each of which can be corrected or retracted. A changed one keeps its place on the page.
 
-import { api } from "../shared/api.js";
-import { button, card, row, submit } from "../shared/controls.js";
-import { fill, h } from "../shared/dom.js";
-import { plural } from "../shared/format.js";
+import { api, internal } from "../shared/api.js";
+import { button, card, pager, row, submit } from "../shared/controls.js";
+import { dialog } from "../shared/dialog.js";
+import { fill, h, reveal } from "../shared/dom.js";
+import { draft } from "../shared/drafts.js";
+import { count, plural } from "../shared/format.js";
 import { badge } from "../shared/icons.js";
-import { action, empty, region } from "../shared/states.js";
-import { placeOf } from "./place.js";
+import { action, caution, empty, region } from "../shared/states.js";
+import { difference, remarks } from "./changes.js";
+import { aboutFact } from "./place.js";
 import { SAMPLE } from "./sample.js";
+import { searchForm } from "./search.js";
 
-const PAGE_SIZE = 20;
+const PAGE_SIZE = 15;
 
-/** The card, with `refresh()`. */
-export function factsCard({ onChange, onHistory, onSample }) {
-  const [messages, list, size] = [h("div"), region({ tabindex: -1 }), h("span", { class: "quiet" })];
-  const input = h("input", { type: "search", "aria-label": "Search the facts", placeholder: "Search the facts" });
-  let query = "";
-  let starts = [0];
+/** The card, with `refresh()` and `showSource(name)`. */
+export function factsCard(write, onHistory, onSample) {
+  const [messages, list, aside] = [h("div"), region({ tabindex: -1 }), row()];
+  const form = searchForm("Search the facts", () => refresh(0));
+  // Each correction that is open, by its fact's id: the `fact`, and the `text` so far.
+  const open = draft("corrections", {});
+  // An entry has a `fact`, and perhaps the `change` that it came or went by since the page was loaded.
+  let [offset, source, page, entries] = [0, null, null, []];
 
-  function changed() {
-    // The control that had the focus is about to go.
-    list.focus({ preventScroll: true });
-    onChange();
+  function refresh(to = offset) {
+    const query = { words: form.input.value, source, offset: (offset = to), limit: PAGE_SIZE };
+    async function get(signal) {
+      const found = await internal.get("kb/facts", query, signal);
+      if (found.facts.length > 0 || query.offset === 0) return found;
+      query.offset = offset = Math.max(0, Math.ceil(found.total / PAGE_SIZE) - 1) * PAGE_SIZE;
+      return internal.get("kb/facts", query, signal);
+    }
+    list.load("Loading the facts", get, (found) => {
+      [page, entries] = [{ ...found, isNarrowed: Boolean(query.words.trim() || source) }, found.facts.map((fact) => ({ fact }))];
+      return draw();
+    });
   }
 
-  const lines = (facts) =>
-    h(
-      "ul",
-      { class: "lines facts" },
-      facts.map((fact) => factLine(fact, changed, onHistory)),
+  function draw() {
+    const chip = source && button(`${source} ×`, () => showSource(null), { class: "chip on", "aria-label": "Show every source" });
+    fill(aside, chip, h("span", { class: "quiet" }, plural(page.total, "fact")));
+    const elsewhere = Object.values(open.value).filter(({ fact }) => !entries.some((each) => each.fact.id === fact.id && !each.isGone));
+    const lines = [...elsewhere.map(({ fact }) => ({ fact, isElsewhere: true })), ...entries].map(line);
+    const isListed = (entry) => !entry.change;
+    const move = (to) => refresh(to > offset ? offset + entries.filter(isListed).length : to);
+    const sample = button("add a small sample", addSample, { class: "link" });
+    const nothing = page.isNarrowed
+      ? empty("No fact matches", "Try other words, or a part of a name.")
+      : empty("The base is empty", "Add facts or documents of your own, or ", sample, ".");
+    return [
+      page.is_similar && page.total > 0 && h("small", {}, "No fact has all those words. These come closest."),
+      lines.length > 0 && h("ul", { class: "lines facts" }, lines),
+      entries.length === 0 && nothing,
+      pager(offset, PAGE_SIZE, page.total, move),
+    ];
+  }
+
+  function redraw(focusKey) {
+    list.show(draw());
+    if (focusKey) (list.querySelector(`[data-key="${focusKey}"]`) ?? list).focus({ preventScroll: true });
+  }
+
+  function setOpen(fact, text) {
+    const { [fact.id]: _, ...others } = open.value;
+    open.value = text === null ? others : { ...others, [fact.id]: { fact, text } };
+  }
+
+  /** Show a change to `fact` where that stands. */
+  function showChange(fact, change) {
+    const ended = new Set(change.ended.map(({ id }) => id));
+    const successors = change.added.map((added) => ({ fact: added, change, was: fact }));
+    const rest = entries.some((entry) => entry.fact.id === fact.id) ? entries : [{ fact }, ...entries];
+    entries = rest.flatMap((entry) => {
+      if (entry.fact.id === fact.id && successors.length > 0) return successors;
+      return ended.has(entry.fact.id) ? { fact: entry.fact, change, isGone: true } : entry;
+    });
+    page.total += change.added_count - change.ended_count;
+    redraw(`undo ${change.id}`);
+  }
+
+  function line({ fact, change, was, isGone, isElsewhere }) {
+    const faults = h("div");
+    const link = (label, onclick, key = `${label} ${fact.id}`) =>
+      button(label, onclick, { class: "link", "aria-label": `${label}: ${fact.text}`, "data-key": key });
+    if (open.value[fact.id] && !isGone) return h("li", {}, correctionForm(fact, faults, isElsewhere), faults);
+
+    const undo = change && link("Undo", action(faults, () => write(() => api.post("kb/undo", { change: change.id }))), `undo ${change.id}`);
+    const copies = change?.ended_count > 1 ? `, with ${plural(change.ended_count - 1, "other")}` : "";
+    if (isGone) {
+      const outcome = h("small", { role: "status" }, `${change.action === "edit" ? "Replaced" : "Retracted"}${copies}. `, undo);
+      return h("li", { class: "changed" }, h("div", {}, h("del", { dir: "auto" }, fact.text), outcome), faults);
+    }
+    const retract = action(faults, async () => showChange(fact, await write(() => api.post("kb/retract", { ids: [fact.id] }), element)));
+    function correct() {
+      setOpen(fact, fact.text);
+      redraw(`correction ${fact.id}`);
+      document.activeElement.select();
+    }
+    const text = h("span", { class: "text", dir: "auto" }, fact.text, " ", fact.is_edit && badge("edit"));
+    const about = was ? h("small", { role: "status" }, `Corrected${copies}. It said: ${was.text} `, undo) : h("small", {}, aboutFact(fact));
+    const actions = row(link("Correct", correct), link("Retract", retract), link("History", () => onHistory(fact)));
+    fill(faults, change && remarks(change));
+    return h("li", { class: change && "changed" }, h("div", {}, text, about), actions, faults);
+  }
+
+  function correctionForm(fact, faults, isElsewhere) {
+    function leave() {
+      setOpen(fact, null);
+      redraw(`Correct ${fact.id}`);
+    }
+    const isChanged = () => open.value[fact.id].text.trim() !== fact.text;
+    const discard = async () => (!isChanged() || (await dialog("Discard this correction?", "Discard", open.value[fact.id].text))) && leave();
+    const onsubmit = action(faults, async () => {
+      if (!isChanged()) return leave();
+      const body = { fact: open.value[fact.id].text, replaces: [fact.id] };
+      const preview = await api.post("kb/edit", { ...body, dry_run: true });
+      if (preview.ended_count > 1 && !(await dialog(`Replace ${count(preview.ended_count)} facts?`, "Replace", difference(preview, 10)))) return;
+      const change = await write(() => api.post("kb/edit", body), element);
+      const typedSince = open.value[fact.id]?.text ?? body.fact;
+      setOpen(fact, null);
+      if (typedSince !== body.fact) setOpen(change.added[0] ?? fact, typedSince);
+      showChange(fact, change);
+    });
+    const input = h("input", {
+      type: "text",
+      value: open.value[fact.id].text,
+      required: true,
+      dir: "auto",
+      "aria-label": `The correction of: ${fact.text}`,
+      "data-key": `correction ${fact.id}`,
+      oninput: () => setOpen(fact, input.value),
+      onkeyup: (event) => event.key === "Escape" && !isChanged() && leave(),
+    });
+    const replaces = `Replaces: ${fact.text}`;
+    return h(
+      "form",
+      { class: "stack tight correction", onsubmit },
+      h("div", { class: "search" }, input, submit("Save", { "data-key": null }), button("Cancel", discard, { "data-key": null })),
+      isElsewhere ? caution(`Not saved yet, for a fact that is not on this page. ${replaces}`) : h("small", {}, replaces),
     );
-
-  function drawHits({ hits }) {
-    fill(size, `Best ${hits.length}`);
-    return hits.length > 0 ? lines(hits) : empty("No fact matches", "Try other words.");
   }
 
-  function drawPage({ facts, count, next }) {
-    fill(size, plural(count, "fact"));
-    if (count === 0)
-      return empty(
-        "The base is empty",
-        "Add facts of your own, or ",
-        button("add a small sample", addSample, { class: "link" }),
-        ".",
-      );
-    const step = (label, to) => button(label, () => to && refresh(to), { "aria-disabled": !to });
-    const steps = [step("Previous", starts.length > 1 && starts.slice(0, -1)), step("Next", next && [...starts, next])];
-    return [lines(facts), (next || starts.length > 1) && row(steps)];
-  }
-
-  function refresh(to = starts) {
-    starts = to;
-    if (query) list.load("Searching", () => api.get("kb/search", { query, limit: PAGE_SIZE }), drawHits);
-    else
-      list.load("Loading the facts", () => api.get("kb/facts", { after: starts.at(-1), limit: PAGE_SIZE }), drawPage);
-  }
-
-  function search(event) {
-    event.preventDefault();
-    query = input.value.trim();
-    refresh([0]);
+  function showSource(name) {
+    source = name;
+    refresh(0);
+    if (name) reveal(element);
   }
 
   const addSample = action(messages, async () => {
-    await api.post("kb/add", { facts: SAMPLE.facts, source: "sample" });
-    changed();
+    await write(() => api.post("kb/add", { facts: SAMPLE.facts, source: "sample" }));
     onSample(SAMPLE.question);
   });
 
   refresh();
-  const oninput = (event) => input.value === "" && search(event);
-  const form = h(
-    "form",
-    { class: "search", role: "search", onsubmit: search, oninput },
-    input,
-    submit("Search", { class: null }),
-  );
-  return Object.assign(card({ heading: "Facts", aside: size }, form, messages, list), { refresh });
-}
-
-function factLine(fact, onChange, onHistory) {
-  const [line, messages] = [h("li"), h("div")];
-  const send = (route, body) => action(messages, () => api.post(route, body()).then(onChange));
-  const link = (label, onclick) => button(label, onclick, { class: "link", "aria-label": `${label}: ${fact.text}` });
-
-  function show() {
-    const about = [fact.context, placeOf(fact)].filter(Boolean).join(" · ");
-    const text = h("span", { class: "text", dir: "auto" }, fact.text, " ", fact.is_edit && badge("edit"));
-    const retract = link(
-      "Retract",
-      send("kb/retract", () => ({ ids: [fact.id] })),
-    );
-    const actions = row(
-      link("Correct", correct),
-      retract,
-      link("History", () => onHistory(fact)),
-    );
-    return fill(line, h("div", {}, text, h("small", {}, about)), actions, messages);
-  }
-
-  function correct() {
-    const input = h("input", { type: "text", value: fact.text, required: true, "aria-label": "The fact as it now is" });
-    const leave = () => show().querySelector("button").focus();
-    const onsubmit = send("kb/edit", () => ({ fact: input.value, replaces: [fact.id] }));
-    const onkeydown = (event) => event.key === "Escape" && leave();
-    fill(
-      line,
-      h("form", { class: "search", onsubmit, onkeydown }, input, submit("Save"), button("Cancel", leave)),
-      messages,
-    );
-    input.select();
-  }
-
-  return show();
+  const element = card({ heading: "Facts", aside }, form, messages, list);
+  return Object.assign(element, { refresh, showSource });
 }

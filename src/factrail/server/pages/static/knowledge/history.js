@@ -1,71 +1,75 @@
-// The changes to the base, or to one fact, each of which can be undone.
+// The changes to the base, or to the facts that are looked for. One that is in force can be undone.
 
-import { api } from "../shared/api.js";
-import { button, card } from "../shared/controls.js";
+import { api, internal } from "../shared/api.js";
+import { button, card, pager } from "../shared/controls.js";
+import { dialog } from "../shared/dialog.js";
 import { fill, h, reveal } from "../shared/dom.js";
-import { count, moment } from "../shared/format.js";
-import { action, empty, region } from "../shared/states.js";
+import { count, moment, someOf } from "../shared/format.js";
+import { badge } from "../shared/icons.js";
+import { action, empty, note, region } from "../shared/states.js";
+import { difference } from "./changes.js";
+import { searchForm } from "./search.js";
 
-const [FIRST_CHANGES, MOST_CHANGES, FACTS_SHOWN] = [8, 1000, 3];
+const PAGE_SIZE = 6;
 const ACTIONS = { add: "Addition", edit: "Correction", retract: "Retraction" };
 
 /** The card, with `refresh()` and `showFact(fact)`. */
-export function historyCard(onChange) {
-  const [filter, list] = [h("div"), region()];
-  let shown = { fact: null, limit: FIRST_CHANGES };
+export function historyCard(write) {
+  const [filter, list] = [h("div"), region({ tabindex: -1 })];
+  const form = searchForm("Search the history", () => show(null));
+  let [fact, offset] = [null, 0];
 
-  function refresh(change = {}) {
-    shown = { ...shown, ...change };
-    const { fact, limit } = shown;
-    const clear = () => refresh({ fact: null });
-    fill(filter, fact && button(`Fact ${fact} ×`, clear, { class: "chip on", "aria-label": "Show every change" }));
+  function refresh(to = offset) {
+    const query = { fact: fact?.id, words: form.input.value, offset: (offset = to), limit: PAGE_SIZE };
+    const isNarrowed = Boolean(fact || query.words.trim());
+    fill(filter, fact && note(["Only ", h("q", {}, fact.text)], button("Show every change", () => show(null), { class: "link" })));
     list.load(
       "Loading the history",
-      () => api.get("kb/history", shown),
-      ({ changes }) => {
-        if (changes.length === 0)
-          return empty("No changes yet", "Each addition, correction and retraction is listed here.");
-        const older = () => refresh({ limit: Math.min(limit * 5, MOST_CHANGES) });
-        const hasMore = changes.length === limit && limit < MOST_CHANGES;
-        const lines = changes.map((each) => changeLine(each, onChange));
-        return [
-          h("ul", { class: "lines changes" }, lines),
-          hasMore && button("Show older changes", older, { class: "link" }),
-        ];
+      (signal) => internal.get("kb/history", query, signal),
+      ({ total, changes }) => {
+        if (total === 0 && isNarrowed) return empty("No change matches", "Try other words, or a part of a name.");
+        if (total === 0) return empty("No changes yet", "Each addition, correction and retraction is listed here.");
+        const lines = changes.map((change) => changeLine(change, isNarrowed, undo));
+        return [h("ul", { class: "lines changes" }, lines), pager(offset, PAGE_SIZE, total, refresh)];
       },
     );
   }
 
-  function showFact({ id }) {
-    refresh({ fact: id });
-    reveal(element);
+  async function undo(change) {
+    await write(() => api.post("kb/undo", { change: change.id }));
+    list.focus({ preventScroll: true });
+  }
+
+  function show(chosen) {
+    fact = chosen;
+    if (fact) form.input.write("");
+    refresh(0);
+    if (fact) reveal(element);
   }
 
   refresh();
-  const element = card({ heading: "History", aside: filter }, list);
-  return Object.assign(element, { refresh, showFact });
+  const element = card({ heading: "History" }, form, filter, list);
+  return Object.assign(element, { refresh, showFact: show });
 }
 
-function changeLine(change, onChange) {
+function changeLine(change, isNarrowed, undo) {
   const messages = h("div");
-  const undo = action(messages, () => api.post("kb/undo", { change: change.id }).then(onChange));
+  const { id, added, ended, added_count: addedCount, ended_count: endedCount } = change;
+  const isBatch = addedCount > 1 || endedCount > 1;
+  const verb = change.is_redo ? "Redo" : "Undo";
+  // A redo always asks, because it comes to stand where the undo was clicked.
+  const onclick = action(messages, async () => {
+    const reversed = { added: ended, ended: added, added_count: endedCount, ended_count: addedCount };
+    const effect = `In all, this takes out ${count(addedCount)} and brings back ${count(endedCount)}.`;
+    const heading = change.is_redo ? `Redo what change ${id} undid?` : `Undo all of change ${id}?`;
+    if ((isBatch || change.is_redo) && !(await dialog(heading, verb, effect, difference(reversed, 5)))) return;
+    await undo(change);
+  });
+  const control = change.is_in_force
+    ? button(isBatch ? `${verb} all` : verb, onclick, { class: "link", "aria-label": `${verb}${isBatch ? " all of" : ""} change ${id}`, "data-key": null })
+    : badge("no_claims", "Undone");
   const what = change.undoes ? `Undo of change ${change.undoes}` : ACTIONS[change.action];
-  return h(
-    "li",
-    {},
-    h("div", {}, h("strong", {}, what), h("small", {}, `Change ${change.id} · ${moment(change.at)}`)),
-    button("Undo", undo, { class: "link", "aria-label": `Undo change ${change.id}`, "data-key": `undo ${change.id}` }),
-    h(
-      "div",
-      { class: "difference" },
-      some("del", change.ended, change.ended_count),
-      some("ins", change.added, change.added_count),
-    ),
-    messages,
-  );
-}
-
-function some(tag, facts, total) {
-  const lines = facts.slice(0, FACTS_SHOWN).map((fact) => h(tag, { dir: "auto" }, fact.text));
-  return [lines, total > FACTS_SHOWN && h("small", {}, `and ${count(total - FACTS_SHOWN)} more`)];
+  const about = [`Change ${id}`, someOf(change.sources.map(({ name }) => name)), moment(change.at)].filter(Boolean).join(" · ");
+  const heading = h("div", {}, h("strong", {}, what), h("small", {}, about));
+  return h("li", {}, heading, control, difference(change, 3, isNarrowed ? "others" : "more"), messages);
 }

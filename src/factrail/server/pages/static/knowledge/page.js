@@ -1,20 +1,49 @@
-// The Knowledge page: asking the base, reading it and changing it.
+// The Knowledge page: asking the base, reading it and changing it. Every part follows a change, whoever made it.
 
 import { pageHeading } from "../shared/controls.js";
 import { h } from "../shared/dom.js";
+import { currentVersion, watchVersion } from "../shared/version.js";
 import { askCard } from "./ask.js";
+import { conflictsCard } from "./conflicts.js";
 import { factsCard } from "./facts.js";
 import { historyCard } from "./history.js";
+import { sourcesCard } from "./sources.js";
 import { writingCard } from "./writing.js";
 
-export function knowledgePage() {
-  const onChange = () => [ask, facts, history].forEach((part) => part.refresh());
-  const ask = askCard();
-  const history = historyCard(onChange);
-  const facts = factsCard({ onChange, onHistory: history.showFact, onSample: ask.suggest });
+export function knowledgePage(signal) {
+  const [messages, seen] = [h("div"), new Set()];
+  let writes = 0;
+
+  /** Every change goes through here. `except` is a part that shows the change by itself. */
+  async function write(send, except) {
+    writes += 1;
+    try {
+      const change = await send();
+      seen.add(await currentVersion(AbortSignal.timeout(2000)).catch(() => null));
+      if (!signal.aborted) parts.forEach((part) => part !== except && part.refresh());
+      return change;
+    } finally {
+      writes -= 1;
+    }
+  }
+
+  function look(version) {
+    if (writes > 0 || seen.has(version)) return;
+    seen.add(version);
+    parts.forEach((part) => part.refresh());
+  }
+
+  const [ask, history, writing] = [askCard(), historyCard(write), writingCard(write)];
+  const facts = factsCard(write, history.showFact, ask.suggest);
+  const [sources, conflicts] = [sourcesCard(write, facts.showSource), conflictsCard(write)];
+  const parts = [ask, facts, history, writing, sources, conflicts];
+  currentVersion(signal).then((version) => seen.add(version), () => {});
+  watchVersion(signal, messages, look);
+  const columns = [h("div", { class: "stack" }, facts, conflicts, history), h("div", { class: "stack" }, writing, sources)];
   return [
     pageHeading("Knowledge", "Facts that can be corrected. Answers follow the latest, and nothing is forgotten."),
+    messages,
     ask,
-    h("div", { class: "pair leading" }, facts, h("div", { class: "stack" }, writingCard(onChange), history)),
+    sources.takesDropsOn(h("div", { class: "pair leading" }, columns)),
   ];
 }

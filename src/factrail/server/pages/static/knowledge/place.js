@@ -4,3 +4,5 @@ export function placeOf({ source, position, change, is_edit: isEdit }) {
   if (source === null) return `${isEdit ? "edit" : "added"} in change ${change}`;
   return position ? `${source}, ${position}` : source;
 }
+
+export const aboutFact = (fact) => [fact.context, placeOf(fact)].filter(Boolean).join(" · ");

@@ -10,11 +10,12 @@ import { badge } from "../shared/icons.js";
 import { caution, empty, loaded, region } from "../shared/states.js";
 import { groupChip, itemPage, PAGE_SIZE } from "./items.js";
 import { backToRuns } from "./page.js";
-import { dataOf } from "./view.js";
+import { dataOf, labelsOf } from "./view.js";
 
 export function comparePage(firstId, secondId) {
   const path = `runs/${firstId}/comparison/${secondId}`;
-  const get = () => Promise.all([internal.get(path), api.get(`runs/${firstId}`), api.get(`runs/${secondId}`)]);
+  const get = (signal) =>
+    Promise.all([internal.get(path, {}, signal), ...[firstId, secondId].map((id) => api.get(`runs/${id}`, {}, signal))]);
   const swap = h("a", { class: "button", href: `#/runs/${secondId}/${firstId}` }, "Swap");
 
   function draw([comparison, first, second]) {
@@ -45,7 +46,7 @@ export function comparePage(firstId, secondId) {
 function runCard(place, run) {
   const link = h("a", { href: `#/runs/${run.run}` }, h("strong", {}, run.system));
   const about = h("small", {}, `${dataOf(run)} · ${moment(run.started)}`);
-  return card({}, h("div", { class: "stack tight" }, h("small", {}, place), link, about));
+  return card({}, h("div", { class: "stack tight" }, h("small", {}, place), link, about, labelsOf(run)));
 }
 
 function changeTile([name, { first, second, difference, lower_is_better: lowerIsBetter }]) {
@@ -79,7 +80,7 @@ function changesCard(path, comparison) {
       group,
       select("Change", kinds, filter.change, (chosen) => draw(0, { change: chosen })),
     );
-    const get = () => internal.get(`${path}/items`, { ...filter, offset, limit: PAGE_SIZE });
+    const get = (signal) => internal.get(`${path}/items`, { ...filter, offset, limit: PAGE_SIZE }, signal);
     list.load("Loading the items", get, ({ total, items }) => {
       if (total === 0)
         return empty("No such items", `The second run ${filter.change === "fixed" ? "fixed" : "broke"} none.`);

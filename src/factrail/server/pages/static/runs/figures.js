@@ -5,7 +5,7 @@ import { curveChart } from "../charts/curve.js";
 import { heatMap, isHans } from "../charts/heatmap.js";
 import { tile } from "../shared/controls.js";
 import { h } from "../shared/dom.js";
-import { count, duration, percent, points, title } from "../shared/format.js";
+import { count, duration, percent, points, someOf, title } from "../shared/format.js";
 import { caution } from "../shared/states.js";
 
 export function figures(report, onChoose) {
@@ -38,14 +38,17 @@ export function figures(report, onChoose) {
   ];
 }
 
-function notes({ breakdowns, latency, left_out: leftOut, spoiled }, hasBars) {
+function notes({ breakdowns, latency, left_out: leftOut, spoiled, usage, options }, hasBars) {
   return [
     "Ranges are 95% intervals.",
     Object.keys(breakdowns.set ?? {}).length > 1 && "Every metric but accuracy is the mean over the sets that define it.",
     latency &&
       `An item took ${duration(latency.median)} at the median, and ${duration(latency.p95)} at the 95th percentile.`,
-    ...Object.entries(leftOut).map(([reason, ids]) => `Rows with ${reason}: ${count(ids.length)}.`),
+    ...Object.entries(leftOut).map(([reason, ids]) => `Rows with ${reason}: ${count(ids.length)} (${someOf(ids, 10)}).`),
     spoiled?.length > 0 && `Spoiled cases, whose chain another case's edit changes: ${count(spoiled.length)}.`,
+    options.create_negatives && "The wrong answers were generated. Any in the file were not used.",
+    Object.keys(usage).length > 0 &&
+      `LLM use: ${Object.entries(usage).map(([name, used]) => `${count(used)} ${name.replaceAll("_", " ")}`).join(", ")}.`,
     hasBars && "Choose any group to see its failing items.",
   ];
 }

@@ -5,9 +5,9 @@ import { api } from "../shared/api.js";
 import { button, card, pageHeading, pager } from "../shared/controls.js";
 import { fill, h } from "../shared/dom.js";
 import { count, moment, percent, plural, title } from "../shared/format.js";
-import { badge } from "../shared/icons.js";
+import { runBadge } from "../shared/icons.js";
 import { caution, empty, poll, region } from "../shared/states.js";
-import { dataOf } from "./view.js";
+import { dataOf, labelsOf } from "./view.js";
 
 const PAGE_SIZE = 25;
 
@@ -15,8 +15,8 @@ export function historyPage(signal) {
   const [messages, list] = [h("div"), region()];
   const picked = new Map();
   let offset = 0;
-  let shown = [];
-  const get = () => api.get("runs", { offset, limit: PAGE_SIZE });
+  let shown = null;
+  const get = (timeout) => api.get("runs", { offset, limit: PAGE_SIZE }, timeout);
 
   function compare() {
     const [first, second, third] = [...picked.values()].sort((one, other) => one.started.localeCompare(other.started));
@@ -32,22 +32,16 @@ export function historyPage(signal) {
   function draw({ total, runs }) {
     shown = runs;
     if (total === 0) {
-      const ways = [
-        h("a", { href: "#/evaluate" }, "Start an evaluation"),
-        " here, or with ",
-        h("code", {}, "factrail evaluate"),
-        ".",
-      ];
-      return empty("No runs yet", ways);
+      return empty("No runs yet", h("a", { href: "#/evaluate" }, "Start an evaluation"), ".");
     }
     const lines = runs.map((run) => line(run, picked));
     return card({}, h("ul", { class: "history" }, lines), pager(offset, PAGE_SIZE, total, move));
   }
 
   move(0);
-  poll(2500, signal, messages, async () => {
-    const page = await get();
-    if (!list.ariaBusy && JSON.stringify(page.runs) !== JSON.stringify(shown)) fill(list, draw(page));
+  poll(2500, signal, messages, async (timeout) => {
+    const [asked, page] = [offset, await get(timeout)];
+    if (!list.ariaBusy && asked === offset && JSON.stringify(page.runs) !== JSON.stringify(shown)) list.show(draw(page));
   });
   const lead = "Every evaluation, from these pages or the command line.";
   return [pageHeading("Runs", lead, button("Compare two", compare)), messages, list];
@@ -67,9 +61,9 @@ function line(run, picked) {
     "li",
     {},
     h("input", pick),
-    h("div", { class: "what" }, link, h("small", {}, `${title(run.benchmark)} · ${dataOf(run)}`)),
+    h("div", { class: "what" }, link, h("small", {}, `${title(run.benchmark)} · ${dataOf(run)}`), labelsOf(run)),
     h("div", {}, h("span", {}, part, plural(run.total, "item")), h("small", {}, moment(run.started))),
-    h("div", { class: "row" }, badge(run.status), run.errors > 0 && badge("error", `${count(run.errors)} in error`)),
+    h("div", { class: "row" }, runBadge(run), run.errors > 0 && h("small", {}, `${count(run.errors)} in error`)),
     h(
       "div",
       { class: "score" },

@@ -19,8 +19,18 @@ const OUTCOMES_OF_CHECKS = [
   ["false_block", "False blocks"],
   ["miss", "Misses"],
 ];
+// The items that count against a metric which reads only one label, or only one decision.
+const FAILURES_OF = {
+  positive_accuracy: "false_block",
+  entailment_accuracy: "false_block",
+  false_block_rate: "false_block",
+  precision: "false_block",
+  negative_accuracy: "miss",
+  non_entailment_accuracy: "miss",
+  recall: "miss",
+};
 
-/** The card, with a method `showFailing(by, group)`. */
+/** The card, with a method `showFailing(by, group, metric)`. */
 export function itemsCard(source, run) {
   const outcomes = isOfChecker(run.benchmark) ? OUTCOMES.toSpliced(2, 0, ...OUTCOMES_OF_CHECKS) : OUTCOMES;
   const [filters, list] = [row(), region()];
@@ -41,7 +51,7 @@ export function itemsCard(source, run) {
       group,
       select("Outcome", outcomes, filter.outcome, (chosen) => narrow({ outcome: chosen })),
     );
-    const get = () => source.items({ ...filter, offset, limit: PAGE_SIZE });
+    const get = (signal) => source.items({ ...filter, offset, limit: PAGE_SIZE }, signal);
     list.load("Loading the items", get, ({ total, items }) => {
       if (run.n === 0) return empty("No items yet", "The run stopped before its first result.");
       if (total === 0)
@@ -60,8 +70,8 @@ export function itemsCard(source, run) {
 
   draw(0);
   const element = card({ heading: "Items", aside: filters }, list);
-  element.showFailing = (by, group) => {
-    narrow({ outcome: "failing", by, group });
+  element.showFailing = (by, group, metric) => {
+    narrow({ outcome: FAILURES_OF[metric] ?? "failing", by, group });
     reveal(element);
   };
   return element;

@@ -1,53 +1,63 @@
-// A run in progress: its score so far, and its latest items.
+// A run in progress: its score so far, its latest items, and whether it has stalled.
 
 import { itemRow } from "../items/row.js";
 import { card, tile } from "../shared/controls.js";
 import { fill, h } from "../shared/dom.js";
 import { count, duration, percent } from "../shared/format.js";
-import { poll, waiting } from "../shared/states.js";
+import { caution, poll, waiting } from "../shared/states.js";
 
-const ROWS = 10;
+const [ROWS, SECONDS_OF_A_STALL] = [10, 3];
 
 /** `onEnd` gets the run when it is no longer running. */
 export function liveView(source, first, signal, onEnd) {
-  const [messages, tiles] = [h("div"), h("div", { class: "tiles" })];
+  const [messages, stall, tiles] = [h("div"), h("div"), h("div", { class: "tiles" })];
   const [rows, note] = [h("div", { class: "items" }, waiting("Waiting for the first item")), h("small")];
   const progress = h("progress", { max: first.total, "aria-label": "Items done" });
-  const since = performance.now();
-  let rowsUpTo = 0;
+  const seconds = () => performance.now() / 1000;
+  const since = seconds();
+  let [rowsUpTo, latest] = [0, { n: first.n, at: since }];
 
-  function draw({ n, total, errors, accuracy }) {
-    const secondsEach = (performance.now() - since) / 1000 / (n - first.n);
+  function draw({ n, total, errors, accuracy }, isStalled) {
+    const secondsEach = (seconds() - since) / (n - first.n);
+    const left = n > first.n && !isStalled ? duration(Math.max(1, (total - n) * secondsEach)) : "–";
+    const soFar = errors ? `${count(errors)} in error` : isStalled ? "stalled" : n > 0 ? "none in error" : "no result yet";
     progress.value = n;
     fill(
       tiles,
-      tile("Accuracy so far", percent(accuracy), errors ? `${count(errors)} in error` : "none in error"),
+      tile("Accuracy so far", percent(accuracy), soFar),
       tile("Done", count(n), `of ${count(total)}`, progress),
-      tile(
-        "Time left",
-        n > first.n ? duration(Math.max(1, (total - n) * secondsEach)) : "–",
-        "It goes on if you close this tab.",
-      ),
+      tile("Time left", left, "It goes on if you close this tab."),
     );
   }
 
+  /** Why no result has come for longer than this run usually takes, if none has. */
+  async function whyStalled(run, timeout) {
+    if (run.n !== latest.n) latest = { n: run.n, at: seconds() };
+    const [silence, usual] = [seconds() - latest.at, (latest.at - since) / (latest.n - first.n) || 0];
+    if (silence < SECONDS_OF_A_STALL) return null;
+    if (await source.isSolverDown(run, timeout))
+      return "The solver does not answer. The run waits a little for it, and then counts each question as an error.";
+    return silence > Math.max(3 * SECONDS_OF_A_STALL, 5 * usual) ? `No result has come for ${duration(silence)}.` : null;
+  }
+
   draw(first);
-  poll(700, signal, messages, async () => {
-    const run = await source.run();
+  poll(700, signal, messages, async (timeout) => {
+    const run = await source.run(timeout);
     if (signal.aborted) return false;
     if (run.status !== "running") {
       onEnd(run);
       return false;
     }
-    draw(run);
+    const why = await whyStalled(run, timeout);
+    fill(stall, why && caution(why));
+    draw(run, Boolean(why));
     if (run.n === rowsUpTo && run.n < run.total) return true;
-    const { items } = await source.items({ limit: ROWS, last_first: true });
+    const { items } = await source.items({ limit: ROWS, last_first: true }, timeout);
     const isBeingRead = rows.querySelector("details[open]");
     fill(note, isBeingRead && "Held while a row is open");
     if (isBeingRead) return true;
-    const latest = items.map((item) => itemRow(run.benchmark, item));
-    fill(rows, latest);
+    fill(rows, items.map((item) => itemRow(run.benchmark, item)));
     rowsUpTo = run.n;
   });
-  return [messages, tiles, card({ heading: "Latest items", aside: note }, rows)];
+  return [messages, stall, tiles, card({ heading: "Latest items", aside: note }, rows)];
 }

@@ -2,21 +2,22 @@
 
 import { api, internal } from "../shared/api.js";
 import { button } from "../shared/controls.js";
+import { dialog } from "../shared/dialog.js";
 import { h } from "../shared/dom.js";
 import { action } from "../shared/states.js";
 
 export function storedRun(id, onDelete) {
   let path = `runs/${encodeURIComponent(id)}`;
 
-  async function run() {
-    const found = await api.get(path);
+  async function run(signal) {
+    const found = await api.get(path, {}, signal);
     // `latest` must not come to mean another run while this one is on show.
     path = `runs/${found.run}`;
     return found;
   }
 
   async function remove() {
-    if (!confirm("Delete this run and all its results?")) return;
+    if (!(await dialog("Delete this run and all its results?", "Delete"))) return;
     await api.delete(path);
     onDelete();
   }
@@ -39,8 +40,15 @@ export function storedRun(id, onDelete) {
 
   return {
     run,
-    report: () => api.get(`${path}/report`),
-    items: (query) => api.get(`${path}/items`, query),
+    report: (signal) => api.get(`${path}/report`, {}, signal),
+    items: (query, signal) => api.get(`${path}/items`, query, signal),
     controls,
+    isSolverDown,
   };
+}
+
+async function isSolverDown({ benchmark, system }, signal) {
+  if (benchmark !== "exam" || !system.includes("://")) return false;
+  const { url, name } = await internal.get("solver", {}, signal);
+  return name === null && system.endsWith(url);
 }

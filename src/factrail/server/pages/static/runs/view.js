@@ -3,20 +3,26 @@
 import { row } from "../shared/controls.js";
 import { fill, h } from "../shared/dom.js";
 import { count, moment, plural, someOf, title } from "../shared/format.js";
-import { badge } from "../shared/icons.js";
+import { runBadge } from "../shared/icons.js";
 import { caution, failure, loaded } from "../shared/states.js";
 import { figures } from "./figures.js";
 import { itemsCard } from "./items.js";
 import { liveView } from "./live.js";
 
+const ERRORS = { outcome: "error", offset: 0, limit: 200 };
+const CAUSES_SHOWN = 5;
+
 export const dataOf = (run) => someOf(run.files.map((path) => path.split(/[\\/]/).at(-1)));
+
+/** What tells it from other runs of the same system and data. */
+export const labelsOf = (run) => h("div", { class: "labels" }, run.labels.map((label) => h("span", {}, label)));
 
 /**
  * `source` has `run()`, `report()` and `items(query)`. One that can act on the run has
- * `controls(run, messages, redraw)` too. `level` is the heading's tag.
+ * `controls(run, messages, redraw)` and `isSolverDown(run)` too. `level` is the heading's tag.
  */
 export function runView(source, signal, level = "h1") {
-  const element = h("div", { class: "stack loose run" });
+  const element = h("div", { class: "stack run" });
 
   function draw(run) {
     const messages = h("div");
@@ -24,7 +30,7 @@ export function runView(source, signal, level = "h1") {
     const heading = h(
       "header",
       { class: "heading" },
-      h("div", {}, h(level, {}, run.system, " ", badge(run.status)), h("p", {}, about, " · ", h("code", {}, run.run))),
+      h("div", {}, h(level, {}, run.system, " ", runBadge(run)), h("p", {}, about, " · ", h("code", {}, run.run)), labelsOf(run)),
       row(source.controls?.(run, messages, draw)),
     );
     const isLive = run.status === "running" && source.controls;
@@ -40,7 +46,18 @@ function results(source, run) {
     run.failure && failure({ message: `The run broke off. ${run.failure}` }),
     run.n < run.total && caution(`These are ${count(run.n)} of the run's ${plural(run.total, "item")}.`),
     run.errors > 0 && caution(`Items in error count as wrong: ${count(run.errors)} of ${count(run.n)}.`),
+    run.errors > 0 && loaded("Loading the errors", (signal) => source.items(ERRORS, signal), errorCauses),
     run.n > 0 && loaded("Working out the figures", source.report, (report) => figures(report, items.showFailing)),
     items,
   ];
+}
+
+function errorCauses({ total, items }) {
+  const causes = [...Map.groupBy(items, (item) => item.error)];
+  const shown = causes.slice(0, CAUSES_SHOWN).map(([cause, members]) => {
+    const ids = members.map((item) => item.id);
+    return failure({ message: `Error in ${total > items.length ? `${ids[0]} and others` : someOf(ids, 3)}: ${cause}` });
+  });
+  const hasMore = causes.length > CAUSES_SHOWN || total > items.length;
+  return [shown, hasMore && h("small", {}, 'Choose "In error" below to see them all.')];
 }

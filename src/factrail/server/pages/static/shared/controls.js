@@ -29,6 +29,10 @@ export function field(label, control, hint) {
   return h("label", { class: "field" }, h("span", {}, label, hint && h("small", {}, ` ${hint}`)), control);
 }
 
+export function tick(label, checkbox) {
+  return h("label", { class: "tick" }, checkbox, label);
+}
+
 /** A radio button or a checkbox, with a title and a line about it. */
 export function option(input, heading, about) {
   const words = h("span", {}, h("strong", {}, heading), about && h("small", {}, about));

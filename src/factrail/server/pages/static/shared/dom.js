@@ -10,12 +10,18 @@ export function svg(tag, attributes = {}, ...children) {
   return build(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
-/** Replace an element's children. The focus returns to the new element with the same `data-key`. */
+/** Replace an element's children. The focus and the caret return to the new element with the same `data-key`. */
 export function fill(element, ...children) {
-  const key = element.contains(document.activeElement) && document.activeElement.dataset.key;
+  const focused = document.activeElement;
+  const key = element.contains(focused) && focused.dataset.key;
+  const scrolled = [...element.querySelectorAll(".evidence")].map((box) => [box, box.scrollTop]);
   element.replaceChildren();
   build(element, {}, children);
-  if (key) element.querySelector(`[data-key="${CSS.escape(key)}"]`)?.focus({ preventScroll: true });
+  for (const [box, top] of scrolled) box.scrollTop = top;
+  const successor = key && element.querySelector(`[data-key="${CSS.escape(key)}"]`);
+  if (successor) successor.focus({ preventScroll: true });
+  if (successor && successor.type === focused.type && focused.selectionStart)
+    successor.setSelectionRange(focused.selectionStart, focused.selectionEnd);
   return element;
 }
 
@@ -26,9 +32,11 @@ export function reveal(element) {
   element.scrollIntoView({ block: "start" });
 }
 
-/** Scroll a positioned `box`, and not the page, to an element in it. */
+/** Scroll `box`, and not the page, to an element in it that is out of view. */
 export function scrollWithin(box, element) {
-  if (element) box.scrollTop = element.offsetTop - box.clientHeight / 3;
+  if (!element) return;
+  const below = element.getBoundingClientRect().top - box.getBoundingClientRect().top;
+  if (below < 0 || below > box.clientHeight * 0.7) box.scrollTop += below - box.clientHeight / 3;
 }
 
 function build(element, attributes, children) {

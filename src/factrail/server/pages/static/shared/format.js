@@ -17,6 +17,8 @@ export const points = (share) => (share * 100).toFixed(1);
 
 export const percent = (share) => (share === null ? "–" : `${points(share)}%`);
 
+export const roughly = (share) => `~${Math.round(share * 100)}%`;
+
 export const signedPoints = (share) => `${share < 0 ? "−" : share > 0 ? "+" : ""}${points(Math.abs(share))}`;
 
 /** Rounded down, so that a score shown as reaching a threshold does reach it. */

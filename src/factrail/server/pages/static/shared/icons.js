@@ -42,6 +42,13 @@ export function badge(status, word) {
   return h("span", { class: `badge ${tone}` }, icon(name), word ?? usualWord);
 }
 
+/** A run that has ended is not simply "Finished" if items are in error. */
+export function runBadge({ status, errors, n }) {
+  if (errors === 0) return badge(status);
+  if (status === "finished") return badge("error", errors === n ? "Failed" : "Ended with errors");
+  return badge(status, `${STATUSES[status][2]}, with errors`);
+}
+
 export function toneOf(status) {
   return STATUSES[status][0];
 }

@@ -1,42 +1,36 @@
 // The API key: asked for when the server demands it, and kept until the tab is closed.
 
-import { field, submit } from "./controls.js";
+import { field } from "./controls.js";
+import { dialog } from "./dialog.js";
 import { h } from "./dom.js";
 import { failure } from "./states.js";
 
 const NAME = "factrail API key";
 let asking = null;
+let wasDeclined = false;
+
+// After a Cancel, only something that the user does brings the dialog back. A page's polling does not.
+addEventListener("click", ({ target }) => target.closest("a, button") && (wasDeclined = false), true);
+addEventListener("submit", () => (wasDeclined = false), true);
 
 export const storedKey = () => sessionStorage.getItem(NAME);
 
-/** Requests that are refused together share one dialog. */
-export function askForKey(wasWrong) {
-  asking ??= new Promise((resolve, reject) => {
-    const input = h("input", {
-      type: "password",
-      required: true,
-      pattern: "\\s*[!-~]+\\s*",
-      autocomplete: "current-password",
-    });
-    const form = h(
-      "form",
-      { method: "dialog", class: "stack" },
-      h("h2", { id: "key-heading" }, "This server needs its API key"),
-      wasWrong && failure({ message: "That key is wrong." }),
-      field("API key", input, "kept until you close this tab"),
-      submit("Continue", { value: "given" }),
-    );
-    const dialog = h("dialog", { "aria-labelledby": "key-heading", onclose }, form);
+/** Requests that are refused together share one dialog. `fault` is what was wrong with the last key. */
+export function askForKey(fault) {
+  sessionStorage.removeItem(NAME);
+  return (asking ??= ask(fault).finally(() => (asking = null)));
+}
 
-    function onclose() {
-      dialog.remove();
-      asking = null;
-      if (dialog.returnValue) resolve(sessionStorage.setItem(NAME, input.value.trim()));
-      else reject(new Error("This server needs its API key."));
-    }
-
-    document.body.append(dialog);
-    dialog.showModal();
+async function ask(fault) {
+  const input = h("input", {
+    type: "password",
+    required: true,
+    pattern: "\\s*[!-~]+\\s*",
+    autocomplete: "current-password",
+    autofocus: true,
   });
-  return asking;
+  const content = [fault && failure({ message: fault }), field("API key", input, "kept until you close this tab")];
+  wasDeclined ||= !(await dialog("This server needs its API key", "Continue", content));
+  if (wasDeclined) throw new Error("This server needs its API key. Try again to enter it.");
+  sessionStorage.setItem(NAME, input.value.trim());
 }

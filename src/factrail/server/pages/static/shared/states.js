@@ -1,47 +1,89 @@
-// Empty, loading and error states, and the ways into them.
+// Empty, loading, error and out-of-date states, and the ways into them.
 
+import { ignoreRepeats } from "./clicks.js";
+import { button } from "./controls.js";
 import { fill, h } from "./dom.js";
 import { icon } from "./icons.js";
+import { forBrowser } from "./wording.js";
+
+const [NOTICEABLE, LONG, TOO_LONG_FOR_A_POLL] = [500, 2500, 10_000];
 
 export function empty(heading, ...advice) {
   return h("div", { class: "empty" }, h("strong", {}, heading), h("p", {}, advice));
 }
 
-export function waiting(label) {
-  return h("p", { class: "waiting", role: "status" }, icon("spinner"), `${label}…`);
+export function waiting(label, ...controls) {
+  return h("p", { class: "waiting", role: "status" }, icon("spinner"), `${label}…`, controls);
 }
 
 export function failure(error, retry) {
-  const again = retry && h("button", { type: "button", onclick: retry }, "Try again");
-  return h("div", { class: "notice bad", role: "alert" }, icon("alert"), h("p", {}, error.message), again);
+  const message = h("p", {}, forBrowser(error.message));
+  return h("div", { class: "notice bad", role: "alert" }, icon("alert"), message, retry && button("Try again", retry));
 }
 
-export function caution(...words) {
-  return h("div", { class: "notice doubt" }, icon("alert"), h("p", {}, words));
+export function caution(words, ...controls) {
+  const message = h("p", {}, typeof words === "string" ? forBrowser(words) : words);
+  return h("div", { class: "notice doubt" }, icon("alert"), message, controls);
+}
+
+export function note(words, ...controls) {
+  return h("div", { class: "notice busy", role: "status" }, icon("tick"), h("p", {}, words), controls);
+}
+
+/** `promise`, unless `signal` is aborted first. */
+function unless(signal, promise) {
+  const aborted = new Promise((_, reject) => signal.addEventListener("abort", () => reject(signal.reason)));
+  return Promise.race([promise, aborted]);
 }
 
 /**
- * An element with a method `load(label, get, draw)`, which shows what `draw` makes of `get`'s result.
- * What it held stays in view, dimmed, until then. Of two loads that overlap, the later wins.
+ * An element that shows the result of a request. Of two loads that overlap, the later wins.
+ *
+ * `load(label, get, draw, retry)` shows what `draw` makes of the result of `get(signal)`, and gives whether it did.
+ * `outdate(reason, control)` takes the colour out of what is shown, and says why. With no reason it puts it back.
  */
 export function region(attributes = {}) {
-  const element = h("div", { class: "stack", ...attributes });
-  let latest;
-  element.load = async (label, get, draw) => {
-    const mine = (latest = {});
-    if (!element.firstChild || element.querySelector(":scope > .empty, :scope > .notice"))
-      fill(element, waiting(label));
+  const [status, content] = [h("div", { class: "status" }), h("div", { class: "stack content" })];
+  const element = h("div", { class: "stack", ...attributes }, status, content);
+  let loading = null;
+  let outdated = [];
+
+  function drawStatus() {
+    const [reason, control] = outdated;
+    content.classList.toggle("stale", Boolean(reason));
+    if (!loading) fill(status, reason && h("div", { role: "status" }, caution(reason, control)));
+  }
+
+  element.show = (...children) => {
+    loading?.abort();
+    [loading, outdated, element.ariaBusy] = [null, [], null];
+    drawStatus();
+    fill(content, children);
+  };
+  element.outdate = (reason, control) => {
+    if (reason === outdated[0]) return;
+    outdated = [reason, control];
+    drawStatus();
+  };
+  element.load = async (label, get, draw, retry = () => element.load(label, get, draw)) => {
+    loading?.abort();
+    const mine = (loading = new AbortController());
+    const cancel = button("Cancel", () => mine.abort(new Error("Cancelled, so there is no result.")));
+    const wait = () => loading === mine && fill(status, waiting(label, cancel));
+    if (content.querySelector(":scope > .empty, :scope > .notice")) fill(content);
+    if (content.firstChild && !outdated[0]) setTimeout(wait, NOTICEABLE);
+    else wait();
     element.ariaBusy = "true";
-    let show;
     try {
-      const result = await get();
-      show = () => draw(result);
+      const result = await unless(mine.signal, get(mine.signal));
+      if (loading !== mine) return false;
+      loading = null;
+      element.show(draw(result));
+      return true;
     } catch (error) {
-      show = () => failure(error, () => element.load(label, get, draw));
+      if (!mine.signal.aborted || loading === mine) element.show(failure(error, retry));
+      return false;
     }
-    if (mine !== latest) return;
-    element.ariaBusy = null;
-    fill(element, show());
   };
   return element;
 }
@@ -53,38 +95,46 @@ export function loaded(label, get, draw) {
   return element;
 }
 
-/** A listener that runs `work` once at a time, and shows its failure in `messages`. */
+/** A listener that runs `work` once at a time, and shows in `messages` that it is slow, or has failed. */
 export function action(messages, work) {
+  let isBusy = false;
   return async (event) => {
     event.preventDefault();
     const control = event.submitter ?? event.currentTarget;
-    if (control.ariaBusy) return;
-    control.ariaBusy = "true";
+    if (isBusy) return;
+    const [finished, patience] = [ignoreRepeats(), new AbortController()];
+    const stop = () => patience.abort(new Error("You stopped waiting. The server may still do it: look before you retry."));
+    const slow = waiting("Waiting for the server", button("Stop waiting", stop));
+    const timer = setInterval(() => document.querySelector("dialog") || slow.isConnected || messages.append(slow), LONG);
+    [isBusy, control.ariaBusy] = [true, "true"];
     fill(messages);
     try {
-      await work(event);
+      await unless(patience.signal, work(event));
     } catch (error) {
-      fill(messages, failure(error));
+      messages.append(failure(error));
       messages.scrollIntoView({ block: "nearest" });
     }
-    control.ariaBusy = null;
+    clearInterval(timer);
+    slow.remove();
+    finished();
+    [isBusy, control.ariaBusy] = [false, null];
   };
 }
 
-/** Call `step` every so often while the tab is in view, until it returns false. A failure shows, and it goes on. */
+/** Call `step(signal)` every so often while the tab is in view, until it returns false. A failure shows, and it goes on. */
 export async function poll(milliseconds, signal, messages, step) {
-  for (let hasFailed = false; ;) {
+  for (let shown = null; ; ) {
     await new Promise((resolve) => setTimeout(resolve, milliseconds));
     if (signal.aborted) return;
     if (document.hidden) continue;
     try {
-      const goesOn = await step();
-      if (hasFailed) fill(messages);
-      hasFailed = false;
+      const timeout = AbortSignal.timeout(TOO_LONG_FOR_A_POLL);
+      const goesOn = await unless(timeout, step(timeout));
+      shown = shown?.remove();
       if (goesOn === false) return;
     } catch (error) {
-      if (!hasFailed) fill(messages, failure(error));
-      hasFailed = true;
+      const cause = error.name === "TimeoutError" ? "The server does not answer." : error.message;
+      if (!shown?.isConnected) messages.append((shown = failure({ message: `${cause} What is shown may be old.` })));
     }
   }
 }

@@ -1,0 +1,1 @@
+"""Audits of uploaded logs, for the Audit page."""

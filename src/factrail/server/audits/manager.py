@@ -1,0 +1,172 @@
+"""The audits that a server holds. Each is a folder with the log, its verdicts so far, and `audit.json`."""
+
+import json
+import secrets
+import shutil
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from factrail.errors import InputError
+from factrail.files.writing import atomic_write, storage_errors
+from factrail.guard.batch import check_file
+from factrail.guard.batch_rows import read_batch
+from factrail.guard.guard import Guard
+from factrail.knowledge.base import KnowledgeBase
+from factrail.knowledge.version import version_of
+from factrail.locations import home_folder
+from factrail.server.problems import ApiError, as_api_error
+from factrail.server.uploads import for_a_client, temporary_file
+
+_FORMAT = 1
+_MOST_COLUMNS = 50
+
+
+@dataclass(frozen=True)
+class StoredAudit:
+    """What `audit.json` holds."""
+
+    id: str
+    name: str
+    total: int
+    columns: list[str]
+    options: dict[str, bool]
+    """`kb`, `every_reply` and `user_evidence`."""
+    started: str = ""
+    threshold: float | None = None
+    kb_version: str | None = None
+    format: int = _FORMAT
+
+    @property
+    def folder(self) -> Path:
+        return _root() / self.id
+
+    @property
+    def log(self) -> Path:
+        return self.folder / "log" / self.name
+
+    @property
+    def verdicts(self) -> Path:
+        return self.folder / "verdicts.jsonl"
+
+
+class AuditManager:
+    """Runs one audit at a time, in a thread that outlasts the request."""
+
+    def __init__(self, guard: Guard, base: KnowledgeBase) -> None:
+        self._guard, self._base = guard.with_options(on_fail="keep"), base
+        self._running: dict[str, tuple[threading.Thread, threading.Event]] = {}
+        self._failures: dict[str, str] = {}
+        self._lock = threading.Lock()
+
+    def newest_first(self) -> list[StoredAudit]:
+        """Every audit in this format."""
+        stored = (json.loads(path.read_bytes()) for path in _root().glob("*/audit.json"))
+        audits = [StoredAudit(**fields) for fields in stored if fields["format"] == _FORMAT]
+        return sorted(audits, key=lambda audit: audit.started, reverse=True)
+
+    def find(self, audit_id: str) -> StoredAudit:
+        """The audit, or a 404."""
+        for audit in self.newest_first():
+            if audit.id == audit_id:
+                return audit
+        raise ApiError(404, "There is no such audit. It may have been deleted, or made by a newer factrail.")
+
+    def describe(self, audit: StoredAudit) -> dict[str, Any]:
+        """The audit as JSON, with its status and the number of rows that are done."""
+        is_running, done = audit.id in self._running, 0
+        with suppress(FileNotFoundError), audit.verdicts.open("rb") as lines:
+            done = sum(line.endswith(b"\n") for line in lines)
+        status = "running" if is_running else "finished" if done == audit.total else "interrupted"
+        is_outdated = audit.options["kb"] and audit.kb_version != version_of(self._base)
+        now = {"n": done, "status": status, "failure": self._failures.get(audit.id), "is_outdated": is_outdated}
+        return asdict(audit) | now
+
+    def create(self, name: str, content: bytes, options: dict[str, bool]) -> StoredAudit:
+        """Keep a log and start on it. One that cannot be read is refused, and not kept."""
+        with temporary_file(name, content) as path:
+            total, columns = _survey(path, needs_evidence=not options["kb"])
+        audit = StoredAudit(secrets.token_hex(6), name, total, columns, options)
+        with self._starting(audit):
+            with storage_errors(audit.folder):
+                audit.folder.mkdir(mode=0o700, parents=True)
+                audit.log.parent.mkdir()
+                audit.log.write_bytes(content)
+            return self._begin(audit, afresh=True)
+
+    def resume(self, audit: StoredAudit, *, afresh: bool) -> StoredAudit:
+        """Check the rows that are left, or all of them again."""
+        with self._starting(audit):
+            return self._begin(audit, afresh=afresh)
+
+    def cancel(self, audit_id: str) -> None:
+        """Stop after the rows that are being checked, and wait for that."""
+        if job := self._running.get(audit_id):
+            thread, cancel = job
+            cancel.set()
+            thread.join()
+
+    def delete(self, audit: StoredAudit) -> None:
+        """Remove the log and its verdicts."""
+        with self._lock, storage_errors(audit.folder):
+            self.cancel(audit.id)
+            shutil.rmtree(audit.folder)
+
+    def close(self) -> None:
+        """Stop where the audit can be resumed."""
+        with self._lock:
+            for audit_id in list(self._running):
+                self.cancel(audit_id)
+
+    @contextmanager
+    def _starting(self, audit: StoredAudit) -> Iterator[None]:
+        with self._lock:
+            if self._running:
+                raise ApiError(409, "An audit is running. Wait for it, or cancel it.")
+            if audit.options["kb"] and not self._base.count():
+                raise InputError("The knowledge base has no facts to check against. Add some on the Knowledge page.")
+            yield
+
+    def _begin(self, audit: StoredAudit, *, afresh: bool) -> StoredAudit:
+        if afresh:
+            started, threshold = datetime.now(UTC).isoformat(), self._guard.settings["threshold"]
+            audit = replace(audit, started=started, threshold=threshold, kb_version=version_of(self._base))
+            audit.verdicts.unlink(missing_ok=True)
+            with atomic_write(audit.folder / "audit.json") as stream:
+                json.dump(asdict(audit), stream)
+        cancel = threading.Event()
+        thread = threading.Thread(target=self._finish, args=(audit, cancel), name="factrail-audit")
+        self._failures.pop(audit.id, None)
+        self._running[audit.id] = thread, cancel
+        thread.start()
+        return audit
+
+    def _finish(self, audit: StoredAudit, cancel: threading.Event) -> None:
+        options: dict[str, Any] = audit.options | {"kb": self._base if audit.options["kb"] else None}
+        try:
+            check_file(audit.log, audit.verdicts, self._guard, cancel=cancel, **options)
+        except Exception as error:
+            message = as_api_error(error).body["error"]
+            self._failures[audit.id] = for_a_client(message, [audit.log, audit.verdicts, self._base.folder])
+        finally:
+            del self._running[audit.id]
+
+
+def _survey(path: Path, *, needs_evidence: bool) -> tuple[int, list[str]]:
+    """The number of rows, and the user's other columns."""
+    total = 0
+    columns: dict[str, None] = {}
+    for row in read_batch([path], None, needs_evidence=needs_evidence):
+        total += 1
+        columns |= dict.fromkeys(row.kept.get("columns", ()))
+    if not total:
+        raise InputError(f"{path} has no rows.")
+    return total, list(columns)[:_MOST_COLUMNS]
+
+
+def _root() -> Path:
+    return home_folder().absolute() / "audits"

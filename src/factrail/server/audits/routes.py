@@ -1,0 +1,141 @@
+"""The private routes of the Audit page."""
+
+import asyncio
+import heapq
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Depends, FastAPI, Request, Response
+
+from factrail.evaluation.audit import summary
+from factrail.evaluation.audit.verdicts import Line, Outcome, read_lines
+from factrail.server.audits.manager import AuditManager, StoredAudit
+from factrail.server.pages.rendering import markdown_tree
+from factrail.server.runs.reading import Selection
+from factrail.server.runs.shapes import AsciiJson
+from factrail.server.state import TheQueue, shared
+from factrail.server.uploads import for_a_client, naming_only
+from factrail.server.work import Job
+
+_WORST_FIRST: list[Outcome] = ["failed", "error", "empty", "no_claims", "passed"]
+_MOST_GROUPS = 200
+
+
+@asynccontextmanager
+async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    app.state.audits = AuditManager(app.state.guard, app.state.kb)
+    try:
+        yield
+    finally:
+        await asyncio.to_thread(app.state.audits.close)
+
+
+router = APIRouter(prefix="/internal/audits", include_in_schema=False, lifespan=_lifespan)
+
+Audits = Annotated[AuditManager, shared("audits")]
+
+
+def _found(audit_id: str, audits: Audits) -> StoredAudit:
+    return audits.find(audit_id)
+
+
+Found = Annotated[StoredAudit, Depends(_found)]
+
+
+@router.get("")
+def list_audits(audits: Audits) -> AsciiJson:
+    """Every audit, the newest first."""
+    return AsciiJson({"audits": [audits.describe(audit) for audit in audits.newest_first()]})
+
+
+@router.post("")
+async def start_audit(
+    name: str,
+    request: Request,
+    audits: Audits,
+    queue: TheQueue,
+    kb: bool = False,
+    every_reply: bool = False,
+    user_evidence: bool = False,
+) -> AsciiJson:
+    """Keep the log in the body, and start to check its rows."""
+    content, options = await request.body(), {"kb": kb, "every_reply": every_reply, "user_evidence": user_evidence}
+
+    def work(job: Job) -> AsciiJson:
+        with job.unpacking():
+            return AsciiJson(audits.describe(audits.create(name, content, options)), 202)
+
+    return await queue.run(request, work)
+
+
+@router.get("/{audit_id}")
+def show_audit(audit: Found, audits: Audits) -> AsciiJson:
+    """How far it has come."""
+    return AsciiJson(audits.describe(audit))
+
+
+@router.post("/{audit_id}/resume")
+def resume_audit(audit: Found, audits: Audits, afresh: bool = False) -> AsciiJson:
+    """Check the rows that are left, or all of them again."""
+    return AsciiJson(audits.describe(audits.resume(audit, afresh=afresh)), 202)
+
+
+@router.post("/{audit_id}/cancel")
+def cancel_audit(audit: Found, audits: Audits) -> AsciiJson:
+    """Stop, and keep the verdicts so far."""
+    audits.cancel(audit.id)
+    return AsciiJson(audits.describe(audit))
+
+
+@router.delete("/{audit_id}", status_code=204)
+def delete_audit(audit: Found, audits: Audits) -> None:
+    """Remove the log and its verdicts."""
+    audits.delete(audit)
+
+
+@router.get("/{audit_id}/summary")
+def show_summary(audit: Found, by: str | None = None) -> AsciiJson:
+    """The rates, and those of the lowest groups of the column `by`."""
+    with naming_only([audit.verdicts]):
+        report = summary.audit(audit.verdicts, by=by or (), worst=0).to_dict()
+    groups = list(report.pop("breakdowns").get(by, {}).items())
+    return AsciiJson(report | {"groups": groups[:_MOST_GROUPS], "group_count": len(groups)})
+
+
+@router.get("/{audit_id}/rows")
+def list_rows(audit: Found, chosen: Selection, outcome: Outcome | Literal["all"] = "all") -> AsciiJson:
+    """A page of the verdicts, the worst first."""
+    total, group = 0, chosen.only()
+
+    def is_chosen(line: Line) -> bool:
+        nonlocal total
+        fits = outcome in ("all", line.outcome) and (not group or summary.group_of(line, group[0]) == group[1])
+        total += fits
+        return fits
+
+    def shown(line: Line) -> dict[str, Any]:
+        error = for_a_client(line.data.get("error", ""), [audit.log]) or None
+        tree = markdown_tree(line.data.get("answer", ""))
+        return {**line.data, "outcome": line.outcome, "question": line.question, "error": error, "tree": tree}
+
+    with naming_only([audit.verdicts]):
+        lines = filter(is_chosen, read_lines(audit.verdicts))
+        worst = heapq.nsmallest(chosen.offset + chosen.limit, lines, key=_badness)
+    return AsciiJson({"total": total, "rows": list(map(shown, worst[chosen.offset :]))})
+
+
+@router.get("/{audit_id}/export")
+def export_audit(audit: Found, format: Literal["csv", "html"]) -> Response:
+    """What `factrail batch` writes with `--csv` or `--html`."""
+    with TemporaryDirectory(prefix="factrail-") as folder, naming_only([audit.verdicts]):
+        report, path = summary.audit(audit.verdicts), Path(folder, "report")
+        (report.write_csv if format == "csv" else report.write_html)(path)
+        content = path.read_bytes().replace(bytes(audit.log), audit.name.encode())
+    return Response(content, media_type="application/octet-stream")
+
+
+def _badness(line: Line) -> tuple[int, float]:
+    return _WORST_FIRST.index(line.outcome), line.score

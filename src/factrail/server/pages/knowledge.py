@@ -1,0 +1,99 @@
+"""The private routes of the Knowledge page: uploads, and paging through facts and changes."""
+
+import logging
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query, Request
+from fastapi.responses import JSONResponse
+
+from factrail.knowledge.base import KnowledgeBase, add_copy
+from factrail.knowledge.browsing import page_of_facts, page_of_history
+from factrail.knowledge.version import version_of
+from factrail.server.api.knowledge import Visit
+from factrail.server.runs.reading import Limit, Offset
+from factrail.server.state import TheBase
+from factrail.server.uploads import for_a_client, temporary_file
+from factrail.server.work import QueuedRoute
+
+router = APIRouter(prefix="/internal/kb", include_in_schema=False)
+_queued = APIRouter(route_class=QueuedRoute)
+
+Words = Annotated[str, Query(max_length=1000)]
+_MOST_SIMILAR = 200
+
+
+@router.get("/version")
+def show_version(base: TheBase) -> JSONResponse:
+    """What differs after any change. Pages poll it, so it takes no place in the queue."""
+    return JSONResponse({"version": version_of(base)})
+
+
+@_queued.get("/facts")
+async def browse_facts(
+    visit: Visit, words: Words = "", source: str | None = None, offset: Offset = 0, limit: Limit = 20
+) -> JSONResponse:
+    """The current facts that hold all of `words`. If none does, those that a search finds, as `is_similar` says."""
+
+    def page(base: KnowledgeBase) -> dict[str, Any]:
+        total, facts = page_of_facts(base.folder, words, source, offset, limit)
+        if is_similar := not total and bool(words.strip()):
+            found = [hit.fact for hit in base.search(words, _MOST_SIMILAR) if source in (None, hit.fact.source)]
+            total, facts = len(found), found[offset : offset + limit]
+        return {"total": total, "facts": [fact.to_dict() for fact in facts], "is_similar": is_similar}
+
+    return await visit(page)
+
+
+@_queued.get("/history")
+async def browse_history(
+    visit: Visit,
+    words: Words = "",
+    fact: Annotated[int | None, Query(ge=1, lt=2**63)] = None,
+    offset: Offset = 0,
+    limit: Limit = 20,
+) -> JSONResponse:
+    """The changes to one fact, to those that hold all of `words`, or to any."""
+
+    def page(base: KnowledgeBase) -> dict[str, Any]:
+        total, entries = page_of_history(base.folder, words, fact, offset, limit)
+        changes = [e.change.to_dict() | {"is_in_force": e.is_in_force, "is_redo": e.is_redo} for e in entries]
+        return {"total": total, "changes": changes}
+
+    return await visit(page)
+
+
+@_queued.post("/documents")
+async def add_upload(name: str, request: Request, visit: Visit, dry_run: bool = False) -> JSONResponse:
+    """Add the file in the body as the source `name`, in place of that source's earlier facts. The file is not kept."""
+    content = await request.body()
+
+    def add(base: KnowledgeBase) -> dict[str, Any]:
+        with temporary_file(name, content) as path, _collected_warnings() as warnings:
+            change = add_copy(base, path, dry_run=dry_run)
+        return change.to_dict() | {"warnings": [for_a_client(warning, [path]) for warning in warnings]}
+
+    return await visit(add, writes=True)
+
+
+@contextmanager
+def _collected_warnings() -> Iterator[list[str]]:
+    """What this thread logs about a file, which the command line would print."""
+    warnings: list[str] = []
+    thread, logger = threading.get_ident(), logging.getLogger("factrail.knowledge")
+
+    class Collector(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            if record.thread == thread:
+                warnings.append(record.getMessage().removeprefix("warning: "))
+
+    logger.addHandler(handler := Collector(logging.WARNING))
+    try:
+        yield warnings
+    finally:
+        logger.removeHandler(handler)
+
+
+router.include_router(_queued)

@@ -1,0 +1,83 @@
+// An audit's answers, the worst first.
+
+import { markedAnswer, plainText, reasons } from "../check/answer.js";
+import { part } from "../items/part.js";
+import { groupChip, itemPage, PAGE_SIZE } from "../runs/items.js";
+import { currentAddress, remember } from "../shared/address.js";
+import { internal } from "../shared/api.js";
+import { card, row, select } from "../shared/controls.js";
+import { fill, h, reveal } from "../shared/dom.js";
+import { placeOf, quotes } from "../shared/evidence.js";
+import { score } from "../shared/format.js";
+import { badge } from "../shared/icons.js";
+import { caution, empty, failure, region } from "../shared/states.js";
+import { aboutClaims } from "../shared/wording.js";
+
+const OUTCOMES = [
+  ["all", "All answers"],
+  ["failed", "Failed"],
+  ["passed", "Passed"],
+  ["no_claims", "No claims"],
+  ["empty", "Empty"],
+  ["error", "In error"],
+];
+
+/** The card, with a method `showGroup(by, group)`. */
+export function rowsCard(path) {
+  const [filters, list, { query }] = [row(), region(), currentAddress()];
+  const outcome = OUTCOMES.find(([name]) => name === query.get("outcome"))?.[0] ?? "all";
+  let filter = { outcome, by: query.get("by"), group: query.get("group") };
+
+  function draw(offset, change = {}) {
+    filter = { ...filter, ...change };
+    remember({ ...filter, outcome: filter.outcome === "all" ? null : filter.outcome });
+    const group = groupChip(filter, () => draw(0, { by: null, group: null }));
+    fill(filters, group, select("Outcome", OUTCOMES, filter.outcome, (chosen) => draw(0, { outcome: chosen })));
+    const get = (signal) => internal.get(`${path}/rows`, { ...filter, offset, limit: PAGE_SIZE }, signal);
+    list.load("Loading the answers", get, ({ total, rows }) =>
+      total === 0 ? empty("No such answers", "Choose another outcome or group.") : itemPage(rows.map(answerRow), offset, total, draw),
+    );
+  }
+
+  draw(0);
+  const element = card({ heading: "Answers, worst first", aside: filters }, list);
+  element.showGroup = (by, group) => {
+    draw(0, { outcome: "all", by, group });
+    reveal(element);
+  };
+  return element;
+}
+
+function answerRow(line) {
+  const { id, outcome, status, claims = [] } = line;
+  const failed = claims.filter((claim) => claim.status !== "supported").sort((one, other) => one.score - other.score);
+  const summary = h(
+    "summary",
+    { "data-key": `row ${id}` },
+    outcome === "empty" ? badge("no_claims", "Empty") : badge(status ?? "error"),
+    h("span", { class: "gist", dir: "auto" }, failed.length > 0 ? plainText(line, failed[0]) : line.answer?.slice(0, 300)),
+    h("small", {}, `Row ${id}`, claims.length > 0 && ` · ${score(line.score)}`),
+  );
+  const ontoggle = () => element.children.length === 1 && element.append(h("div", { class: "stack" }, details(line, failed)));
+  const element = h("details", { class: "item answered", ontoggle }, summary);
+  return element;
+}
+
+function details({ question, answer, tree, error, claims = [], warnings = [], columns = {} }, failed) {
+  const cited = (claim) => quotes(claim.citations.map((citation) => ({ text: citation.text, source: placeOf(citation) })));
+  const explained = (claim) =>
+    part(
+      `Evidence for “${plainText({ answer, tree }, claim)}”`,
+      reasons(claim),
+      claim.citations.length > 0 ? cited(claim) : h("p", { class: "quiet" }, "Nothing in the evidence bears on it."),
+    );
+  const others = Object.entries(columns).map(([name, value]) => `${name}: ${typeof value === "string" ? value : JSON.stringify(value)}`.slice(0, 100));
+  return [
+    error && failure({ message: error }),
+    warnings.map((warning) => caution(aboutClaims(warning, claims))),
+    question && part("Question", h("p", { class: "text", dir: "auto" }, question)),
+    answer && part("Answer", markedAnswer({ answer, claims, tree })),
+    (failed.length > 0 ? failed : claims).map(explained),
+    h("small", {}, others.join(" · ")),
+  ];
+}

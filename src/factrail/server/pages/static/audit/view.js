@@ -1,0 +1,125 @@
+// One audit: its progress, and then its rates and its answers.
+
+import { bar, groupLine, someRows, tooFewNote } from "../charts/bars.js";
+import { currentAddress } from "../shared/address.js";
+import { internal } from "../shared/api.js";
+import { button, card, row, select, tile } from "../shared/controls.js";
+import { dialog } from "../shared/dialog.js";
+import { fill, h } from "../shared/dom.js";
+import { count, moment, percent, plural, points } from "../shared/format.js";
+import { badge } from "../shared/icons.js";
+import { action, caution, failure, loaded, poll, region } from "../shared/states.js";
+import { rowsCard } from "./rows.js";
+
+const RATES = [
+  ["passed", "pass_rate", "Passed"],
+  ["failed", "fail_rate", "Failed"],
+  ["no_claims", "no_claims_rate", "No claims"],
+  ["empty", "empty_rate", "Empty"],
+  ["error", "error_rate", "In error"],
+];
+const OPTIONS = { kb: "with the knowledge base", every_reply: "every reply", user_evidence: "the user's words as evidence" };
+
+export function aboutAudit({ n, total, started, threshold, options }) {
+  const size = `${n < total ? `${count(n)} of ` : ""}${plural(total, "row")}`;
+  const chosen = Object.keys(OPTIONS).filter((option) => options[option]);
+  return [size, `threshold ${Number(threshold.toFixed(3))}`, ...chosen.map((option) => OPTIONS[option]), moment(started)].join(" · ");
+}
+
+export function auditPage(id, signal) {
+  const [path, element] = [`audits/${encodeURIComponent(id)}`, h("div", { class: "stack" })];
+  let following = new AbortController();
+
+  function draw(audit) {
+    following.abort();
+    following = new AbortController();
+    const [messages, about] = [h("div"), h("p", {}, aboutAudit(audit))];
+    const progress = h("progress", { max: audit.total, value: audit.n, "aria-label": "Rows done" });
+    const stop = AbortSignal.any([signal, following.signal]);
+    poll(audit.status === "running" ? 700 : 5000, stop, messages, async (timeout) => {
+      const now = await internal.get(path, {}, timeout);
+      if (stop.aborted) return;
+      progress.value = now.n;
+      fill(about, aboutAudit(now));
+      if (["status", "started", "is_outdated"].some((key) => now[key] !== audit[key])) draw(now);
+    });
+    const title = h("div", {}, h("h1", {}, audit.name, " ", badge(audit.status)), about);
+    const running = () => card({}, progress, h("small", {}, "It goes on if you close this tab. Cancel to see the rows so far."));
+    const heading = h("header", { class: "heading" }, title, row(controls(audit, path, messages, draw)));
+    return fill(element, heading, messages, audit.status === "running" ? running() : results(audit, path));
+  }
+
+  const back = h("a", { class: "back", href: "#/audit" }, "← All audits");
+  return [back, loaded("Loading the audit", (timeout) => internal.get(path, {}, timeout), draw)];
+}
+
+function controls(audit, path, messages, redraw) {
+  const control = (label, work, attributes) => button(label, action(messages, work), attributes);
+  const post = (route) => async () => redraw(await internal.post(`${path}/${route}`));
+  const inTurn = { "data-key": "cancel or resume" };
+  if (audit.status === "running") return control("Cancel", post("cancel"), inTurn);
+
+  async function again() {
+    if (await dialog("Check every row again?", "Check all again", "The verdicts so far are replaced."))
+      await post("resume?afresh=true")();
+  }
+
+  async function remove() {
+    if (!(await dialog(`Delete the audit of ${audit.name}?`, "Delete", "The server's copy of the log goes too."))) return;
+    await internal.delete(path);
+    location.assign("#/audit");
+  }
+
+  const save = (label, format) => control(label, () => internal.download(`${path}/export?format=${format}`, `${audit.name}.audit.${format}`));
+  return [
+    audit.n < audit.total && !audit.is_outdated && control("Resume", post("resume"), { class: "primary", ...inTurn }),
+    (audit.is_outdated || audit.failure) && control("Check all again", again),
+    audit.n > 0 && [save("Export CSV", "csv"), save("Export report", "html")],
+    control("Delete", remove),
+  ];
+}
+
+function results(audit, path) {
+  const rows = audit.n > 0 && rowsCard(path);
+  return [
+    audit.failure && failure({ message: `The audit broke off. ${audit.failure}` }),
+    audit.is_outdated && caution("The knowledge base has changed since this audit, so its verdicts may no longer hold."),
+    audit.n < audit.total && caution(`Only the first ${count(audit.n)} of ${plural(audit.total, "row")} were checked. That is not a random sample.`),
+    rows && [rates(audit, path, rows), rows],
+  ];
+}
+
+function rates({ columns }, path, rows) {
+  const element = region();
+  let by = columns.find((column) => column === currentAddress().query.get("by")) ?? "";
+
+  function draw({ n, outcomes, metrics, groups, group_count: groupCount }) {
+    const rate = ([outcome, metric, name]) => {
+      const { value, low, high } = metrics[metric];
+      const about = `${count(outcomes[outcome])} of ${count(n)} · ${points(low)}–${points(high)}`;
+      return (outcomes[outcome] > 0 || outcome === "passed" || outcome === "failed") && tile(name, percent(value), about, bar(metrics[metric]));
+    };
+    const lines = groups.map(([name, group]) => groupLine(by, name, group.metrics.pass_rate, () => rows.showGroup(by, name)));
+    const choices = [["", "Choose a column"], ...columns.map((column) => [column, column])];
+    const breakdown = card(
+      { heading: by ? `Pass rate by ${by}, lowest first` : "Pass rate by group", aside: select("Group by", choices, by, load) },
+      lines.length > 0 && someRows(lines),
+      groupCount > groups.length && h("small", {}, `These are the lowest ${groups.length} of ${count(groupCount)} groups.`),
+      tooFewNote(groups.map(([, group]) => group.n)),
+    );
+    return [
+      outcomes.error > 0 && caution(`${count(outcomes.error)} of ${plural(n, "row")} could not be checked, and count as not passed.`),
+      h("div", { class: "tiles" }, RATES.map(rate)),
+      h("p", { class: "quiet" }, "Ranges are 95% intervals. These are the checker's verdicts, and it can be wrong: read some."),
+      columns.length > 0 && breakdown,
+    ];
+  }
+
+  function load(column) {
+    by = column;
+    element.load("Working out the rates", (signal) => internal.get(`${path}/summary`, { by: by || null }, signal), draw);
+  }
+
+  load(by);
+  return element;
+}

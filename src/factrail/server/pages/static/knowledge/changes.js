@@ -1,0 +1,32 @@
+// What a change did or would do, as every part of the page shows it.
+
+import { h } from "../shared/dom.js";
+import { count, plural } from "../shared/format.js";
+import { caution } from "../shared/states.js";
+import { aboutFact } from "./place.js";
+
+/** The facts that went and came. `shown` is how many of each to list. */
+export function difference({ ended, added, ended_count: endedCount, added_count: addedCount }, shown = 3, rest = "more") {
+  function some(tag, facts, total) {
+    const line = (fact) => h(tag, { dir: "auto" }, fact.text, (fact.source || fact.context) && h("small", {}, ` ${aboutFact(fact)}`));
+    const left = total - Math.min(facts.length, shown);
+    const verb = tag === "ins" ? "in" : "out";
+    return [facts.slice(0, shown).map(line), left > 0 && h("small", {}, `${facts.length > 0 ? "and " : ""}${count(left)} ${rest} ${verb}`)];
+  }
+  return h("div", { class: "difference" }, some("del", ended, endedCount), some("ins", added, addedCount));
+}
+
+export function totals({ added_count: added, ended_count: ended }) {
+  if (added + ended === 0) return "Nothing changed.";
+  return `${plural(added, "fact")} added${ended > 0 ? `, ${count(ended)} taken out` : ""}.`;
+}
+
+/** What the command line would note beside a change. */
+export function remarks({ held, held_count: heldCount, still_current: stillCurrent, warnings = [] }) {
+  const quoted = (facts) => facts.slice(0, 5).map((fact) => h("q", {}, fact.text));
+  return [
+    warnings.map((warning) => caution(warning)),
+    heldCount > 0 && caution([`An earlier correction holds back ${plural(heldCount, "sentence")}: `, quoted(held)]),
+    stillCurrent.length > 0 && caution(["These stay in force, and may be out of date: ", quoted(stillCurrent)]),
+  ];
+}

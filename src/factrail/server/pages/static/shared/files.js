@@ -1,0 +1,50 @@
+// Choosing files, or dropping them.
+
+import { h } from "./dom.js";
+import { action } from "./states.js";
+
+export const DOCUMENTS = "PDF, Word, HTML, spreadsheets, email, JSON or text";
+
+// A file that misses its target would make the browser leave the page.
+for (const name of ["dragover", "drop"]) addEventListener(name, (event) => hasFiles(event) && event.preventDefault());
+
+const hasFiles = (event) => event.dataTransfer?.types.includes("Files");
+
+/**
+ * A button that gives each chosen file to `take`, in turn. One that fails does not stop the others.
+ * `button.takesDropsOn(element)` does the same for the files that are dropped on an element, and returns it.
+ */
+export function fileButton(label, messages, take, { multiple = true } = {}) {
+  const waiting = [];
+  const takeAll = action(messages, async () => {
+    const faults = [];
+    while (waiting.length > 0) {
+      const file = waiting.shift();
+      await take(file).catch(({ message }) =>
+        faults.push(message.includes(file.name) ? message : `${file.name}: ${message}`),
+      );
+    }
+    if (faults.length > 0) throw new Error(faults.join(" "));
+  });
+
+  function onchange(event) {
+    waiting.push(...input.files);
+    input.value = "";
+    takeAll(event);
+  }
+
+  const input = h("input", { type: "file", multiple, class: "unseen", "data-key": label, onchange });
+  const element = h("label", { class: "button" }, label, input);
+  element.takesDropsOn = (target) => {
+    target.addEventListener("dragover", (event) => hasFiles(event) && target.classList.add("dropping"));
+    target.addEventListener("dragleave", () => target.classList.remove("dropping"));
+    target.addEventListener("drop", (event) => {
+      target.classList.remove("dropping");
+      if (!hasFiles(event)) return;
+      input.files = event.dataTransfer.files;
+      input.dispatchEvent(new Event("change"));
+    });
+    return target;
+  };
+  return element;
+}
