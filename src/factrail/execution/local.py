@@ -11,6 +11,7 @@ Result = TypeVar("Result")
 
 # Enough rows in flight that one slow row does not leave the other workers idle.
 _ROWS_AHEAD_PER_WORKER = 8
+_SECONDS_BETWEEN_LOOKS = 0.1
 _SECONDS_OF_GRACE = 1.0
 
 
@@ -55,9 +56,7 @@ def unless_cancelled(cancel: threading.Event, function: Callable[..., Result], *
             future.set_exception(error)
 
     threading.Thread(target=call, daemon=True).start()
-    while True:
-        was_cancelled = cancel.is_set()
-        if wait([future], _SECONDS_OF_GRACE).done:
-            return future.result()
-        if was_cancelled:
+    while not wait([future], _SECONDS_BETWEEN_LOOKS).done:
+        if cancel.is_set() and not wait([future], _SECONDS_OF_GRACE).done:
             raise CancelledError
+    return future.result()

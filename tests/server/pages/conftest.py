@@ -18,8 +18,8 @@ FLAGS = [
 @pytest.fixture(scope="module")
 def browser(missing):
     """For one module only, because Playwright keeps an event loop running in this thread."""
-    if not (importlib.util.find_spec("playwright") and shutil.which("chromium")):
-        missing("playwright or chromium is not installed")
+    if not (all(map(importlib.util.find_spec, ["playwright", "axe_playwright_python"])) and shutil.which("chromium")):
+        missing("playwright, axe-playwright-python or chromium is not installed")
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
@@ -74,3 +74,49 @@ def fits_a_phone(page):
         return page.locator("html").evaluate("root => root.scrollWidth <= root.clientWidth")
 
     return fits
+
+
+@pytest.fixture
+def accessibility_faults(page):
+    """The serious and critical findings of axe-core in the page as it is, in light and in dark."""
+    from axe_playwright_python.sync_playwright import Axe
+
+    def faults():
+        found = []
+        for scheme, options in {"light": {}, "dark": {"runOnly": ["color-contrast"]}}.items():
+            page.emulate_media(color_scheme=scheme)
+            found += Axe().run(page, options={"resultTypes": ["violations"], **options}).response["violations"]
+        return [(each["id"], each["nodes"][0]["html"]) for each in found if each["impact"] in ("serious", "critical")]
+
+    return faults
+
+
+@pytest.fixture
+def slow_double_click(page):
+    """Two clicks at one spot, too far apart for the browser to count them as a pair. `between` runs between them."""
+
+    def click(control, between=lambda: None):
+        control.scroll_into_view_if_needed()
+        box = control.bounding_box()
+        spot = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+        # The page's clock stands still, so that a busy machine cannot stretch the gap.
+        page.evaluate("() => { const now = performance.now(); window.gap = 0; performance.now = () => now + gap; }")
+        page.mouse.click(*spot)
+        between()
+        page.evaluate("gap = 800")
+        page.mouse.click(*spot)
+        page.evaluate("() => void delete performance.now")
+
+    return click
+
+
+@pytest.fixture
+def hold(page):
+    """`hold(pattern)` makes the server hang on those requests. It gives the list of them, each with `continue_()`."""
+
+    def start(pattern):
+        held = []
+        page.route(pattern, lambda route: held.append(route))
+        return held
+
+    return start

@@ -1,4 +1,7 @@
+import json
+
 import pytest
+from pdf_files import lines, pdf
 
 pytestmark = pytest.mark.slow
 
@@ -18,13 +21,13 @@ def test_claims_are_marked_and_cited_in_place_after_emoji(site, page, expect, ma
     expect(page.get_by_role("heading", name="The answer fails")).to_be_visible()
     expect(page.locator(".claim .badge")).to_have_text(["Supported", "Contradicted"])
     expect(page.locator(".answer mark")).to_have_text("140")
-    expect(page.locator(".evidence mark").first).to_have_text("Her pulse was 104.")
+    expect(page.locator(".evidence mark")).to_have_text("Her pulse was 104.")
     assert page.locator(".evidence").text_content() == evidence
     assert page.locator("#injected").count() == 0
 
-    page.get_by_role("button", name="She sleeps well").press("Enter")
-    expect(page.locator(".evidence mark").last).to_have_text("She sleeps well.")
-    expect(page.get_by_role("button", pressed=True)).to_be_focused()
+    page.get_by_role("button", name="Supported: 😀😀 She sleeps well").press("Enter")
+    expect(page.locator(".citations")).to_contain_text("She sleeps well.")
+    expect(page.locator(".answer").get_by_role("button", pressed=True)).to_be_focused()
     assert fits_a_phone()
 
 
@@ -37,7 +40,7 @@ def test_the_slider_decides_as_the_library_does_with_no_request(site, page, expe
     page.on("request", lambda request: requests.append(request.url))
 
     for threshold in (0.01, 0.5, 1):
-        page.get_by_role("slider").fill(str(threshold))
+        page.get_by_role("slider", name="Threshold").fill(str(threshold))
         decided = verdict.at_threshold(threshold)
         expect(page.locator(".claim .badge")).to_have_text([claim.status.title() for claim in decided.claims])
         expect(page.locator(".answer mark")).to_have_text(
@@ -48,37 +51,186 @@ def test_the_slider_decides_as_the_library_does_with_no_request(site, page, expe
     assert (len(seen), requests) == (3, [])
 
 
-def test_the_knowledge_base_can_be_the_evidence(site, page, expect):
+def test_a_verdict_loses_its_decision_when_the_text_changes_and_the_threshold_stays(site, page, expect):
+    decision = page.locator(".decision")
+    page.goto(site.url)
+    check(page, "It rains.", "It rains.")
+    page.get_by_role("slider").fill("0.2")
+    for name in ("Answer", "Evidence", "Question"):
+        box = page.get_by_role("textbox", name=name)
+        before = box.input_value()
+        box.fill("It snows.")
+        expect(page.get_by_text("Out of date")).to_be_visible()
+        expect(decision).to_be_hidden()
+        box.fill(before)
+        expect(decision).to_contain_text("The answer passes")
+
+    with page.expect_request("**/check") as request:
+        check(page, "Hello!", "")
+    assert request.value.post_data_json["threshold"] == 0.2
+    expect(page.locator(".decision.plain")).to_contain_text("Nothing was checked")
+    check(page, " \n ", "It rains.")
+    expect(page.get_by_role("alert")).to_contain_text("There is no answer to check")
+    expect(decision).to_have_count(0)
+
+
+def test_a_verdict_from_the_knowledge_base_goes_out_of_date_with_it(site, page, expect):
     site.post("/v1/kb/add", json={"facts": ["The depot is in Leiden."], "source": "handbook"}).raise_for_status()
     page.goto(site.url)
-    page.get_by_role("textbox", name="Answer").fill("The depot is in Leiden.")
     page.get_by_label("Use the knowledge base").check()
-    page.get_by_role("button", name="Check").click()
-    expect(page.locator(".quotes")).to_contain_text("The depot is in Leiden.handbook")
+    check(page, "The depot is in Leiden.", "")
+    expect(page.locator(".citations")).to_have_text("The depot is in Leiden.handbook")
+
+    site.post("/v1/kb/retract", json={"ids": [1]}).raise_for_status()
+    expect(page.get_by_text("The knowledge base has changed")).to_be_visible()
+    expect(page.locator(".decision")).to_be_hidden()
+    page.get_by_role("button", name="Check again").click()
+    expect(page.locator(".decision")).to_contain_text("The answer fails")
 
 
-def test_a_failure_is_shown_in_place_of_the_verdict_and_can_be_tried_again(site, page, expect):
+def test_a_citation_names_its_file_and_page_and_the_repair_can_be_copied(site, page, expect, accessibility_faults):
+    terms = pdf(lines("The ferry sails from Skagen every morning."), lines("A ticket for a car costs $84."))
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
     page.goto(site.url)
-    check(page, "Hello!", "")
-    expect(page.get_by_text("It makes no claim to check.")).to_be_visible()
+    files = [("empty.txt", b""), ("terms.pdf", terms)]
+    page.get_by_label("Add files").set_input_files([{"name": n, "mimeType": "a/b", "buffer": b} for n, b in files])
+    expect(page.get_by_role("alert")).to_have_text("empty.txt is empty.")
+    dropped = page.evaluate_handle(
+        "() => { const data = new DataTransfer(); "
+        "data.items.add(new File(['<html><p>Dogs travel free.</p>'], 'pets.html')); return data; }"
+    )
+    page.get_by_role("textbox", name="Answer").dispatch_event("drop", {"dataTransfer": dropped})
+    expect(page.locator(".file strong")).to_have_text(["terms.pdf", "pets.html"])
 
-    page.context.set_offline(True)
-    check(page, "It rains.", "It rains.")
-    expect(page.get_by_role("alert")).to_contain_text("The server does not answer")
-    expect(page.locator(".decision")).to_have_count(0)
-    page.context.set_offline(False)
-    page.get_by_role("button", name="Try again").click()
-    expect(page.get_by_text("1 of 1 claim supported.")).to_be_visible()
+    check(page, "- Dogs travel **free**.\n- A ticket for a car costs $48.", "")
+    expect(page.locator(".citations small").first).to_have_text("terms.pdf, page 2")
+    expect(page.locator(".answer li strong")).to_have_text("free")
+    expect(page.locator(".diff :is(del, ins)")).to_have_text(["48", "84"])
+    page.get_by_role("button", name="Copy").click()
+    expect(page.get_by_text("Copied.")).to_be_visible()
+    assert page.evaluate("navigator.clipboard.readText()") == "- Dogs travel **free**.\n- A ticket for a car costs $84."
+    assert accessibility_faults() == []
+
+    page.get_by_role("group", name="Scores").get_by_role("button", name="Dogs travel").click()
+    expect(page.locator(".citations small").first).to_have_text("pets.html")
+    page.get_by_role("slider").fill("1")
+    expect(page.locator(".diff")).to_have_count(0)
 
 
-def test_the_key_is_asked_for_until_it_is_right_and_then_kept(serve, solver, page, expect):
-    page.goto(f"{serve(api_key='s3cret', solver_url=solver.url).url}/#/knowledge")
-    page.get_by_label("API key").last.fill("wrong")
-    page.keyboard.press("Enter")
-    expect(page.get_by_text("That key is wrong.")).to_be_visible()
-    page.get_by_label("API key").last.fill("s3cret")
-    page.keyboard.press("Enter")
-    expect(page.get_by_text("The base is empty")).to_be_visible()
+def test_a_chat_is_checked_against_its_tools_and_its_markup_stays_text(site, page, expect, markup):
+    reply = f"It weighs 7 kg. ![a](/healthz) [b](javascript:alert(1)) {markup}"
+    messages = [
+        {"role": "user", "content": "What does it weigh?"},
+        {"role": "assistant", "content": [{"type": "tool_use", "id": "1", "name": "weigh", "input": {}}]},
+        {"role": "user", "content": [{"type": "tool_result", "tool_use_id": "1", "content": "It weighs 4 kg."}]},
+        {"role": "assistant", "content": reply},
+    ]
+    page.goto(site.url)
+    page.get_by_role("button", name="A chat", exact=True).click()
+    for chat, said in {"User: hi": "The chat cannot be read. Paste the list", '[{"role": "bot"}]': "Message 1"}.items():
+        page.get_by_role("textbox", name="Chat messages").fill(chat)
+        page.keyboard.press("Control+Enter")
+        expect(page.get_by_role("alert")).to_contain_text(said)
 
+    page.get_by_role("textbox", name="Chat messages").fill(json.dumps({"messages": messages}))
+    page.keyboard.press("Control+Enter")
+    expect(page.locator(".citations li").first).to_have_text("It weighs 4 kg.weigh")
+    expect(page.locator(".answer")).to_contain_text("javascript:alert(1)")
+    assert page.locator(".answer :is(a, img, b)").count() == 0
+
+
+def test_typed_text_survives_an_example_a_removal_a_visit_and_a_reload(site, page, expect):
+    answer, second = (page.get_by_role("textbox", name=name) for name in ("Answer", "passage 2"))
+    page.goto(site.url)
+    answer.fill("My own answer.")
+    page.get_by_role("button", name="Add a passage").click()
+    page.keyboard.type("My second passage.")
+    page.get_by_role("button", name="Remove Evidence, passage 2").click()
+    page.get_by_role("button", name="Bring back").press("Enter")
+    for example in ("Swapped roles", "Faithful summary"):
+        page.get_by_role("button", name=example).press("Enter")
+    page.get_by_role("link", name="Runs").click()
     page.reload()
-    expect(page.get_by_text("No changes yet")).to_be_visible()
+    page.get_by_role("link", name="Check").click()
+    page.get_by_role("button", name="Bring back").click()
+    page.reload()
+    expect(answer).to_have_value("My own answer.")
+    expect(second).to_have_value("My second passage.")
+
+
+def test_the_verdict_comes_into_view_from_below_many_passages(site, page, expect, slow_double_click):
+    requests = []
+    page.on("request", lambda request: request.method == "POST" and requests.append(request))
+    page.goto(site.url)
+    page.get_by_role("textbox", name="Answer").fill("The hall seats 200 people and opens at nine.")
+    for text in ("The hall seats 200 people.", "The hall opens at nine.", *["Owls hunt."] * 5):
+        page.get_by_role("button", name="Add a passage").press("Enter")
+        page.keyboard.insert_text(text)
+    control = page.get_by_role("button", name="Check", exact=True)
+    slow_double_click(control, expect(page.locator(".decision")).to_be_in_viewport)
+    expect(page.locator(".evidence mark")).to_have_text("The hall seats 200 people.")
+    page.get_by_role("button", name="Next citation").press("Enter")
+    expect(page.locator(".evidence mark")).to_have_text("The hall opens at nine.")
+    expect(page.locator(".citations small")).to_have_text(["Passage 2", "Passage 3"])
+    assert len(requests) == 1
+
+
+def test_a_failure_is_explained_and_trying_again_sends_what_is_there_now(site, page, expect):
+    html = {"content_type": "text/html", "body": "<html>Sign in</html>"}
+    failures = {
+        "The server is busy": {"status": 429, "json": {"error": "Busy (--max-pending).", "code": "overloaded"}},
+        "cannot be reached just now": {"status": 502, **html},
+        "Something other than factrail replied": {"status": 200, **html},
+    }
+    page.goto(site.url)
+    for said, reply in failures.items():
+        page.route("**/check", lambda route, _, reply=reply: route.fulfill(**reply), times=1)
+        check(page, "It costs $5.", "It costs $5.")
+        expect(page.get_by_role("alert")).to_contain_text(said)
+    check(page, "Long. " * 20_000, "")
+    expect(page.get_by_role("alert").locator("p")).to_have_text(
+        "The answer is longer than the limit of 100,000 characters. Check it in shorter parts."
+    )
+    page.context.set_offline(True)
+    check(page, "It costs $5.", "It costs $5.")
+    expect(page.get_by_role("alert")).to_contain_text("The server does not answer")
+
+    page.context.set_offline(False)
+    page.get_by_role("textbox", name="Evidence").fill("It costs $9.")
+    page.get_by_role("button", name="Try again").click()
+    expect(page.locator(".decision")).to_contain_text("The answer fails")
+
+
+def test_a_check_that_hangs_can_be_cancelled_and_a_late_verdict_is_out_of_date(held, page, expect):
+    site = held()
+    page.goto(site.url)
+    check(page, "It rains.", "It rains.")
+    expect(page.get_by_text("Checking…")).to_be_in_viewport()
+    with page.expect_event("requestfailed"):
+        page.get_by_role("button", name="Cancel").click()
+    page.get_by_role("button", name="Try again").press("Enter")
+    page.get_by_role("textbox", name="Evidence").fill("It is dry.")
+    site.model.allow()
+    expect(page.get_by_text("The text has changed")).to_be_visible()
+    expect(page.locator(".decision")).to_be_hidden()
+
+
+def test_the_key_is_asked_for_until_it_is_right_and_only_then_kept(serve, page, expect, accessibility_faults):
+    def enter(key):
+        page.get_by_label("API key kept").fill(key)
+        page.keyboard.press("Enter")
+
+    page.goto(f"{serve(api_key='s3cret', check_key='apps').url}/#/runs")
+    for key, said in {"wrong": "That key is wrong.", "apps": "That key is for applications."}.items():
+        enter(key)
+        expect(page.get_by_text(said)).to_be_visible()
+    assert accessibility_faults() == []
+    page.get_by_role("dialog").get_by_role("button", name="Cancel").click()
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    assert page.evaluate("Object.values(sessionStorage)") == []
+
+    page.get_by_role("button", name="Try again").click()
+    enter("s3cret")
+    expect(page.get_by_text("No runs yet")).to_be_visible()
+    page.reload()
+    expect(page.get_by_text("No runs yet")).to_be_visible()

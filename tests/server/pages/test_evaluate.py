@@ -6,15 +6,34 @@ from scripted_solver import write_exam
 pytestmark = pytest.mark.slow
 
 
-def test_the_bundled_sample_runs_on_the_checker(site, page, expect, fits_a_phone):
+def test_the_bundled_sample_runs_on_the_checker(site, page, expect, fits_a_phone, accessibility_faults):
     page.goto(f"{site.url}/#/evaluate")
     page.get_by_label("Rows to ask").fill("2")
+    page.reload()
     page.get_by_role("button", name="Start").click()
     expect(page.get_by_role("heading", name="checker (base) Finished")).to_be_visible()
     expect(page.locator(".item")).to_have_count(4)
     page.locator("summary").nth(1).click()
     expect(page.locator(".item .evidence mark").first).to_be_visible()
+    expect(page.locator(".labels")).to_contain_text("only the first 2 rows")
+    assert accessibility_faults() == []
     assert fits_a_phone()
+
+
+def test_the_default_benchmark_heeds_a_sheet_s_labels_and_its_own_negatives(site, page, expect, tmp_path):
+    (tmp_path / "labelled.csv").write_text("evidence,answer,label\nDogs bark.,Dogs sing.,0\n")
+    (tmp_path / "own.csv").write_text("evidence,answer,incorrect_answer\nDogs bark.,Dogs bark.,Owls knit.\n")
+    page.goto(f"{site.url}/#/evaluate")
+    page.get_by_role("radio", name="Word overlap").check()
+    for name, outcome in {"labelled.csv": "Choose the Grounding benchmark", "own.csv": "Owls knit."}.items():
+        page.get_by_label("Upload a file").set_input_files(tmp_path / name)
+        expect(page.get_by_role("checkbox", name=name)).to_be_checked()
+        page.get_by_role("button", name="Start").press("Enter")
+        expect(page.get_by_text(outcome)).to_be_visible()
+
+    page.get_by_label("Use a file's own wrong answers").uncheck()
+    page.get_by_role("button", name="Start").press("Enter")
+    expect(page.get_by_text("Any in the file were not used.")).to_be_visible()
 
 
 def test_an_uploaded_file_is_run_or_explained(site, page, expect, tmp_path):
@@ -29,15 +48,15 @@ def test_an_uploaded_file_is_run_or_explained(site, page, expect, tmp_path):
     for name, outcome in {"bad.csv": "bad.csv has no evidence column", "good.jsonl": "word overlap Finished"}.items():
         page.get_by_label("Upload a file").set_input_files(tmp_path / name)
         expect(page.get_by_role("checkbox", name=name)).to_be_checked()
-        page.get_by_role("button", name="Start").click()
+        page.get_by_role("button", name="Start").press("Enter")
         expect(page.get_by_text(outcome)).to_be_visible()
 
-    page.once("dialog", lambda dialog: dialog.accept())
     page.get_by_role("button", name="Remove bad.csv").click()
+    page.get_by_role("dialog").get_by_role("button", name="Remove").press("Enter")
     expect(page.get_by_role("checkbox")).to_have_count(1)
 
 
-def test_a_run_fills_in_live_outlasts_its_tab_and_can_be_cancelled_and_resumed(site, solver, page, expect, until):
+def test_a_run_fills_in_live_outlasts_its_tab_and_can_be_cancelled_and_resumed(site, solver, page, expect):
     write_exam(site.questions / "parity.jsonl", 30)
     solver.hold()
     page.goto(f"{site.url}/#/evaluate")
@@ -56,11 +75,9 @@ def test_a_run_fills_in_live_outlasts_its_tab_and_can_be_cancelled_and_resumed(s
     expect(page.locator(".item")).to_have_count(5)
 
     page.get_by_role("button", name="Cancel").click()
-    (job,) = site.app.state.bench._jobs.values()
-    until(job.cancel.is_set)
+    expect(page.get_by_text("These are 5 of the run's 30 items.")).to_be_visible()
     solver.allow()
-    expect(page.get_by_text("These are 6 of the run's 30 items.")).to_be_visible()
     expect(page.get_by_role("button", name="Resume")).to_be_focused()
     page.keyboard.press("Enter")
     expect(page.get_by_text("1–20 of 30")).to_be_visible()
-    assert len(solver.asked) == 30
+    assert len(solver.asked) == 31  # The question that the solver hung on is asked again.

@@ -30,3 +30,23 @@ def test_a_built_in_solver_shows_its_evidence(site, page, expect):
     expect(page.get_by_role("heading", name="text-search Finished")).to_be_visible()
     page.locator("summary").first.click()
     expect(page.locator(".choices .quotes").first).to_contain_text("the sample corpus")
+
+
+def test_a_run_whose_solver_goes_down_says_so_and_does_not_finish_well(
+    site, solver, page, expect, accessibility_faults
+):
+    write_exam(site.questions / "parity.jsonl", 2)
+    solver.hold()
+    solver.garbles += ["Is 0 even?", "Is 1 even?"]
+    page.goto(f"{site.url}/#/exams")
+    expect(page.locator(".solver")).to_contain_text("Connected")
+    page.get_by_role("button", name="Run parity.jsonl").click()
+    expect(page.locator(".tile").first).to_contain_text("no result yet")
+    solver.name = None
+    expect(page.get_by_text("The solver does not answer.")).to_be_visible()
+
+    solver.name = "Longest"
+    solver.allow()
+    expect(page.get_by_role("heading", name="Failed")).to_be_visible()
+    expect(page.get_by_text("Error in q0, q1: The solver at")).to_be_visible()
+    assert accessibility_faults() == []

@@ -29,7 +29,7 @@ def test_hans_is_a_heat_map_whose_cells_lead_to_their_failing_items(site, page, 
     expect(page.get_by_text("1–20 of 30,000")).to_be_visible()
 
     accuracy = report.breakdowns["subcase"]["sn_NP/Z"].metrics["accuracy"].value
-    page.get_by_role("button", name=f"{accuracy:.1%} NP/Z").click()
+    page.get_by_role("button", name=f"{accuracy:.1%} of 1,000 NP/Z").click()
     page.reload()
     page.get_by_role("button", name="Next").click()
     expect(page.get_by_text(f"21–40 of {round(1000 * (1 - accuracy))}")).to_be_visible()
@@ -69,7 +69,28 @@ def test_a_run_s_page_works_the_same_from_a_file(site, page, expect, labelled, m
     assert page.locator("#injected").count() == 0
 
 
-def test_two_runs_are_compared_and_one_is_deleted(site, page, expect, labelled, fits_a_phone):
+def test_a_run_shows_its_own_settings_and_each_bar_its_own_items(site, page, expect, labelled, accessibility_faults):
+    evaluate("grounding", labelled, system="overlap", num_samples=30, seed=3)
+    evaluate("grounding", labelled, system="overlap", threshold=0.83)
+    page.goto(f"{site.url}/#/runs")
+    expect(page.locator(".labels span")).to_have_text(
+        ["threshold 0.83", "threshold 0.5", "a sample of up to 30", "seed 3"]
+    )
+    assert accessibility_faults() == []
+
+    page.get_by_role("link", name="word overlap").first.click()
+    expect(page.get_by_text("At 0.83, where this run decided")).to_be_visible()
+    page.get_by_label("Metric by set").select_option("false_block_rate")
+    expect(page.locator(".line strong, .line small")).to_have_text(["~0%", "of 8", "0.0%", "of 32"])
+    assert accessibility_faults() == []
+    page.locator(".line", has_text="rest").click()
+    expect(page.get_by_text("No such items")).to_be_visible()
+    page.get_by_label("Metric by set").select_option("recall")
+    page.locator(".line", has_text="rest").click()
+    expect(page.locator(".item")).to_have_count(16)
+
+
+def test_two_runs_are_compared_and_one_is_deleted(site, page, expect, labelled, fits_a_phone, accessibility_faults):
     first = evaluate("grounding", labelled, system="overlap").run.id
     scores = iter([0.0] * 59)  # The last item, which a block would have got wrong too, ends in an error.
     second = evaluate("grounding", labelled, system=lambda answer, evidence: next(scores)).run.id
@@ -87,11 +108,12 @@ def test_two_runs_are_compared_and_one_is_deleted(site, page, expect, labelled, 
     expect(page.locator(".tile", has_text="Recall")).to_contain_text("Better")
     page.locator(".line", has_text="rest").click()
     expect(page.get_by_text("1–20 of 32")).to_be_visible()
+    assert accessibility_faults() == []
     assert fits_a_phone()
 
     page.get_by_role("link", name="word overlap").click()
-    page.once("dialog", lambda dialog: dialog.accept())
     page.get_by_role("button", name="Delete").click()
+    page.get_by_role("dialog").get_by_role("button", name="Delete").press("Enter")
     expect(page.locator(".history > li")).to_have_count(1)
     page.goto(f"{site.url}/#/runs/{first}")
     expect(page.get_by_role("alert")).to_contain_text("There is no run")

@@ -68,6 +68,14 @@ def test_cancel_and_resume_ask_each_question_once(client, solver, exam, until):
     assert len(solver.asked) == len(set(solver.asked)) == client.get(f"/v1/runs/{run}/report").json()["n"] == 40
 
 
+def test_cancelling_does_not_wait_for_a_solver_that_hangs(client, solver, exam, until):
+    solver.hold()
+    run = client.start("exam", exam, "remote").json()["run"]
+    until(lambda: solver.asked)
+    stopped = client.post(f"/v1/runs/{run}/cancel", timeout=15).json()
+    assert (stopped["status"], stopped["n"], stopped["failure"]) == ("interrupted", 0, None)
+
+
 def test_resuming_asks_the_errors_again(client, solver, exam):
     solver.garbles.append("Is 2 even?")
     run = client.ended(client.start("exam", exam, "remote"))["run"]

@@ -101,9 +101,9 @@ class _Aligner:
             case "code_inline":
                 return [{"tag": "code", "children": [self._find(token.content)]}]
             case "fence":
-                self._find(token.info)
+                info = [{"tag": "small", "children": [self._find(token.info)]}] if token.info.strip() else []
                 lines = ([self._find(line), {"tag": "br", "children": []}] for line in token.content.splitlines())
-                return [{"tag": "pre", "children": [node for line in lines for node in line]}]
+                return [*info, {"tag": "pre", "children": [node for line in lines for node in line]}]
         return [self._find(token.content)] if token.content else []
 
     def _address(self, token: Token) -> list[Node]:

@@ -41,8 +41,13 @@ export function auditsPage(signal) {
 
 function uploadForm(signal) {
   const [messages, name] = [h("div"), h("span", {}, chosen?.name ?? "or drop one here")];
-  const boxes = Object.keys(OPTIONS).map((option) => [option, kept(`audit ${option}`, h("input", { type: "checkbox" }))]);
-  const picker = fileButton("Choose a log", messages, async (file) => fill(name, (chosen = file).name), { multiple: false });
+  const boxes = Object.keys(OPTIONS).map((option) => [
+    option,
+    kept(`audit ${option}`, h("input", { type: "checkbox" })),
+  ]);
+  const picker = fileButton("Choose a log", messages, async (file) => fill(name, (chosen = file).name), {
+    multiple: false,
+  });
   const onsubmit = action(messages, async () => {
     if (!chosen) throw new Error("Choose a log first.");
     const options = Object.fromEntries(boxes.map(([option, box]) => [option, box.checked]));
@@ -56,7 +61,11 @@ function uploadForm(signal) {
   const content = [
     row(picker, name),
     h("small", {}, format),
-    h("div", { class: "stack tight" }, boxes.map(([option, box]) => tick(OPTIONS[option], box))),
+    h(
+      "div",
+      { class: "stack tight" },
+      boxes.map(([option, box]) => tick(OPTIONS[option], box)),
+    ),
     messages,
     row(submit("Start the audit")),
   ];

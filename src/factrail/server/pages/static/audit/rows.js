@@ -32,10 +32,16 @@ export function rowsCard(path) {
     filter = { ...filter, ...change };
     remember({ ...filter, outcome: filter.outcome === "all" ? null : filter.outcome });
     const group = groupChip(filter, () => draw(0, { by: null, group: null }));
-    fill(filters, group, select("Outcome", OUTCOMES, filter.outcome, (chosen) => draw(0, { outcome: chosen })));
+    fill(
+      filters,
+      group,
+      select("Outcome", OUTCOMES, filter.outcome, (chosen) => draw(0, { outcome: chosen })),
+    );
     const get = (signal) => internal.get(`${path}/rows`, { ...filter, offset, limit: PAGE_SIZE }, signal);
     list.load("Loading the answers", get, ({ total, rows }) =>
-      total === 0 ? empty("No such answers", "Choose another outcome or group.") : itemPage(rows.map(answerRow), offset, total, draw),
+      total === 0
+        ? empty("No such answers", "Choose another outcome or group.")
+        : itemPage(rows.map(answerRow), offset, total, draw),
     );
   }
 
@@ -55,23 +61,31 @@ function answerRow(line) {
     "summary",
     { "data-key": `row ${id}` },
     outcome === "empty" ? badge("no_claims", "Empty") : badge(status ?? "error"),
-    h("span", { class: "gist", dir: "auto" }, failed.length > 0 ? plainText(line, failed[0]) : line.answer?.slice(0, 300)),
+    h(
+      "span",
+      { class: "gist", dir: "auto" },
+      line.answer ? plainText(line, failed[0] ?? { start: 0, end: 300, text: "" }) : null,
+    ),
     h("small", {}, `Row ${id}`, claims.length > 0 && ` · ${score(line.score)}`),
   );
-  const ontoggle = () => element.children.length === 1 && element.append(h("div", { class: "stack" }, details(line, failed)));
+  const ontoggle = () =>
+    element.children.length === 1 && element.append(h("div", { class: "stack" }, details(line, failed)));
   const element = h("details", { class: "item answered", ontoggle }, summary);
   return element;
 }
 
 function details({ question, answer, tree, error, claims = [], warnings = [], columns = {} }, failed) {
-  const cited = (claim) => quotes(claim.citations.map((citation) => ({ text: citation.text, source: placeOf(citation) })));
+  const cited = (claim) =>
+    quotes(claim.citations.map((citation) => ({ text: citation.text, source: placeOf(citation) })));
   const explained = (claim) =>
     part(
       `Evidence for “${plainText({ answer, tree }, claim)}”`,
       reasons(claim),
       claim.citations.length > 0 ? cited(claim) : h("p", { class: "quiet" }, "Nothing in the evidence bears on it."),
     );
-  const others = Object.entries(columns).map(([name, value]) => `${name}: ${typeof value === "string" ? value : JSON.stringify(value)}`.slice(0, 100));
+  const others = Object.entries(columns)
+    .filter(([, value]) => value !== null && value !== "")
+    .map(([name, value]) => `${name}: ${typeof value === "string" ? value : JSON.stringify(value)}`.slice(0, 100));
   return [
     error && failure({ message: error }),
     warnings.map((warning) => caution(aboutClaims(warning, claims))),

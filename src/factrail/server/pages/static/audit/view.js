@@ -18,12 +18,21 @@ const RATES = [
   ["empty", "empty_rate", "Empty"],
   ["error", "error_rate", "In error"],
 ];
-const OPTIONS = { kb: "with the knowledge base", every_reply: "every reply", user_evidence: "the user's words as evidence" };
+const OPTIONS = {
+  kb: "with the knowledge base",
+  every_reply: "every reply",
+  user_evidence: "the user's words as evidence",
+};
 
 export function aboutAudit({ n, total, started, threshold, options }) {
   const size = `${n < total ? `${count(n)} of ` : ""}${plural(total, "row")}`;
   const chosen = Object.keys(OPTIONS).filter((option) => options[option]);
-  return [size, `threshold ${Number(threshold.toFixed(3))}`, ...chosen.map((option) => OPTIONS[option]), moment(started)].join(" · ");
+  return [
+    size,
+    `threshold ${Number(threshold.toFixed(3))}`,
+    ...chosen.map((option) => OPTIONS[option]),
+    moment(started),
+  ].join(" · ");
 }
 
 export function auditPage(id, signal) {
@@ -44,7 +53,8 @@ export function auditPage(id, signal) {
       if (["status", "started", "is_outdated"].some((key) => now[key] !== audit[key])) draw(now);
     });
     const title = h("div", {}, h("h1", {}, audit.name, " ", badge(audit.status)), about);
-    const running = () => card({}, progress, h("small", {}, "It goes on if you close this tab. Cancel to see the rows so far."));
+    const running = () =>
+      card({}, progress, h("small", {}, "It goes on if you close this tab. Cancel to see the rows so far."));
     const heading = h("header", { class: "heading" }, title, row(controls(audit, path, messages, draw)));
     return fill(element, heading, messages, audit.status === "running" ? running() : results(audit, path));
   }
@@ -65,12 +75,14 @@ function controls(audit, path, messages, redraw) {
   }
 
   async function remove() {
-    if (!(await dialog(`Delete the audit of ${audit.name}?`, "Delete", "The server's copy of the log goes too."))) return;
+    if (!(await dialog(`Delete the audit of ${audit.name}?`, "Delete", "The server's copy of the log goes too.")))
+      return;
     await internal.delete(path);
     location.assign("#/audit");
   }
 
-  const save = (label, format) => control(label, () => internal.download(`${path}/export?format=${format}`, `${audit.name}.audit.${format}`));
+  const save = (label, format) =>
+    control(label, () => internal.download(`${path}/export?format=${format}`, `${audit.name}.audit.${format}`));
   return [
     audit.n < audit.total && !audit.is_outdated && control("Resume", post("resume"), { class: "primary", ...inTurn }),
     (audit.is_outdated || audit.failure) && control("Check all again", again),
@@ -83,8 +95,12 @@ function results(audit, path) {
   const rows = audit.n > 0 && rowsCard(path);
   return [
     audit.failure && failure({ message: `The audit broke off. ${audit.failure}` }),
-    audit.is_outdated && caution("The knowledge base has changed since this audit, so its verdicts may no longer hold."),
-    audit.n < audit.total && caution(`Only the first ${count(audit.n)} of ${plural(audit.total, "row")} were checked. That is not a random sample.`),
+    audit.is_outdated &&
+      caution("The knowledge base has changed since this audit, so its verdicts may no longer hold."),
+    audit.n < audit.total &&
+      caution(
+        `Only the first ${count(audit.n)} of ${plural(audit.total, "row")} were checked. That is not a random sample.`,
+      ),
     rows && [rates(audit, path, rows), rows],
   ];
 }
@@ -97,27 +113,45 @@ function rates({ columns }, path, rows) {
     const rate = ([outcome, metric, name]) => {
       const { value, low, high } = metrics[metric];
       const about = `${count(outcomes[outcome])} of ${count(n)} · ${points(low)}–${points(high)}`;
-      return (outcomes[outcome] > 0 || outcome === "passed" || outcome === "failed") && tile(name, percent(value), about, bar(metrics[metric]));
+      return (
+        (outcomes[outcome] > 0 || outcome === "passed" || outcome === "failed") &&
+        tile(name, percent(value), about, bar(metrics[metric]))
+      );
     };
-    const lines = groups.map(([name, group]) => groupLine(by, name, group.metrics.pass_rate, () => rows.showGroup(by, name)));
+    const lines = groups.map(([name, group]) =>
+      groupLine(by, name, group.metrics.pass_rate, () => rows.showGroup(by, name)),
+    );
     const choices = [["", "Choose a column"], ...columns.map((column) => [column, column])];
     const breakdown = card(
-      { heading: by ? `Pass rate by ${by}, lowest first` : "Pass rate by group", aside: select("Group by", choices, by, load) },
+      {
+        heading: by ? `Pass rate by ${by}, lowest first` : "Pass rate by group",
+        aside: select("Group by", choices, by, load),
+      },
       lines.length > 0 && someRows(lines),
-      groupCount > groups.length && h("small", {}, `These are the lowest ${groups.length} of ${count(groupCount)} groups.`),
+      groupCount > groups.length &&
+        h("small", {}, `These are the lowest ${groups.length} of ${count(groupCount)} groups.`),
       tooFewNote(groups.map(([, group]) => group.n)),
     );
     return [
-      outcomes.error > 0 && caution(`${count(outcomes.error)} of ${plural(n, "row")} could not be checked, and count as not passed.`),
+      outcomes.error > 0 &&
+        caution(`${count(outcomes.error)} of ${plural(n, "row")} could not be checked, and count as not passed.`),
       h("div", { class: "tiles" }, RATES.map(rate)),
-      h("p", { class: "quiet" }, "Ranges are 95% intervals. These are the checker's verdicts, and it can be wrong: read some."),
+      h(
+        "p",
+        { class: "quiet" },
+        "Ranges are 95% intervals. These are the checker's verdicts, and it can be wrong: read some.",
+      ),
       columns.length > 0 && breakdown,
     ];
   }
 
   function load(column) {
     by = column;
-    element.load("Working out the rates", (signal) => internal.get(`${path}/summary`, { by: by || null }, signal), draw);
+    element.load(
+      "Working out the rates",
+      (signal) => internal.get(`${path}/summary`, { by: by || null }, signal),
+      draw,
+    );
   }
 
   load(by);

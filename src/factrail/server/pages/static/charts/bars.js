@@ -64,7 +64,9 @@ export function breakdownChart(by, groups, onChoose) {
   const chart = h("div", { class: "stack tight" });
 
   function draw(metric) {
-    const lines = entries.map(([name, group]) => groupLine(by, name, group.metrics[metric], () => onChoose(by, name, metric)));
+    const lines = entries.map(([name, group]) =>
+      groupLine(by, name, group.metrics[metric], () => onChoose(by, name, metric)),
+    );
     return fill(chart, someRows(lines), tooFewNote(entries.map(([, group]) => group.metrics[metric]?.n)));
   }
 

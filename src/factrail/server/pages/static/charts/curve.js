@@ -12,7 +12,10 @@ const y = (share) => TOP + (1 - share) * HEIGHT;
 export function curveChart({ curve, curve_by_set: bySet, system, metrics, breakdowns }) {
   const { threshold } = system.settings;
   const sets = Object.entries(bySet).filter(([, points]) => points.length > 0);
-  const curves = [["Mean of the sets", curve, metrics], ...sets.map(([name, points]) => [name, points, breakdowns.set[name].metrics])];
+  const curves = [
+    ["Mean of the sets", curve, metrics],
+    ...sets.map(([name, points]) => [name, points, breakdowns.set[name].metrics]),
+  ];
   const [plot, reading] = [h("div"), h("p", { class: "quiet", role: "status" })];
   const slider = h("input", { type: "range", "aria-label": "Threshold", min: 0, oninput: () => draw() });
   let [points, own] = [];
@@ -22,7 +25,9 @@ export function curveChart({ curve, curve_by_set: bySet, system, metrics, breakd
     const [, given, figures] = curves[place];
     own = { threshold, false_block_rate: figures.false_block_rate.value, miss_rate: 1 - figures.recall.value };
     const others = given.filter((point) => point.threshold !== threshold);
-    const before = others.filter((point) => (threshold ? point.threshold < threshold : point.false_block_rate < own.false_block_rate));
+    const before = others.filter((point) =>
+      threshold ? point.threshold < threshold : point.false_block_rate < own.false_block_rate,
+    );
     points = others.toSpliced(before.length, 0, own);
     Object.assign(slider, { max: points.length - 1, value: before.length });
     draw();
@@ -33,12 +38,26 @@ export function curveChart({ curve, curve_by_set: bySet, system, metrics, breakd
     const [blocked, missed] = [point.false_block_rate, point.miss_rate].map((share) => h("strong", {}, percent(share)));
     const at = point.threshold && `At ${Number(point.threshold.toFixed(3))}`;
     slider.ariaValueText = point !== own ? at : at ? `${at}, where this run decided` : "By this run's own decisions";
-    fill(reading, `${slider.ariaValueText}, `, blocked, " of true answers are blocked and ", missed, " of false ones pass.");
+    fill(
+      reading,
+      `${slider.ariaValueText}, `,
+      blocked,
+      " of true answers are blocked and ",
+      missed,
+      " of false ones pass.",
+    );
     fill(plot, drawing(points, point, own));
   }
 
   choose(0);
-  const aside = sets.length > 1 && select("Set", curves.map(([name], place) => [String(place), name]), "0", choose);
+  const aside =
+    sets.length > 1 &&
+    select(
+      "Set",
+      curves.map(([name], place) => [String(place), name]),
+      "0",
+      choose,
+    );
   const control = h("div", { class: "threshold" }, h("span", {}, "Threshold"), slider);
   return card({ heading: "False blocks against misses", aside }, plot, control, reading);
 }
@@ -62,6 +81,10 @@ function drawing(points, chosen, own) {
     points.map((point) => svg("circle", { ...place(point), r: 2 })),
     svg("circle", { class: "chosen", ...place(chosen), r: 6 }),
     svg("circle", { class: "own", ...place(own), r: 3.5 }),
-    svg("text", { class: "own", x: Math.min(place(own).cx + 9, x(0.88)), y: Math.max(place(own).cy - 9, TOP + 22) }, "this run"),
+    svg(
+      "text",
+      { class: "own", x: Math.min(place(own).cx + 9, x(0.88)), y: Math.max(place(own).cy - 9, TOP + 22) },
+      "this run",
+    ),
   );
 }

@@ -20,7 +20,7 @@ export function heatMap(subcases, onChoose) {
       title: `${name}, ${plural(n, "item")}. Show its failing items.`,
       onclick: () => onChoose("subcase", name),
     };
-    const figure = h("strong", {}, isTooFew(n) ? roughly(value) : percent(value), h("span", {}, ` of ${count(n)}`));
+    const figure = h("strong", {}, isTooFew(n) ? roughly(value) : percent(value), " ", h("span", {}, `of ${count(n)}`));
     return h("button", attributes, figure, h("span", {}, name.slice(3).replaceAll("_", " ")));
   }
 
@@ -34,5 +34,9 @@ export function heatMap(subcases, onChoose) {
     return lines.some(Boolean) && h("div", { class: "heat" }, h("h3", {}, meaning), lines);
   });
   const legend = h("span", { class: "legend", "aria-hidden": true }, "0%", h("span", { class: "ramp" }), "100%");
-  return card({ heading: "Accuracy by subcase", aside: legend, kind: "wide" }, blocks, tooFewNote(Object.values(subcases).map(({ n }) => n)));
+  return card(
+    { heading: "Accuracy by subcase", aside: legend, kind: "wide" },
+    blocks,
+    tooFewNote(Object.values(subcases).map(({ n }) => n)),
+  );
 }

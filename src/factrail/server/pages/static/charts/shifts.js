@@ -23,7 +23,11 @@ export function shiftChart(by, groups, onChoose) {
       h("small", {}, `${points(first)} → ${points(second)}, of ${count(n)}`),
     );
   const legend = h("span", { class: "legend" }, "○ first  ● second");
-  return card({ heading: `By ${by}, largest change first`, aside: legend }, someRows(entries.map(line)), tooFewNote(entries.map(([, { n }]) => n)));
+  return card(
+    { heading: `By ${by}, largest change first`, aside: legend },
+    someRows(entries.map(line)),
+    tooFewNote(entries.map(([, { n }]) => n)),
+  );
 }
 
 function shift(first, second) {

@@ -13,7 +13,11 @@ const TAGS = new Set("p ul ol li blockquote pre code strong em s br hr table the
  * With `onChoose`, each claim can be chosen, and the one at `chosen` is pressed.
  */
 export function markedAnswer({ answer, claims, tree }, chosen, onChoose) {
-  const part = marker(answer, claims.flatMap((claim) => claim.flags), "wrong");
+  const part = marker(
+    answer,
+    claims.flatMap((claim) => claim.flags),
+    "wrong",
+  );
   const nodes = tree ?? [{ tag: "p", children: [{ start: 0, end: Array.from(answer).length }] }];
   const lastWords = new Map();
 

@@ -51,7 +51,10 @@ export const EXAMPLES = [
     chat: JSON.stringify(
       [
         { role: "user", content: "When does my parcel arrive?" },
-        { role: "assistant", tool_calls: [{ id: "1", type: "function", function: { name: "track", arguments: "{}" } }] },
+        {
+          role: "assistant",
+          tool_calls: [{ id: "1", type: "function", function: { name: "track", arguments: "{}" } }],
+        },
         { role: "tool", tool_call_id: "1", content: "The parcel is at the Leiden depot. Delivery is due on 14 June." },
         { role: "assistant", content: "Your parcel is at the **Leiden depot**. Delivery is due on **12 June**." },
       ],

@@ -21,7 +21,11 @@ const BLANK = {
   passages: [{ text: "" }],
 };
 const CHAT_PLACEHOLDER = '[{"role": "user", "content": "…"}, {"role": "assistant", "content": "…"}]';
-const asState = ({ name, evidence = [""], ...fields }) => ({ ...BLANK, ...fields, passages: evidence.map((text) => ({ text })) });
+const asState = ({ name, evidence = [""], ...fields }) => ({
+  ...BLANK,
+  ...fields,
+  passages: evidence.map((text) => ({ text })),
+});
 const textsOf = ({ question, answer, chat, passages }) =>
   [question, answer, chat, ...passages.map(({ text }) => text)].filter((text) => text.trim());
 const isOwn = (state) =>
@@ -65,19 +69,41 @@ export function checkForm(onCheck, onChange) {
     };
     const start = entry.whole ? textsOf(entry.whole)[0] : (entry.passage.source ?? entry.passage.text);
     const words = `${entry.whole ? "Set aside" : "Removed"}: “${start.trim().slice(0, 40)}${start.length > 40 ? "…" : ""}”`;
-    return note(words, button("Bring back", settle(true), { class: "link" }), button("Discard", settle(false), { class: "link" }));
+    return note(
+      words,
+      button("Bring back", settle(true), { class: "link" }),
+      button("Discard", settle(false), { class: "link" }),
+    );
   }
 
   const text = (tag, name, attributes) =>
-    Object.assign(h(tag, { dir: "auto", "data-key": name, oninput: ({ target }) => change({ [name]: target.value }), ...attributes }), {
-      value: state.value[name],
-    });
+    Object.assign(
+      h(tag, {
+        dir: "auto",
+        "data-key": name,
+        oninput: ({ target }) => change({ [name]: target.value }),
+        ...attributes,
+      }),
+      {
+        value: state.value[name],
+      },
+    );
   const box = (name, label) =>
-    tick(label, h("input", { type: "checkbox", checked: state.value[name], "data-key": name, onchange: ({ target }) => change({ [name]: target.checked }) }));
+    tick(
+      label,
+      h("input", {
+        type: "checkbox",
+        checked: state.value[name],
+        "data-key": name,
+        onchange: ({ target }) => change({ [name]: target.checked }),
+      }),
+    );
 
   function passageField(passage, place, { length }) {
     const name = passage.source ?? (length === 1 ? "Evidence" : `Evidence, passage ${place + 1}`);
-    const removal = (length > 1 || passage.source) && button("Remove", () => remove(place), { class: "link", "aria-label": `Remove ${name}` });
+    const removal =
+      (length > 1 || passage.source) &&
+      button("Remove", () => remove(place), { class: "link", "aria-label": `Remove ${name}` });
     if (passage.source) return h("div", { class: "passage" }, fileView(passage), removal);
     const oninput = ({ target }) => change({ passages: state.value.passages.with(place, { text: target.value }) });
     const rows = length === 1 && !state.value.isChat ? 5 : 3;
@@ -102,17 +128,40 @@ export function checkForm(onCheck, onChange) {
   function draw() {
     const { isChat, passages } = state.value;
     const mode = (label, is) => button(label, () => redraw({ isChat: is }), { "aria-pressed": String(is === isChat) });
-    const ofAnswer = () => [field("Question", text("input", "question", { type: "text" }), "optional"), field("Answer", text("textarea", "answer", { rows: 5 }))];
+    const ofAnswer = () => [
+      field("Question", text("input", "question", { type: "text" }), "optional"),
+      field("Answer", text("textarea", "answer", { rows: 5 })),
+    ];
     const ofChat = () => [
-      field("Chat", text("textarea", "chat", { rows: 10, class: "code", dir: "ltr", spellcheck: "false", placeholder: CHAT_PLACEHOLDER }), "messages as JSON, in OpenAI's or Anthropic's shape"),
+      field(
+        "Chat",
+        text("textarea", "chat", {
+          rows: 10,
+          class: "code",
+          dir: "ltr",
+          spellcheck: "false",
+          placeholder: CHAT_PLACEHOLDER,
+        }),
+        "messages as JSON, in OpenAI's or Anthropic's shape",
+      ),
       h("small", {}, "System messages and tool results are the evidence."),
-      h("div", { class: "stack tight" }, box("everyReply", "Check every reply, not only the last"), box("userEvidence", "Count the user's messages as evidence")),
+      h(
+        "div",
+        { class: "stack tight" },
+        box("everyReply", "Check every reply, not only the last"),
+        box("userEvidence", "Count the user's messages as evidence"),
+      ),
     ];
     fill(ofBase, box("useBase", "Use the knowledge base too"));
     fill(
       fields,
       setAside.value.filter((entry) => entry.whole).map(asideNote),
-      h("div", { class: "switch", role: "group", "aria-label": "What to check" }, mode("An answer", false), mode("A chat", true)),
+      h(
+        "div",
+        { class: "switch", role: "group", "aria-label": "What to check" },
+        mode("An answer", false),
+        mode("A chat", true),
+      ),
       isChat ? ofChat() : ofAnswer(),
       passages.map(passageField),
       setAside.value.filter((entry) => entry.passage).map(asideNote),
@@ -145,16 +194,26 @@ export function checkForm(onCheck, onChange) {
 }
 
 function request({ isChat, question, answer, chat, everyReply, userEvidence, useBase, passages }) {
-  const subject = isChat ? { chat, every_reply: everyReply, user_evidence: userEvidence } : { answer, question: question.trim() || null };
-  // A blank passage is sent too, so that "passage 3" is the third on the screen.
-  const evidence = passages.map(({ text, source }) => (source ? { text, source } : text));
-  return { body: { ...subject, evidence, kb: useBase }, passages };
+  const subject = isChat
+    ? { chat, every_reply: everyReply, user_evidence: userEvidence }
+    : { answer, question: question.trim() || null };
+  const given = passages.map((each, place) => ({ ...each, number: place + 1 })).filter(({ text }) => text.trim());
+  const evidence = given.map(({ text, source }) => (source ? { text, source } : text));
+  return { body: { ...subject, evidence, kb: useBase }, passages: given };
 }
 
 function fileView({ source, text, pages, warnings }) {
-  const size = [pages.length > 0 && plural(Math.max(...pages.map(([, page]) => page)), "page"), plural(text.length, "character")];
+  const size = [
+    pages.length > 0 && plural(Math.max(...pages.map(([, page]) => page)), "page"),
+    plural(text.length, "character"),
+  ];
   const preview = h("p", { class: "evidence text", tabindex: 0, dir: "auto" });
   const summary = h("summary", {}, h("strong", {}, source), " ", h("small", {}, size.filter(Boolean).join(", ")));
   const details = h("details", { ontoggle: () => fill(preview, text) }, summary, preview);
-  return h("div", { class: "stack tight file" }, details, warnings.map((warning) => caution(warning)));
+  return h(
+    "div",
+    { class: "stack tight file" },
+    details,
+    warnings.map((warning) => caution(warning)),
+  );
 }

@@ -47,7 +47,9 @@ function newPage() {
     if (pending?.asked === mine.asked) return;
     if (shown) result.outdate("Out of date.");
     [shown, pending] = [null, mine];
-    const problem = form.isReading() ? "A file is still being read. Check when it is in the list." : whatIsMissing(body);
+    const problem = form.isReading()
+      ? "A file is still being read. Check when it is in the list."
+      : whatIsMissing(body);
     if (problem) result.show(failure({ message: problem }));
     else {
       const get = (signal) => internal.post("check", { ...body, threshold: threshold.value }, signal);

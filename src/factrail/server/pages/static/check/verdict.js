@@ -15,7 +15,12 @@ const PLACES_FOR_PINS = 16;
 
 /** `replies` are one answer, or each of a chat's. `threshold` is the draft that holds the slider's value. */
 export function verdictView(replies, passages, threshold, checkAgain) {
-  const [banner, others, warnings, repair] = [h("div", { role: "status" }), h("div"), h("div", { class: "stack tight" }), h("div", { class: "repair" })];
+  const [banner, others, warnings, repair] = [
+    h("div", { role: "status" }),
+    h("div"),
+    h("div", { class: "stack tight" }),
+    h("div", { class: "repair" }),
+  ];
   const [pins, thresholdShown] = [h("div", { class: "pins", role: "group", "aria-label": "Scores" }), h("strong")];
   const [answer, details] = [h("div", { class: "scroller" }), h("div")];
   const decided = (reply) => atThreshold(reply, threshold.value ?? reply.threshold);
@@ -26,7 +31,10 @@ export function verdictView(replies, passages, threshold, checkAgain) {
     const verdict = decided(replies[shown]);
     fill(banner, decision(replies.map(decided), verdict));
     fill(others, replies.length > 1 && select("Reply", replies.map(decided).map(replyChoice), String(shown), open));
-    fill(warnings, verdict.warnings.map((warning) => caution(aboutClaims(warning, verdict.claims))));
+    fill(
+      warnings,
+      verdict.warnings.map((warning) => caution(aboutClaims(warning, verdict.claims))),
+    );
     fill(thresholdShown, score(verdict.threshold));
     fill(pins, pinsOf(verdict.claims, chosen, turnTo));
     fill(answer, markedAnswer(verdict, chosen, turnTo));
@@ -68,7 +76,11 @@ export function verdictView(replies, passages, threshold, checkAgain) {
 
   const value = threshold.value ?? replies[0].threshold;
   const slider = h("input", { type: "range", "aria-label": "Threshold", min: 0, max: 1, step: 0.01, value, oninput });
-  const reset = button("Reset", forget, { class: "link", hidden: threshold.value === null, "aria-label": "Reset the threshold" });
+  const reset = button("Reset", forget, {
+    class: "link",
+    hidden: threshold.value === null,
+    "aria-label": "Reset the threshold",
+  });
   const label = h("span", {}, "Threshold ", thresholdShown, reset);
   const control = h("div", { class: "threshold" }, label, h("div", {}, pins, slider));
   open(lowestOf(replies));
@@ -84,7 +96,9 @@ function decision(verdicts, { claims }) {
   if (failed && outcome === "no_claims") outcome = "unsupported";
   if (!failed && !hasClaims) [outcome, heading] = ["no_claims", "Nothing was checked"];
   const supported = claims.filter((claim) => claim.status === "supported").length;
-  let summary = hasClaims ? `${supported} of ${plural(claims.length, "claim")} supported.` : "It makes no claim to check.";
+  let summary = hasClaims
+    ? `${supported} of ${plural(claims.length, "claim")} supported.`
+    : "It makes no claim to check.";
   if (verdicts.length > 1) summary = `${verdicts.length - failed} of ${verdicts.length} replies pass.`;
   return h(
     "div",
@@ -129,7 +143,12 @@ function claimCard(verdict, chosen, evidence, onChoose) {
     { class: "stack tight judgement" },
     h("p", { class: "text", dir: "auto" }, plainText(verdict, claim)),
     row(badge(claim.status), h("span", { class: "quiet" }, `Score ${score(claim.score)}`)),
-    claim.review && h("small", {}, `An LLM reviewed it (${claim.review.result}). The checker gave ${score(claim.review.checker_score)}.`),
+    claim.review &&
+      h(
+        "small",
+        {},
+        `An LLM reviewed it (${claim.review.result}). The checker gave ${score(claim.review.checker_score)}.`,
+      ),
     reasons(claim),
   );
   const aside = row(step("Next failing claim", failing), step("Next claim", after[0]));

@@ -44,13 +44,25 @@ function planForm(benchmarks, start) {
     const dataChoice = (dataSet) => {
       const { id, problem } = dataSet;
       const input = { type: "checkbox", name: "data_sets", value: id, disabled: Boolean(problem) };
-      const about = [problem ? forBrowser(problem) : dataSet.description, " ", removeButton(benchmark.name, dataSet, messages, refresh)];
+      const about = [
+        problem ? forBrowser(problem) : dataSet.description,
+        " ",
+        removeButton(benchmark.name, dataSet, messages, refresh),
+      ];
       return option({ ...input, checked: !problem && dataSets.includes(id) }, dataSet.name, about);
     };
-    const systemChoice = ({ id, name, description }) => option({ name: "system", value: id, checked: id === system }, name, description);
+    const systemChoice = ({ id, name, description }) =>
+      option({ name: "system", value: id, checked: id === system }, name, description);
     const none = benchmark.data_sets.length === 0 && h("p", { class: "quiet" }, "None yet. Upload your own.");
-    const negatives = benchmark.name === "fact-checking" && tick("Use a file's own wrong answers, if it has any", ownNegatives);
-    fill(data, options("Data", benchmark.data_sets.map(dataChoice), none), row(upload), h("small", {}, benchmark.data_format), negatives);
+    const negatives =
+      benchmark.name === "fact-checking" && tick("Use a file's own wrong answers, if it has any", ownNegatives);
+    fill(
+      data,
+      options("Data", benchmark.data_sets.map(dataChoice), none),
+      row(upload),
+      h("small", {}, benchmark.data_format),
+      negatives,
+    );
     fill(systems, options("System", benchmark.systems.map(systemChoice)));
   }
 
@@ -82,6 +94,12 @@ function planForm(benchmarks, start) {
     option({ name: "benchmark", value: name, checked: name === chosen.value }, title, description),
   );
   const numbers = h("div", { class: "row end" }, field("Rows to ask", sample), field("Seed", seed), submit("Start"));
-  const plan = h("div", { class: "plan" }, options("Benchmark", kinds), data, h("div", { class: "stack" }, systems, numbers));
+  const plan = h(
+    "div",
+    { class: "plan" },
+    options("Benchmark", kinds),
+    data,
+    h("div", { class: "stack" }, systems, numbers),
+  );
   return h("form", { onsubmit, onchange }, upload.takesDropsOn(card({}, plan, messages)));
 }

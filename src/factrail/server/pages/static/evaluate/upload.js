@@ -16,7 +16,8 @@ export function uploadButton(benchmark, messages, onDone) {
 
 export function removeButton(benchmark, dataSet, messages, onDone) {
   const remove = action(messages, async () => {
-    if (!(await dialog(`Remove ${dataSet.name} from the server?`, "Remove", "Its runs stay, but cannot be resumed."))) return;
+    if (!(await dialog(`Remove ${dataSet.name} from the server?`, "Remove", "Its runs stay, but cannot be resumed.")))
+      return;
     await api.delete(`benchmarks/${benchmark}/uploads/${dataSet.id}`);
     await onDone();
   });

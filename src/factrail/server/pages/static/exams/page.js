@@ -11,7 +11,8 @@ import { action, empty, loaded, poll } from "../shared/states.js";
 import { forBrowser } from "../shared/wording.js";
 
 const REMOTE = "remote";
-const getExam = async (signal) => (await api.get("benchmarks", {}, signal)).benchmarks.find(({ name }) => name === "exam");
+const getExam = async (signal) =>
+  (await api.get("benchmarks", {}, signal)).benchmarks.find(({ name }) => name === "exam");
 
 export function examsPage(signal) {
   const placeholder = empty("No exam is being taken", "Choose a solver, and run a question set.");
@@ -37,8 +38,16 @@ function solverForm(systems, signal) {
   const status = h("span", { class: "solver", role: "status" }, badge("running", "Asking"));
   const chosen = draft("solver", null);
   const choice = ({ id, name, description }) =>
-    option({ name: "solver", value: id, checked: id === (chosen.value ?? systems[0].id) }, name, id === REMOTE ? status : description);
-  const form = h("form", { class: "options", role: "radiogroup", "aria-label": "Solver" }, systems.map(choice));
+    option(
+      { name: "solver", value: id, checked: id === (chosen.value ?? systems[0].id) },
+      name,
+      id === REMOTE ? status : description,
+    );
+  const form = h(
+    "form",
+    {},
+    h("div", { class: "options", role: "radiogroup", "aria-label": "Solver" }, systems.map(choice)),
+  );
   let shown;
   form.addEventListener("change", ({ target }) => (chosen.value = target.value));
 

@@ -36,7 +36,14 @@ export function itemRow(benchmark, item, earlier) {
   );
   const unparsed = item.output.unparsed && caution(`The reply names no one choice. ${item.output.unparsed}`);
   const body = () =>
-    h("div", { class: "stack" }, item.error && failure({ message: item.error }), unparsed, kind.details(item), footnote(item));
+    h(
+      "div",
+      { class: "stack" },
+      item.error && failure({ message: item.error }),
+      unparsed,
+      kind.details(item),
+      footnote(item),
+    );
   const row = h("details", { class: "item", ontoggle: () => row.children.length === 1 && row.append(body()) }, summary);
   return row;
 }

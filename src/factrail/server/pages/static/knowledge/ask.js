@@ -11,7 +11,14 @@ import { placeOf } from "./place.js";
 /** The card, with `refresh()` to ask the last question again and `suggest(question)` to fill in an empty box. */
 export function askCard() {
   const placeholder = "Such as: Where does the CEO of Tessel Freight live?";
-  const attributes = { type: "text", required: true, pattern: ".*\\S.*", "aria-label": "Question", placeholder, dir: "auto" };
+  const attributes = {
+    type: "text",
+    required: true,
+    pattern: ".*\\S.*",
+    "aria-label": "Question",
+    placeholder,
+    dir: "auto",
+  };
   const input = kept("question", h("input", attributes));
   const result = region({ "aria-live": "polite" });
   let [question, isAnswered] = [null, false];
@@ -22,7 +29,12 @@ export function askCard() {
 
   async function load() {
     isAnswered = false;
-    isAnswered = await result.load("Following the facts", (signal) => api.post("ask", { question }, signal), answerView, ask);
+    isAnswered = await result.load(
+      "Following the facts",
+      (signal) => api.post("ask", { question }, signal),
+      answerView,
+      ask,
+    );
     oninput();
   }
 

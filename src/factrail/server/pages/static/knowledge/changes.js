@@ -5,13 +5,23 @@ import { count, plural } from "../shared/format.js";
 import { caution } from "../shared/states.js";
 import { aboutFact } from "./place.js";
 
+const QUOTED = 5;
+
 /** The facts that went and came. `shown` is how many of each to list. */
-export function difference({ ended, added, ended_count: endedCount, added_count: addedCount }, shown = 3, rest = "more") {
+export function difference(
+  { ended, added, ended_count: endedCount, added_count: addedCount },
+  shown = 3,
+  rest = "more",
+) {
   function some(tag, facts, total) {
-    const line = (fact) => h(tag, { dir: "auto" }, fact.text, (fact.source || fact.context) && h("small", {}, ` ${aboutFact(fact)}`));
+    const line = (fact) =>
+      h(tag, { dir: "auto" }, fact.text, (fact.source || fact.context) && [" ", h("small", {}, aboutFact(fact))]);
     const left = total - Math.min(facts.length, shown);
-    const verb = tag === "ins" ? "in" : "out";
-    return [facts.slice(0, shown).map(line), left > 0 && h("small", {}, `${facts.length > 0 ? "and " : ""}${count(left)} ${rest} ${verb}`)];
+    const verb = tag === "ins" ? "added" : "taken out";
+    return [
+      facts.slice(0, shown).map(line),
+      left > 0 && h("small", {}, `${facts.length > 0 ? "and " : ""}${count(left)} ${rest} ${verb}`),
+    ];
   }
   return h("div", { class: "difference" }, some("del", ended, endedCount), some("ins", added, addedCount));
 }
@@ -22,11 +32,28 @@ export function totals({ added_count: added, ended_count: ended }) {
 }
 
 /** What the command line would note beside a change. */
-export function remarks({ held, held_count: heldCount, still_current: stillCurrent, warnings = [] }) {
-  const quoted = (facts) => facts.slice(0, 5).map((fact) => h("q", {}, fact.text));
+export function remarks(change) {
+  const {
+    held,
+    held_count: heldCount,
+    still_current: stillCurrent,
+    conflicts,
+    uncompared_count: uncompared,
+    warnings = [],
+  } = change;
+  const quoted = (facts) => facts.slice(0, QUOTED).map((fact) => h("q", {}, fact.text));
   return [
     warnings.map((warning) => caution(warning)),
     heldCount > 0 && caution([`An earlier correction holds back ${plural(heldCount, "sentence")}: `, quoted(held)]),
     stillCurrent.length > 0 && caution(["These stay in force, and may be out of date: ", quoted(stillCurrent)]),
+    conflicts
+      .slice(0, QUOTED)
+      .map(({ fact, other }) =>
+        caution([quoted([fact]), " may contradict ", quoted([other]), ` (${aboutFact(other)}), which stays in force.`]),
+      ),
+    conflicts.length > QUOTED &&
+      caution(`There are ${count(conflicts.length - QUOTED)} more. Look for conflicts to see them all.`),
+    uncompared > 0 &&
+      caution(`Not compared with the others: ${plural(uncompared, "new fact")}. Look for conflicts to do that.`),
   ];
 }

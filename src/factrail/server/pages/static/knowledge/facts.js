@@ -21,6 +21,8 @@ export function factsCard(write, onHistory, onSample) {
   const form = searchForm("Search the facts", () => refresh(0));
   // Each correction that is open, by its fact's id: the `fact`, and the `text` so far.
   const open = draft("corrections", {});
+  // A row can be drawn again while its request is under way, and must still show a failure.
+  const faultsOf = new Map();
   // An entry has a `fact`, and perhaps the `change` that it came or went by since the page was loaded.
   let [offset, source, page, entries] = [0, null, null, []];
 
@@ -33,15 +35,21 @@ export function factsCard(write, onHistory, onSample) {
       return internal.get("kb/facts", query, signal);
     }
     list.load("Loading the facts", get, (found) => {
-      [page, entries] = [{ ...found, isNarrowed: Boolean(query.words.trim() || source) }, found.facts.map((fact) => ({ fact }))];
+      [page, entries] = [
+        { ...found, isNarrowed: Boolean(query.words.trim() || source) },
+        found.facts.map((fact) => ({ fact })),
+      ];
       return draw();
     });
   }
 
   function draw() {
-    const chip = source && button(`${source} ×`, () => showSource(null), { class: "chip on", "aria-label": "Show every source" });
+    const chip =
+      source && button(`${source} ×`, () => showSource(null), { class: "chip on", "aria-label": "Show every source" });
     fill(aside, chip, h("span", { class: "quiet" }, plural(page.total, "fact")));
-    const elsewhere = Object.values(open.value).filter(({ fact }) => !entries.some((each) => each.fact.id === fact.id && !each.isGone));
+    const elsewhere = Object.values(open.value).filter(
+      ({ fact }) => !entries.some((each) => each.fact.id === fact.id && !each.isGone),
+    );
     const lines = [...elsewhere.map(({ fact }) => ({ fact, isElsewhere: true })), ...entries].map(line);
     const isListed = (entry) => !entry.change;
     const move = (to) => refresh(to > offset ? offset + entries.filter(isListed).length : to);
@@ -81,28 +89,53 @@ export function factsCard(write, onHistory, onSample) {
   }
 
   function line({ fact, change, was, isGone, isElsewhere }) {
-    const faults = h("div");
+    if (!faultsOf.has(fact.id)) faultsOf.set(fact.id, h("div"));
+    const faults = faultsOf.get(fact.id);
     const link = (label, onclick, key = `${label} ${fact.id}`) =>
       button(label, onclick, { class: "link", "aria-label": `${label}: ${fact.text}`, "data-key": key });
     if (open.value[fact.id] && !isGone) return h("li", {}, correctionForm(fact, faults, isElsewhere), faults);
 
-    const undo = change && link("Undo", action(faults, () => write(() => api.post("kb/undo", { change: change.id }))), `undo ${change.id}`);
+    const undo =
+      change &&
+      link(
+        "Undo",
+        action(faults, () => write(() => api.post("kb/undo", { change: change.id }))),
+        `undo ${change.id}`,
+      );
     const copies = change?.ended_count > 1 ? `, with ${plural(change.ended_count - 1, "other")}` : "";
     if (isGone) {
-      const outcome = h("small", { role: "status" }, `${change.action === "edit" ? "Replaced" : "Retracted"}${copies}. `, undo);
+      const outcome = h(
+        "small",
+        { role: "status" },
+        `${change.action === "edit" ? "Replaced" : "Retracted"}${copies}. `,
+        undo,
+      );
       return h("li", { class: "changed" }, h("div", {}, h("del", { dir: "auto" }, fact.text), outcome), faults);
     }
-    const retract = action(faults, async () => showChange(fact, await write(() => api.post("kb/retract", { ids: [fact.id] }), element)));
+    const retract = action(faults, async () =>
+      showChange(fact, await write(() => api.post("kb/retract", { ids: [fact.id] }), element)),
+    );
     function correct() {
       setOpen(fact, fact.text);
       redraw(`correction ${fact.id}`);
       document.activeElement.select();
     }
     const text = h("span", { class: "text", dir: "auto" }, fact.text, " ", fact.is_edit && badge("edit"));
-    const about = was ? h("small", { role: "status" }, `Corrected${copies}. It said: ${was.text} `, undo) : h("small", {}, aboutFact(fact));
-    const actions = row(link("Correct", correct), link("Retract", retract), link("History", () => onHistory(fact)));
-    fill(faults, change && remarks(change));
-    return h("li", { class: change && "changed" }, h("div", {}, text, about), actions, faults);
+    const about = was
+      ? h("small", { role: "status" }, `Corrected${copies}. It said: ${was.text} `, undo)
+      : h("small", {}, aboutFact(fact));
+    const actions = row(
+      link("Correct", correct),
+      link("Retract", retract),
+      link("History", () => onHistory(fact)),
+    );
+    return h(
+      "li",
+      { class: change && "changed" },
+      h("div", {}, text, about),
+      actions,
+      h("div", {}, change && remarks(change), faults),
+    );
   }
 
   function correctionForm(fact, faults, isElsewhere) {
@@ -111,12 +144,17 @@ export function factsCard(write, onHistory, onSample) {
       redraw(`Correct ${fact.id}`);
     }
     const isChanged = () => open.value[fact.id].text.trim() !== fact.text;
-    const discard = async () => (!isChanged() || (await dialog("Discard this correction?", "Discard", open.value[fact.id].text))) && leave();
+    const discard = async () =>
+      (!isChanged() || (await dialog("Discard this correction?", "Discard", open.value[fact.id].text))) && leave();
     const onsubmit = action(faults, async () => {
       if (!isChanged()) return leave();
       const body = { fact: open.value[fact.id].text, replaces: [fact.id] };
       const preview = await api.post("kb/edit", { ...body, dry_run: true });
-      if (preview.ended_count > 1 && !(await dialog(`Replace ${count(preview.ended_count)} facts?`, "Replace", difference(preview, 10)))) return;
+      if (
+        preview.ended_count > 1 &&
+        !(await dialog(`Replace ${count(preview.ended_count)} facts?`, "Replace", difference(preview, 10)))
+      )
+        return;
       const change = await write(() => api.post("kb/edit", body), element);
       const typedSince = open.value[fact.id]?.text ?? body.fact;
       setOpen(fact, null);
@@ -137,8 +175,16 @@ export function factsCard(write, onHistory, onSample) {
     return h(
       "form",
       { class: "stack tight correction", onsubmit },
-      h("div", { class: "search" }, input, submit("Save", { "data-key": null }), button("Cancel", discard, { "data-key": null })),
-      isElsewhere ? caution(`Not saved yet, for a fact that is not on this page. ${replaces}`) : h("small", {}, replaces),
+      h(
+        "div",
+        { class: "search" },
+        input,
+        submit("Save", { "data-key": null }),
+        button("Cancel", discard, { "data-key": null }),
+      ),
+      isElsewhere
+        ? caution(`Not saved yet, for a fact that is not on this page. ${replaces}`)
+        : h("small", {}, replaces),
     );
   }
 

@@ -22,7 +22,14 @@ export function historyCard(write) {
   function refresh(to = offset) {
     const query = { fact: fact?.id, words: form.input.value, offset: (offset = to), limit: PAGE_SIZE };
     const isNarrowed = Boolean(fact || query.words.trim());
-    fill(filter, fact && note(["Only ", h("q", {}, fact.text)], button("Show every change", () => show(null), { class: "link" })));
+    fill(
+      filter,
+      fact &&
+        note(
+          ["Only ", h("q", {}, fact.text)],
+          button("Show every change", () => show(null), { class: "link" }),
+        ),
+    );
     list.load(
       "Loading the history",
       (signal) => internal.get("kb/history", query, signal),
@@ -66,10 +73,16 @@ function changeLine(change, isNarrowed, undo) {
     await undo(change);
   });
   const control = change.is_in_force
-    ? button(isBatch ? `${verb} all` : verb, onclick, { class: "link", "aria-label": `${verb}${isBatch ? " all of" : ""} change ${id}`, "data-key": null })
+    ? button(isBatch ? `${verb} all` : verb, onclick, {
+        class: "link",
+        "aria-label": `${verb}${isBatch ? " all of" : ""} change ${id}`,
+        "data-key": null,
+      })
     : badge("no_claims", "Undone");
   const what = change.undoes ? `Undo of change ${change.undoes}` : ACTIONS[change.action];
-  const about = [`Change ${id}`, someOf(change.sources.map(({ name }) => name)), moment(change.at)].filter(Boolean).join(" · ");
+  const about = [`Change ${id}`, someOf(change.sources.map(({ name }) => name)), moment(change.at)]
+    .filter(Boolean)
+    .join(" · ");
   const heading = h("div", {}, h("strong", {}, what), h("small", {}, about));
   return h("li", {}, heading, control, difference(change, 3, isNarrowed ? "others" : "more"), messages);
 }

@@ -12,7 +12,7 @@ import { writingCard } from "./writing.js";
 
 export function knowledgePage(signal) {
   const [messages, seen] = [h("div"), new Set()];
-  let writes = 0;
+  let [writes, lastLook] = [0, null];
 
   /** Every change goes through here. `except` is a part that shows the change by itself. */
   async function write(send, except) {
@@ -28,22 +28,31 @@ export function knowledgePage(signal) {
   }
 
   function look(version) {
-    if (writes > 0 || seen.has(version)) return;
+    // A version that appears during a write is most likely that write's own, whose reply is on its way.
+    const mayBeOurs = writes > 0 && version !== lastLook;
+    lastLook = version;
+    if (mayBeOurs || seen.has(version)) return;
     seen.add(version);
     parts.forEach((part) => part.refresh());
   }
 
   const [ask, history, writing] = [askCard(), historyCard(write), writingCard(write)];
   const facts = factsCard(write, history.showFact, ask.suggest);
-  const [sources, conflicts] = [sourcesCard(write, facts.showSource), conflictsCard(write)];
+  const [sources, conflicts] = [sourcesCard(write, facts.showSource), conflictsCard(write, signal)];
   const parts = [ask, facts, history, writing, sources, conflicts];
-  currentVersion(signal).then((version) => seen.add(version), () => {});
+  currentVersion(signal).then(
+    (version) => seen.add(version),
+    () => {},
+  );
   watchVersion(signal, messages, look);
-  const columns = [h("div", { class: "stack" }, facts, conflicts, history), h("div", { class: "stack" }, writing, sources)];
+  const columns = [
+    h("div", { class: "stack" }, writing, sources, conflicts),
+    h("div", { class: "stack" }, facts, history),
+  ];
   return [
     pageHeading("Knowledge", "Facts that can be corrected. Answers follow the latest, and nothing is forgotten."),
     messages,
     ask,
-    sources.takesDropsOn(h("div", { class: "pair leading" }, columns)),
+    sources.takesDropsOn(h("div", { class: "pair trailing" }, columns)),
   ];
 }

@@ -14,6 +14,12 @@ export function searchForm(label, onSearch) {
     clearTimeout(timer);
     timer = setTimeout(onSearch, delay);
   };
-  const attributes = { class: "search", role: "search", "aria-label": label, onsubmit: after(0), oninput: after(PAUSE) };
+  const attributes = {
+    class: "search",
+    role: "search",
+    "aria-label": label,
+    onsubmit: after(0),
+    oninput: after(PAUSE),
+  };
   return Object.assign(h("form", attributes, input), { input });
 }

@@ -11,7 +11,10 @@ import { action, note, region } from "../shared/states.js";
 import { difference, remarks, totals } from "./changes.js";
 
 const PAGE_SIZE = 8;
-const STATES = { missing: () => badge("interrupted", "File not found"), retracted: () => badge("no_claims", "Retracted") };
+const STATES = {
+  missing: () => badge("interrupted", "File not found"),
+  retracted: () => badge("no_claims", "Retracted"),
+};
 
 /** The card, with `refresh()` and `takesDropsOn(element)`. */
 export function sourcesCard(write, onShow) {
@@ -22,19 +25,34 @@ export function sourcesCard(write, onShow) {
     const send = (query) => internal.upload("kb/documents", file, query);
     const { sources } = await api.get("kb/sources");
     const preview = sources.some(({ name }) => name === file.name) && (await send({ dry_run: true }));
-    if (preview.ended_count > 0 && !(await dialog(`Replace the earlier ${file.name}?`, "Replace", difference(preview, 5)))) return;
+    if (
+      preview.ended_count > 0 &&
+      !(await dialog(`Replace the earlier ${file.name}?`, "Replace", difference(preview, 5)))
+    )
+      return;
     const change = await write(send);
     messages.append(h("div", { class: "stack tight" }, note(`${file.name}: ${totals(change)}`), remarks(change)));
   });
 
   function line({ name, state, fact_count: size }) {
-    const link = (label, onclick) => button(label, onclick, { class: "link", "aria-label": `${label}: ${name}`, "data-key": null });
+    const link = (label, onclick) =>
+      button(label, onclick, { class: "link", "aria-label": `${label}: ${name}`, "data-key": null });
     const retract = action(messages, async () => {
       const effect = `This takes out ${plural(size, "fact")}. The history can undo it.`;
-      if (await dialog(`Retract ${name}?`, "Retract", effect)) await write(() => api.post("kb/retract", { source: name }));
+      if (await dialog(`Retract ${name}?`, "Retract", effect))
+        await write(() => api.post("kb/retract", { source: name }));
     });
     const words = h("div", {}, h("span", {}, name, " ", STATES[state]?.()), h("small", {}, plural(size, "fact")));
-    return h("li", {}, words, size > 0 && row(link("Show", () => onShow(name)), link("Retract", retract)));
+    return h(
+      "li",
+      {},
+      words,
+      size > 0 &&
+        row(
+          link("Show", () => onShow(name)),
+          link("Retract", retract),
+        ),
+    );
   }
 
   function draw({ sources }) {
@@ -44,7 +62,10 @@ export function sourcesCard(write, onShow) {
       list.show(draw({ sources }));
     }
     const lines = sources.slice(offset, offset + PAGE_SIZE).map(line);
-    return [lines.length > 0 && h("ul", { class: "lines sources" }, lines), pager(offset, PAGE_SIZE, sources.length, move)];
+    return [
+      lines.length > 0 && h("ul", { class: "lines sources" }, lines),
+      pager(offset, PAGE_SIZE, sources.length, move),
+    ];
   }
 
   const refresh = () => list.load("Loading the sources", (signal) => api.get("kb/sources", {}, signal), draw);

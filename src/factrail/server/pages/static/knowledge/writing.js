@@ -12,6 +12,11 @@ import { aboutFact } from "./place.js";
 const LIST_MARKER = /^\s*(?:(?:[-*+–—]|\(?\d{1,3}[.)]|\(?[a-z]\))(?:\s+|$)|[•◦▪‣·]\s*)(?:\[[ x]\]\s+)?/;
 const HEADING_OR_TABLE = /^\s*(?:#{1,6} |\|)/m;
 const MOST_PREVIEWS = 10;
+const QUESTIONS = {
+  several: "may replace any of these. Tick those that it does, if any.",
+  unsure: "may or may not replace these. Tick those that it does, if any.",
+  partial: "corrects only a part of these. Write out the whole sentence, or tick one to replace all that it says.",
+};
 
 const factOf = (line) => line.replace(LIST_MARKER, "").trim();
 
@@ -24,7 +29,14 @@ export function writingCard(write) {
 
   /** Only the lines that were stored leave the box, so that what was typed meanwhile stays. */
   function done(change, stored) {
-    text.write(text.value.split("\n").filter((line) => !stored.includes(factOf(line))).join("\n").trimStart());
+    text.write(
+      text
+        .read()
+        .split("\n")
+        .filter((line) => !stored.includes(factOf(line)))
+        .join("\n")
+        .trimStart(),
+    );
     const summary = change.id ? totals(change) : "Nothing changed: the base already says this.";
     fill(messages, note(summary), remarks(change));
   }
@@ -79,14 +91,28 @@ export function writingCard(write) {
       const boxes = error.candidates.map(() => h("input", { type: "checkbox" }));
       const label = (old) => h("span", {}, old.text, " ", h("small", {}, aboutFact(old)));
       const chosen = () => error.candidates.filter((_, place) => boxes[place].checked);
-      const question = caution([h("q", {}, fact), " may replace any of these. Tick those that it does, if any."]);
-      return view(question, error.candidates.map((old, place) => tick(label(old), boxes[place])), row(apply("Apply", chosen)));
+      const question = caution([h("q", {}, fact), ` ${QUESTIONS[error.reason] ?? QUESTIONS.several}`]);
+      return view(
+        question,
+        error.candidates.map((old, place) => tick(label(old), boxes[place])),
+        row(apply("Apply", chosen)),
+      );
     }
     if (error) return view(h("q", {}, fact), failure(error));
-    if (change.added_count + change.ended_count === 0) return view(h("p", {}, "The base already says ", h("q", {}, fact)));
+    if (change.added_count + change.ended_count === 0)
+      return view(h("p", {}, "The base already says ", h("q", {}, fact)));
     const isNew = change.ended_count === 0;
-    const effect = h("small", {}, isNew ? "It would replace nothing. To replace a fact, find it and choose Correct." : "It would replace:");
-    return view(effect, difference(change, 10), remarks(change), row(apply(isNew ? "Add anyway" : "Replace", () => change.ended)));
+    const effect = h(
+      "small",
+      {},
+      isNew ? "It would replace nothing. To replace a fact, find it and choose Correct." : "It would replace:",
+    );
+    return view(
+      effect,
+      difference(change, 10),
+      remarks(change),
+      row(apply(isNew ? "Add anyway" : "Replace", () => change.ended)),
+    );
   }
 
   function onPreview() {
@@ -96,7 +122,12 @@ export function writingCard(write) {
   }
 
   const buttons = row(submit("Add"), button("Preview as a correction", onPreview));
-  const form = h("form", { class: "stack tight", onsubmit: action(messages, add) }, field("New facts", text, "one a line"), buttons);
+  const form = h(
+    "form",
+    { class: "stack tight", onsubmit: action(messages, add) },
+    field("New facts", text, "one a line"),
+    buttons,
+  );
   const element = card({}, form, messages, previews);
   return Object.assign(element, { refresh: () => isPreviewing && preview() });
 }

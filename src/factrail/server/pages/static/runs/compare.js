@@ -15,7 +15,10 @@ import { dataOf, labelsOf } from "./view.js";
 export function comparePage(firstId, secondId) {
   const path = `runs/${firstId}/comparison/${secondId}`;
   const get = (signal) =>
-    Promise.all([internal.get(path, {}, signal), ...[firstId, secondId].map((id) => api.get(`runs/${id}`, {}, signal))]);
+    Promise.all([
+      internal.get(path, {}, signal),
+      ...[firstId, secondId].map((id) => api.get(`runs/${id}`, {}, signal)),
+    ]);
   const swap = h("a", { class: "button", href: `#/runs/${secondId}/${firstId}` }, "Swap");
 
   function draw([comparison, first, second]) {

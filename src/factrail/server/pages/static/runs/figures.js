@@ -41,14 +41,19 @@ export function figures(report, onChoose) {
 function notes({ breakdowns, latency, left_out: leftOut, spoiled, usage, options }, hasBars) {
   return [
     "Ranges are 95% intervals.",
-    Object.keys(breakdowns.set ?? {}).length > 1 && "Every metric but accuracy is the mean over the sets that define it.",
+    Object.keys(breakdowns.set ?? {}).length > 1 &&
+      "Every metric but accuracy is the mean over the sets that define it.",
     latency &&
       `An item took ${duration(latency.median)} at the median, and ${duration(latency.p95)} at the 95th percentile.`,
-    ...Object.entries(leftOut).map(([reason, ids]) => `Rows with ${reason}: ${count(ids.length)} (${someOf(ids, 10)}).`),
+    ...Object.entries(leftOut).map(
+      ([reason, ids]) => `Rows with ${reason}: ${count(ids.length)} (${someOf(ids, 10)}).`,
+    ),
     spoiled?.length > 0 && `Spoiled cases, whose chain another case's edit changes: ${count(spoiled.length)}.`,
     options.create_negatives && "The wrong answers were generated. Any in the file were not used.",
     Object.keys(usage).length > 0 &&
-      `LLM use: ${Object.entries(usage).map(([name, used]) => `${count(used)} ${name.replaceAll("_", " ")}`).join(", ")}.`,
+      `LLM use: ${Object.entries(usage)
+        .map(([name, used]) => `${count(used)} ${name.replaceAll("_", " ")}`)
+        .join(", ")}.`,
     hasBars && "Choose any group to see its failing items.",
   ];
 }

@@ -1,10 +1,10 @@
 // The list of stored runs, from which two can be picked to compare.
 
-import { bar } from "../charts/bars.js";
+import { bar, isTooFew } from "../charts/bars.js";
 import { api } from "../shared/api.js";
 import { button, card, pageHeading, pager } from "../shared/controls.js";
 import { fill, h } from "../shared/dom.js";
-import { count, moment, percent, plural, title } from "../shared/format.js";
+import { count, moment, percent, plural, roughly, title } from "../shared/format.js";
 import { runBadge } from "../shared/icons.js";
 import { caution, empty, poll, region } from "../shared/states.js";
 import { dataOf, labelsOf } from "./view.js";
@@ -41,7 +41,8 @@ export function historyPage(signal) {
   move(0);
   poll(2500, signal, messages, async (timeout) => {
     const [asked, page] = [offset, await get(timeout)];
-    if (!list.ariaBusy && asked === offset && JSON.stringify(page.runs) !== JSON.stringify(shown)) list.show(draw(page));
+    if (!list.ariaBusy && asked === offset && JSON.stringify(page.runs) !== JSON.stringify(shown))
+      list.show(draw(page));
   });
   const lead = "Every evaluation, from these pages or the command line.";
   return [pageHeading("Runs", lead, button("Compare two", compare)), messages, list];
@@ -63,12 +64,12 @@ function line(run, picked) {
     h("input", pick),
     h("div", { class: "what" }, link, h("small", {}, `${title(run.benchmark)} · ${dataOf(run)}`), labelsOf(run)),
     h("div", {}, h("span", {}, part, plural(run.total, "item")), h("small", {}, moment(run.started))),
-    h("div", { class: "row" }, runBadge(run), run.errors > 0 && h("small", {}, `${count(run.errors)} in error`)),
+    h("div", {}, runBadge(run), run.errors > 0 && h("small", {}, `${count(run.errors)} in error`)),
     h(
       "div",
       { class: "score" },
       bar({ value: run.accuracy ?? 0 }),
-      h("strong", {}, percent(run.accuracy)),
+      h("strong", {}, run.n > 0 && isTooFew(run.n) ? roughly(run.accuracy) : percent(run.accuracy)),
       h("small", {}, "accuracy"),
     ),
   );

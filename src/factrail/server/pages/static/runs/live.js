@@ -20,7 +20,13 @@ export function liveView(source, first, signal, onEnd) {
   function draw({ n, total, errors, accuracy }, isStalled) {
     const secondsEach = (seconds() - since) / (n - first.n);
     const left = n > first.n && !isStalled ? duration(Math.max(1, (total - n) * secondsEach)) : "–";
-    const soFar = errors ? `${count(errors)} in error` : isStalled ? "stalled" : n > 0 ? "none in error" : "no result yet";
+    const soFar = errors
+      ? `${count(errors)} in error`
+      : isStalled
+        ? "stalled"
+        : n > 0
+          ? "none in error"
+          : "no result yet";
     progress.value = n;
     fill(
       tiles,
@@ -37,7 +43,9 @@ export function liveView(source, first, signal, onEnd) {
     if (silence < SECONDS_OF_A_STALL) return null;
     if (await source.isSolverDown(run, timeout))
       return "The solver does not answer. The run waits a little for it, and then counts each question as an error.";
-    return silence > Math.max(3 * SECONDS_OF_A_STALL, 5 * usual) ? `No result has come for ${duration(silence)}.` : null;
+    return silence > Math.max(3 * SECONDS_OF_A_STALL, 5 * usual)
+      ? `No result has come for ${duration(silence)}.`
+      : null;
   }
 
   draw(first);
@@ -56,7 +64,10 @@ export function liveView(source, first, signal, onEnd) {
     const isBeingRead = rows.querySelector("details[open]");
     fill(note, isBeingRead && "Held while a row is open");
     if (isBeingRead) return true;
-    fill(rows, items.map((item) => itemRow(run.benchmark, item)));
+    fill(
+      rows,
+      items.map((item) => itemRow(run.benchmark, item)),
+    );
     rowsUpTo = run.n;
   });
   return [messages, stall, tiles, card({ heading: "Latest items", aside: note }, rows)];

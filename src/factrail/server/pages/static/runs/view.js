@@ -15,7 +15,12 @@ const CAUSES_SHOWN = 5;
 export const dataOf = (run) => someOf(run.files.map((path) => path.split(/[\\/]/).at(-1)));
 
 /** What tells it from other runs of the same system and data. */
-export const labelsOf = (run) => h("div", { class: "labels" }, run.labels.map((label) => h("span", {}, label)));
+export const labelsOf = (run) =>
+  h(
+    "div",
+    { class: "labels" },
+    run.labels.map((label) => h("span", {}, label)),
+  );
 
 /**
  * `source` has `run()`, `report()` and `items(query)`. One that can act on the run has
@@ -30,7 +35,13 @@ export function runView(source, signal, level = "h1") {
     const heading = h(
       "header",
       { class: "heading" },
-      h("div", {}, h(level, {}, run.system, " ", runBadge(run)), h("p", {}, about, " · ", h("code", {}, run.run)), labelsOf(run)),
+      h(
+        "div",
+        {},
+        h(level, {}, run.system, " ", runBadge(run)),
+        h("p", {}, about, " · ", h("code", {}, run.run)),
+        labelsOf(run),
+      ),
       row(source.controls?.(run, messages, draw)),
     );
     const isLive = run.status === "running" && source.controls;

@@ -1,6 +1,6 @@
 // The second half of a double click, even a slow one, must not press whatever has come to stand under the pointer.
 
-const [PIXELS, MILLISECONDS, MILLISECONDS_AFTER] = [6, 1200, 400];
+const [PIXELS, MILLISECONDS, MILLISECONDS_AFTER] = [12, 1200, 400];
 let last = null;
 
 addEventListener(

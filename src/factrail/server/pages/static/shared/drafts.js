@@ -1,6 +1,7 @@
 // What the user has typed or chosen. It outlasts a reload and a visit to another page, and goes with the tab.
 
 const values = new Map();
+const controls = new Map();
 const unsaved = new Set();
 
 // The browser's storage holds a few megabytes. Past that, a reload needs a warning.
@@ -26,12 +27,14 @@ export function draft(name, first) {
   };
 }
 
-/** `control`, with its value kept under `name`. `control.write(value)` sets it from code. */
+/** `control`, with its value kept under `name`. `control.read()` and `control.write(value)` hold after its page is redrawn. */
 export function kept(name, control) {
   const property = control.type === "checkbox" ? "checked" : "value";
   const stored = draft(name, control[property]);
   control[property] = stored.value;
   control.addEventListener("input", () => (stored.value = control[property]));
-  control.write = (value) => (stored.value = control[property] = value);
+  controls.set(name, control);
+  control.read = () => stored.value;
+  control.write = (value) => (stored.value = controls.get(name)[property] = value);
   return control;
 }

@@ -17,18 +17,31 @@ export function evidenceView(evidence, citations) {
   return box(views);
 }
 
-/** A claim's citations as a list, and the chosen one where it stands. A passage may have a `source` and `pages`. */
+/** A claim's citations as a list, and the chosen one where it stands. A passage may have a `source`, a `number` and `pages`. */
 export function citationsView(passages, citations) {
   const element = h("div", { class: "stack tight" });
 
   function choose(chosen) {
     const entry = (citation, place) => {
-      const words = [h("span", { class: "text", dir: "auto" }, citation.text), h("small", {}, placeOf(citation, passages))];
+      const words = [
+        h("span", { class: "text", dir: "auto" }, citation.text),
+        h("small", {}, placeOf(citation, passages)),
+      ];
       const attributes = { "aria-pressed": String(place === chosen), "data-key": `citation ${place}` };
-      return h("li", {}, button(words, () => choose(place), attributes));
+      return h(
+        "li",
+        {},
+        button(words, () => choose(place), attributes),
+      );
     };
-    const next = citations.length > 1 && button("Next citation", () => choose((chosen + 1) % citations.length), { class: "link" });
-    const heading = h("div", { class: "row apart" }, h("h3", {}, `Citation ${chosen + 1} of ${citations.length}`), next);
+    const next =
+      citations.length > 1 && button("Next citation", () => choose((chosen + 1) % citations.length), { class: "link" });
+    const heading = h(
+      "div",
+      { class: "row apart" },
+      h("h3", {}, `Citation ${chosen + 1} of ${citations.length}`),
+      next,
+    );
     const context = inPlace(citations[chosen], passages[citations[chosen].passage]);
     fill(element, heading, h("ul", { class: "citations" }, citations.map(entry)), context);
     if (context) requestAnimationFrame(() => scrollWithin(context, context.querySelector("mark")));
@@ -42,7 +55,9 @@ export function citationsView(passages, citations) {
 /** The file and the page of a citation, or whatever else says where it is. */
 export function placeOf({ passage, source, start, path, page }, passages = []) {
   const [, onPage] = passages[passage]?.pages?.findLast(([offset]) => offset <= start) ?? [0, page];
-  return [source ?? `Passage ${passage + 1}`, onPage && `page ${onPage}`, path].filter(Boolean).join(", ");
+  return [source ?? `Passage ${passages[passage]?.number ?? passage + 1}`, onPage && `page ${onPage}`, path]
+    .filter(Boolean)
+    .join(", ");
 }
 
 /** Sentences of a corpus or a knowledge base, each with its source. */
@@ -56,7 +71,15 @@ function inPlace(citation, passage) {
   if (!passage) return null;
   const part = marker(passage.text, citation.start === null ? [] : [citation], "cited");
   const [from, to] = [Math.max(0, citation.start - AROUND), citation.end + AROUND];
-  return box(h("p", { class: "text", dir: "auto" }, from > 0 && "… ", part(from, to), to < Array.from(passage.text).length && " …"));
+  return box(
+    h(
+      "p",
+      { class: "text", dir: "auto" },
+      from > 0 && "… ",
+      part(from, to),
+      to < Array.from(passage.text).length && " …",
+    ),
+  );
 }
 
 function box(content) {

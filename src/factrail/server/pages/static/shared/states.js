@@ -7,6 +7,7 @@ import { icon } from "./icons.js";
 import { forBrowser } from "./wording.js";
 
 const [NOTICEABLE, LONG, TOO_LONG_FOR_A_POLL] = [500, 2500, 10_000];
+const UNREADABLE = "The server's reply could not be shown. Reload: what you typed is kept.";
 
 export function empty(heading, ...advice) {
   return h("div", { class: "empty" }, h("strong", {}, heading), h("p", {}, advice));
@@ -17,7 +18,9 @@ export function waiting(label, ...controls) {
 }
 
 export function failure(error, retry) {
-  const message = h("p", {}, forBrowser(error.message));
+  // That is a fault of the page's own, or a reply of another shape, and its message would help no reader.
+  if (error instanceof TypeError) reportError(error);
+  const message = h("p", {}, error instanceof TypeError ? UNREADABLE : forBrowser(error.message));
   return h("div", { class: "notice bad", role: "alert" }, icon("alert"), message, retry && button("Try again", retry));
 }
 
@@ -103,9 +106,13 @@ export function action(messages, work) {
     const control = event.submitter ?? event.currentTarget;
     if (isBusy) return;
     const [finished, patience] = [ignoreRepeats(), new AbortController()];
-    const stop = () => patience.abort(new Error("You stopped waiting. The server may still do it: look before you retry."));
+    const stop = () =>
+      patience.abort(new Error("You stopped waiting. The server may still do it: look before you retry."));
     const slow = waiting("Waiting for the server", button("Stop waiting", stop));
-    const timer = setInterval(() => document.querySelector("dialog") || slow.isConnected || messages.append(slow), LONG);
+    const timer = setInterval(
+      () => document.querySelector("dialog") || slow.isConnected || messages.append(slow),
+      LONG,
+    );
     [isBusy, control.ariaBusy] = [true, "true"];
     fill(messages);
     try {
@@ -123,7 +130,7 @@ export function action(messages, work) {
 
 /** Call `step(signal)` every so often while the tab is in view, until it returns false. A failure shows, and it goes on. */
 export async function poll(milliseconds, signal, messages, step) {
-  for (let shown = null; ; ) {
+  for (let shown = null; ;) {
     await new Promise((resolve) => setTimeout(resolve, milliseconds));
     if (signal.aborted) return;
     if (document.hidden) continue;

@@ -4,7 +4,10 @@
 const ADVICE = [
   [/--max-answer-chars/, "Check it in shorter parts."],
   [/--max-evidence-chars/, "Use fewer or shorter passages, or add the document on the Knowledge page."],
-  [/--max-request-bytes|FACTRAIL_MAX_\w+_MB/, "Send less at a time, or ask whoever runs the server for a higher limit."],
+  [
+    /--max-request-bytes|FACTRAIL_MAX_\w+_MB/,
+    "Send less at a time, or ask whoever runs the server for a higher limit.",
+  ],
   [/max_depth/, "It is nested too deeply to be read."],
   [/--encoding/, "Save it as UTF-8 (in Excel: CSV UTF-8), and choose it again."],
   [/multilingual model with --model/, "This server's model reads English only."],
