@@ -20,6 +20,7 @@ __all__ = [
     "ClaimStream",
     "ClaimVerdict",
     "Comparison",
+    "Conflict",
     "CutReplyError",
     "Estimate",
     "Fact",
@@ -93,7 +94,7 @@ _HOMES = {
     "guard.outcome": ["Outcome"],
     "guard.streaming": ["GuardedStream"],
     "knowledge.base": ["KnowledgeBase"],
-    "knowledge.facts": ["AmbiguousEditError", "Change", "Fact", "Hit", "Source", "SourceChange"],
+    "knowledge.facts": ["AmbiguousEditError", "Change", "Conflict", "Fact", "Hit", "Source", "SourceChange"],
     "models.generators.loading": ["load_generator"],
     "models.generators.protocol": ["CutReplyError", "Generator", "Usage"],
     "tuning.calibration": ["Calibration", "calibrate"],
@@ -125,7 +126,7 @@ if TYPE_CHECKING:
     from factrail.guard.outcome import Outcome
     from factrail.guard.streaming import GuardedStream
     from factrail.knowledge.base import KnowledgeBase
-    from factrail.knowledge.facts import AmbiguousEditError, Change, Fact, Hit, Source, SourceChange
+    from factrail.knowledge.facts import AmbiguousEditError, Change, Conflict, Fact, Hit, Source, SourceChange
     from factrail.models.generators.loading import load_generator
     from factrail.models.generators.protocol import CutReplyError, Generator, Usage
     from factrail.tuning.calibration import Calibration, calibrate

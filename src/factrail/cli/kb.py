@@ -36,6 +36,9 @@ def add(
         typer.Option("--name", metavar="NAME", help="The source that this is: one that the base holds, or a new one."),
     ] = None,
     dry_run: DryRun = False,
+    find_conflicts: Annotated[
+        bool, typer.Option("--conflicts/--no-conflicts", help="Report what the first 100 new facts contradict.")
+    ] = True,
     encoding: Encoding = None,
     as_json: Json = False,
 ) -> None:
@@ -57,9 +60,10 @@ def add(
                 folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="factrail-")))
         base = stack.enter_context(_open(folder, create=True))
         if paths:
-            _report(base.add(*paths, format=kind, name=name, dry_run=dry_run), as_json, dry_run)
+            change = base.add(*paths, format=kind, name=name, dry_run=dry_run, find_conflicts=find_conflicts)
         else:
-            _report(base.add_facts(text or [], source=name, dry_run=dry_run), as_json, dry_run)
+            change = base.add_facts(text or [], source=name, dry_run=dry_run, find_conflicts=find_conflicts)
+        _report(change, as_json, dry_run)
 
 
 @app.command()
@@ -72,12 +76,27 @@ def edit(
     dry_run: DryRun = False,
     as_json: Json = False,
 ) -> None:
-    """Correct a fact: supersede the one that gives the same subject and relation another value.
+    """Correct a fact: supersede what the sentence replaces, in any wording.
 
-    If there is none, the sentence is added. If there are several, nothing changes and the status is 2.
+    If it replaces nothing, it is added. If that is in doubt, the candidates are listed and the status is 2.
     """
     with _open(folder, create=not (dry_run or replaces)) as base:
         _report(base.edit(sentence, replaces=replaces, dry_run=dry_run), as_json, dry_run)
+
+
+@app.command()
+def conflicts(
+    folder: Folder,
+    ids: Annotated[list[int] | None, typer.Argument(metavar="ID", help="Only the conflicts of these facts.")] = None,
+    as_json: Json = False,
+) -> None:
+    """List the current facts that contradict each other. If there are any, the status is 1."""
+    from factrail.cli.reports.knowledge import print_conflicts
+
+    with _open(folder) as base:
+        found = base.conflicts(*ids or [])
+    print_conflicts(found, as_json)
+    raise typer.Exit(1 if found else 0)
 
 
 @app.command()

@@ -1,8 +1,10 @@
 """The knowledge base, as callers see it."""
 
 import os
+import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal, Self, get_args
 
@@ -11,7 +13,7 @@ from filelock import FileLock
 from factrail.errors import InputError
 from factrail.files.writing import storage_errors
 from factrail.knowledge import corrections, searching, source_sync, undoing
-from factrail.knowledge.facts import Action, Change, Fact, Hit, Source, Statement
+from factrail.knowledge.facts import Action, Change, Conflict, Fact, Hit, Source, Statement
 from factrail.knowledge.grammar import with_topics
 from factrail.knowledge.index_choice import read_choice
 from factrail.knowledge.indexes import Indexes
@@ -22,6 +24,9 @@ from factrail.knowledge.source_files import find_roots
 from factrail.knowledge.sources import require_name
 from factrail.knowledge.statements import Given, as_statement, require_text, sentences_of
 from factrail.knowledge.store import Store
+from factrail.models.load import load_entailer
+from factrail.models.protocols import Entailer
+from factrail.models.shared import shared_entailer
 
 Format = Literal["auto", "documents", "sentences", "triples"]
 
@@ -29,10 +34,18 @@ Format = Literal["auto", "documents", "sentences", "triples"]
 class KnowledgeBase:
     """A folder of facts that can be corrected. Any number of threads and processes can use one at once.
 
-    The folder is made if it is missing, unless `create` is false.
+    The folder is made if it is missing, unless `create` is false. `model` finds what an edit replaces, and conflicts.
+    A plain NLI model has not learned that, so the default model takes its place.
     """
 
-    def __init__(self, folder: str | os.PathLike[str], *, create: bool = True) -> None:
+    def __init__(
+        self,
+        folder: str | os.PathLike[str],
+        *,
+        create: bool = True,
+        model: str | os.PathLike[str] | Entailer | None = None,
+    ) -> None:
+        self._given_model = model
         self.folder = Path(folder).absolute()
         if self.folder.is_file():
             raise InputError(f"{folder} is a file, and a knowledge base is a folder. Make one with factrail kb add.")
@@ -54,11 +67,17 @@ class KnowledgeBase:
         self._store.close()
 
     def add(
-        self, *paths: str | os.PathLike[str], format: Format = "auto", name: str | None = None, dry_run: bool = False
+        self,
+        *paths: str | os.PathLike[str],
+        format: Format = "auto",
+        name: str | None = None,
+        dry_run: bool = False,
+        find_conflicts: bool = True,
     ) -> Change:
         """Add files and folders, all or none. One that was added before, even at another path, is synchronised.
 
         `name` says outright which source one file or folder is: one that the base holds, or a new one.
+        With `find_conflicts`, the change reports what its first 100 new facts contradict.
         """
         if not all(isinstance(path, str | os.PathLike) for path in paths):
             raise InputError("Each file or folder must be a path. Pass a list of them as *paths.")
@@ -67,17 +86,22 @@ class KnowledgeBase:
         if name is not None and require_name(name) and len(paths) > 1:
             raise InputError("A name is for one file or folder. Add each one by itself.")
         roots = find_roots(paths, but_not=self.folder)
-        return self._change(
-            "add", lambda revision: source_sync.add_files(revision, roots, self.folder, format, name), dry_run
+        return self._addition(
+            lambda revision: source_sync.add_files(revision, roots, self.folder, format, name), dry_run, find_conflicts
         )
 
-    def add_facts(self, facts: Iterable[Given], *, source: str | None = None, dry_run: bool = False) -> Change:
+    def add_facts(
+        self, facts: Iterable[Given], *, source: str | None = None, dry_run: bool = False, find_conflicts: bool = True
+    ) -> Change:
         """Add sentences, or (subject, relation, value) tuples. With `source`, they replace its earlier facts."""
         is_triple = isinstance(facts, tuple) and len(facts) == 3 and isinstance(facts[1], str) and facts[1][-1:] != "."
         given = map(as_statement, [facts] if is_triple or isinstance(facts, str) else facts)
-        return self._add((sentence for statement in given for sentence in sentences_of(statement)), source, dry_run)
+        sentences = (sentence for statement in given for sentence in sentences_of(statement))
+        return self._add(sentences, source, dry_run, find_conflicts)
 
-    def add_text(self, text: str, *, source: str | None = None, dry_run: bool = False) -> Change:
+    def add_text(
+        self, text: str, *, source: str | None = None, dry_run: bool = False, find_conflicts: bool = True
+    ) -> Change:
         """Add plain text or Markdown, which is read as a file is. With `source`, it replaces its earlier facts."""
         from factrail.knowledge.documents import statements_in
 
@@ -85,23 +109,38 @@ class KnowledgeBase:
         # With a source, adding nothing would remove all of its facts.
         if not (statements := list(statements_in(text))):
             raise InputError("There is nothing to add: the text holds no sentence.")
-        return self._add(statements, source, dry_run)
+        return self._add(statements, source, dry_run, find_conflicts)
 
     def edit(self, fact: Given, *, replaces: int | Sequence[int] | None = None, dry_run: bool = False) -> Change:
-        """Correct the base: add `fact`, and supersede the one that gives its subject and relation another value.
+        """Correct the base: add `fact`, and supersede the facts that it replaces, which a model finds by meaning.
 
-        If there are several, `AmbiguousEditError` lists them. `replaces` names the facts to supersede outright.
+        Where that is in doubt, `AmbiguousEditError` lists the candidates. `replaces` names the facts outright.
         """
-        from factrail.knowledge.correcting import plan_edit
+        from factrail.knowledge.editing import plan_edit
+
+        rivals: dict[Fact, float] = {}
 
         def write(revision: Revision) -> None:
-            targets = None if replaces is None else self._current([replaces] if isinstance(replaces, int) else replaces)
+            named = None if replaces is None else self._current([replaces] if isinstance(replaces, int) else replaces)
             with self._indexes.words.falling_back():
-                plan = plan_edit(as_statement(fact), targets, *self._store.current())
+                plan = plan_edit(as_statement(fact), named, self._store.current(), self._model())
             revision.insert(plan.statements)
             corrections.correct(revision, (target.id for target in plan.targets), revision.id)
+            rivals.update(plan.rivals)
 
-        return self._change("edit", write, dry_run)
+        change = self._change("edit", write, dry_run)
+        ended = {fact.id for fact in change.ended}
+        left = [
+            Conflict(new, old, score) for new in change.added for old, score in rivals.items() if old.id not in ended
+        ]
+        return replace(change, conflicts=tuple(left))
+
+    def conflicts(self, *facts: int) -> list[Conflict]:
+        """The pairs of current facts that contradict each other, or only those of the facts with these ids."""
+        from factrail.knowledge.conflicts import find_conflicts
+
+        chosen = self._record.current(self._record.fact(id).id for id in facts).values() if facts else self.facts()
+        return find_conflicts(chosen, self._store.current(), self._model, len(facts) or self.count())
 
     def retract(self, *facts: int, source: str | os.PathLike[str] | None = None) -> Change:
         """Take facts out of use: by their ids, with their copies, or by the source or folder that they came from."""
@@ -179,7 +218,12 @@ class KnowledgeBase:
     def _indexes(self) -> Indexes:
         return self._store.current().indexes
 
-    def _add(self, statements: Iterable[Statement], source: str | None, dry_run: bool) -> Change:
+    def _model(self) -> Entailer:
+        if isinstance(self._given_model, str | os.PathLike):
+            self._given_model = load_entailer(self._given_model)
+        return self._given_model if self._given_model and self._given_model.max_segments > 1 else shared_entailer()
+
+    def _add(self, statements: Iterable[Statement], source: str | None, dry_run: bool, find_conflicts: bool) -> Change:
         def write(revision: Revision) -> None:
             if source is None:
                 revision.insert(with_topics(statements))
@@ -187,7 +231,15 @@ class KnowledgeBase:
                 name = os.fspath(source) if isinstance(source, os.PathLike) else source
                 source_sync.add_named(revision, name, with_topics(statements))
 
-        return self._change("add", write, dry_run)
+        return self._addition(write, dry_run, find_conflicts)
+
+    def _addition(self, write: Callable[[Revision], None], dry_run: bool, find_conflicts: bool) -> Change:
+        """The comparison comes after the transaction, so that other writers do not wait for the model."""
+        from factrail.knowledge.conflicts import with_conflicts
+
+        change = self._change("add", write, dry_run)
+        change = replace(change, uncompared_count=change.added_count)
+        return with_conflicts(change, self._store.current(), self._model) if find_conflicts else change
 
     def _current(self, numbers: Iterable[int]) -> list[Fact]:
         facts = list(dict.fromkeys(map(self._record.fact, numbers)))
@@ -199,14 +251,25 @@ class KnowledgeBase:
     def _change(self, action: Action, write: Callable[[Revision], None], dry_run: bool = False) -> Change:
         """Run `write` in one transaction. A dry run does the same work, and rolls it back."""
         with (
-            self._write_lock(),
+            self._writable_folder(dry_run) as folder,
             nullcontext() if dry_run else self._indexes.words.following(),
-            closing(open_database(self.folder)) as database,
+            closing(open_database(folder)) as database,
             database.writing() as connection,
         ):
             revision = Revision(connection, action, dry_run=dry_run)
             write(revision)
             return revision.finish()
+
+    @contextmanager
+    def _writable_folder(self, dry_run: bool) -> Iterator[Path]:
+        """Its own folder, locked. A dry run on a base that cannot be written gets a temporary copy."""
+        if dry_run and not all(os.access(path, os.W_OK) for path in (self.folder, self.folder / FILE_NAME)):
+            with tempfile.TemporaryDirectory(prefix="factrail-") as copy:
+                self.backup(copy)
+                yield Path(copy)
+        else:
+            with self._write_lock():
+                yield self.folder
 
     @contextmanager
     def _write_lock(self) -> Iterator[None]:

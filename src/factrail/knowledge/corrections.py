@@ -76,6 +76,7 @@ def restore(revision: Revision, facts: Iterable[int]) -> None:
     scope = among("id", facts)
     _inherit(revision.database, *scope)
     _settle(revision, *scope)
+    _follow_headings(revision)
 
 
 def reapply(revision: Revision) -> None:
@@ -90,6 +91,7 @@ def reapply(revision: Revision) -> None:
     _follow_moved_sentences(revision, left, _rows(database, *came))
     _settle(revision, *scope)
     _review_edits(revision, left, {row.section for row in _rows(database, *came) if row.state == "current"})
+    _follow_headings(revision)
 
 
 def _inherit(database: sqlite3.Connection, scope: str, parameter: str) -> None:
@@ -130,6 +132,25 @@ def _follow_moved_sentences(revision: Revision, left: list[_Row], came: Iterable
         # Where new text took its place, the sentence was rewritten, and the one under another heading is another fact.
         pairs = _pair(departures[sentence], new, lambda row: row.section not in reworded)
         _cover(database, ((after.id, change) for before, after in pairs for change in changes.get(before.id, ())))
+
+
+def _follow_headings(revision: Revision) -> None:
+    """Move each edit to the heading that its targets now have. The oldest go first, since an edit can be a target."""
+    database = revision.database
+    query = f"""SELECT {_COLUMNS}, targets.id, targets.context FROM {IN_FORCE}
+                JOIN facts AS targets ON targets.id = fact JOIN facts ON facts.id = last_fact
+                WHERE action = 'edit' AND facts.change = changes.id AND targets.state NOT IN {ABSENT}
+                ORDER BY facts.id"""
+    targets = defaultdict(list)
+    for *columns, number, context in database.execute(query):
+        targets[_Row(*columns)].append((number, context))
+    moved: dict[int, str] = {}
+    for edit, its_targets in targets.items():
+        contexts = {moved.get(number, context) for number, context in its_targets} - {""}
+        if len(contexts) == 1 and edit.context not in contexts:
+            now = edit._replace(context=contexts.pop())
+            moved[edit.id] = now.context
+            revision.retitle(edit.id, now.context, now.heading if edit.topic == edit.heading != "" else edit.topic)
 
 
 def _pair(old: list[_Row], new: list[_Row], may_have_moved: Callable[[_Row], bool]) -> Iterator[tuple[_Row, _Row]]:

@@ -8,6 +8,7 @@ from factrail.errors import InputError
 State = Literal["current", "superseded", "retracted", "removed", "undone"]
 Action = Literal["add", "edit", "retract", "undo"]
 SourceEvent = Literal["removed", "updated", "renamed", "skipped", "added", "moved"]
+Doubt = Literal["unsure", "several", "partial"]
 
 MOST_LISTED = 100
 ABSENT: tuple[State, ...] = ("removed", "undone")
@@ -77,6 +78,19 @@ class Hit:
 
 
 @dataclass(frozen=True, slots=True)
+class Conflict:
+    """Two current facts that seem to contradict each other, with the model's probability. `fact` is the newer."""
+
+    fact: Fact
+    other: Fact
+    score: float
+
+    def to_dict(self) -> dict[str, Any]:
+        """The conflict as JSON data."""
+        return asdict(self)
+
+
+@dataclass(frozen=True, slots=True)
 class Source:
     """A file, or a name that facts were added under."""
 
@@ -124,6 +138,10 @@ class Change:
     source_count: int = 0
     still_current: tuple[Fact, ...] = ()
     """Facts that the change may have outdated, and left current. The history does not keep them."""
+    conflicts: tuple[Conflict, ...] = ()
+    """The current facts that the new ones seem to contradict. The history does not keep them."""
+    uncompared_count: int = 0
+    """How many of the facts that an addition brought in were not searched for conflicts."""
 
     def to_dict(self) -> dict[str, Any]:
         """The change as JSON data."""
@@ -131,8 +149,12 @@ class Change:
 
 
 class AmbiguousEditError(InputError):
-    """An edit could correct any of `candidates`, so it changed nothing."""
+    """An edit could correct any of `candidates`, the likeliest first, so it changed nothing.
 
-    def __init__(self, message: str, candidates: tuple[Fact, ...] = ()) -> None:
+    The `reason` is that the model is `unsure`, that they are `several` different facts, or that the edit is
+    `partial`: a fact also says something else, which would be lost.
+    """
+
+    def __init__(self, message: str, candidates: tuple[Fact, ...] = (), reason: Doubt = "several") -> None:
         super().__init__(message)
-        self.candidates = candidates
+        self.candidates, self.reason = candidates, reason

@@ -12,7 +12,7 @@ PRESENT = f"state NOT IN {ABSENT}"
 _FACTS = """SELECT facts.id, text, state, action = 'edit', name, position, context, facts.change,
             topic, subject, value
             FROM facts CROSS JOIN changes ON changes.id = facts.change LEFT JOIN sources ON sources.id = source"""
-_MOVED = "SELECT fact FROM transitions WHERE change = ?1"
+_MOVED = "SELECT fact FROM transitions WHERE change = ?1 AND before != after"
 # A new fact has a transition in its own change only if a correction held it back.
 NEW_FACTS = f"""SELECT id FROM facts WHERE id <= (SELECT last_fact FROM changes WHERE id = ?1)
                 AND id > (SELECT coalesce(max(last_fact), 0) FROM changes WHERE id = ?1 - 1) AND id NOT IN ({_MOVED})"""

@@ -29,6 +29,7 @@ class Revision:
         self.rewritten: dict[int, bool] = {}
         """The sources whose content this change replaces, and whether each had any before."""
         self.still_current: list[int] = []
+        self._retitled: list[int] = []
         row = self.id, secrets.token_hex(8), datetime.now(UTC).isoformat(timespec="seconds"), action, self.last_old_fact
         database.execute("INSERT INTO changes (id, token, at, action, last_fact) VALUES (?, ?, ?, ?, ?)", row)
 
@@ -37,6 +38,11 @@ class Revision:
         database, last_fact = self.database, self._one("SELECT coalesce(max(id), 0) FROM facts")
         database.execute("UPDATE changes SET last_fact = ? WHERE id = ?", (last_fact, self.id))
         database.execute("DELETE FROM transitions WHERE change = ? AND before = after", (self.id,))
+        # The indexes read a fact again only if it has a transition, so a new heading gets one that changes no state.
+        retitled = (
+            "INSERT OR IGNORE INTO transitions SELECT ?, id, state, state FROM facts WHERE id = ? AND state = 'current'"
+        )
+        database.executemany(retitled, ((self.id, number) for number in self._retitled))
         condition, ids = among("facts.id", self.still_current)
         left = select_facts(database, f"WHERE {condition} AND state = 'current' LIMIT ?", ids, MOST_LISTED)
         change = replace(read_change(database, self.id), still_current=tuple(left))
@@ -67,6 +73,11 @@ class Revision:
             (self.id, self.last_old_fact, state, ids),
         )
         self.database.execute(f"UPDATE facts SET state = ? WHERE {condition}", (state, ids))
+
+    def retitle(self, fact: int, context: str, topic: str) -> None:
+        """Put a fact under another heading."""
+        self.database.execute("UPDATE facts SET context = ?, topic = ? WHERE id = ?", (context, topic, fact))
+        self._retitled.append(fact)
 
     def new_source(self, name: str, path: str = "") -> StoredSource:
         """A source with no facts yet."""

@@ -16,7 +16,8 @@ _LAST_MOVE = "(SELECT max(change) FROM transitions WHERE fact = facts.id)"
 _MOVED_SINCE = f"""SELECT id, state, coalesce(later, {_LAST_MOVE}) FROM (
                        SELECT fact AS id, after, (
                            SELECT max(id) FROM transitions JOIN changes ON id = change
-                           WHERE fact = moved.fact AND id > ?2 AND undoes IS NULL AND NOT is_undone
+                           WHERE fact = moved.fact AND id > ?2 AND transitions.before != transitions.after
+                           AND undoes IS NULL AND NOT is_undone
                        ) AS later FROM ({_CAME_OR_WENT}) AS moved
                    ) JOIN facts USING (id) WHERE later OR ({PRESENT}) = (after IN {ABSENT}) LIMIT 1"""
 _CORRECTED_SINCE = f"""SELECT id, state, coalesce(other, {_LAST_MOVE}) FROM (

@@ -15,9 +15,10 @@ def shared_embedder() -> Embedder:
 
 def judge_briefly(premise: str, claim: str) -> Judgement:
     """The default model's judgement of two sentences. If they are too long for it, that is a `LimitError`."""
-    return _entailer().judge([Pair(premise, claim)])[0]
+    return shared_entailer().judge([Pair(premise, claim)])[0]
 
 
 @cache
-def _entailer() -> Entailer:
+def shared_entailer() -> Entailer:
+    """The default entailment model."""
     return in_use.get(find_recipe(DEFAULT_MODEL).entry) or load_entailer()

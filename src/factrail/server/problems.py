@@ -15,7 +15,7 @@ from starlette.routing import Match
 from typing_extensions import TypedDict
 
 from factrail.errors import FactrailError, InputError, LimitError, StorageError
-from factrail.knowledge.facts import AmbiguousEditError, Fact
+from factrail.knowledge.facts import AmbiguousEditError, Doubt, Fact
 
 log = logging.getLogger("factrail.server")
 
@@ -48,6 +48,7 @@ class Error(TypedDict):
     error: str
     code: str
     candidates: NotRequired[list[Fact]]
+    reason: NotRequired[Doubt]
 
 
 class ApiError(HTTPException):
@@ -80,7 +81,8 @@ def as_api_error(error: Exception) -> ApiError:
         case RequestValidationError() | ValidationError():
             return ApiError(422, " ".join(map(_fault, error.errors()[:_FAULTS_LISTED])))
         case AmbiguousEditError():
-            return ApiError(409, str(error), candidates=[fact.to_dict() for fact in error.candidates])
+            candidates = [fact.to_dict() for fact in error.candidates]
+            return ApiError(409, str(error), candidates=candidates, reason=error.reason)
         case InputError():
             return ApiError(413 if isinstance(error, LimitError) else 422, str(error))
     # An exception's message may quote the request, so the log gets only its type and its place.
@@ -110,7 +112,7 @@ def explain_errors(app: FastAPI, routes: str = "/openapi.json lists the routes."
             response.headers["Allow"] = ", ".join(methods)
         return response
 
-    for kind in (HTTPException, RequestValidationError, FactrailError):
+    for kind in (HTTPException, RequestValidationError, Doubt, FactrailError):
         app.add_exception_handler(kind, respond)
 
 

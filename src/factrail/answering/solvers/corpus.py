@@ -50,5 +50,6 @@ def open_base(stack: ExitStack, kb: Base) -> KnowledgeBase:
         return stack.enter_context(KnowledgeBase(kb, create=False))
     _log.warning("note: without --kb, the solver searches only the few sentences that come with the sample exam.")
     base = stack.enter_context(KnowledgeBase(stack.enter_context(tempfile.TemporaryDirectory(prefix="factrail-"))))
-    base.add_facts((SAMPLES / "corpus.txt").read_text("utf-8").splitlines(), source=SAMPLE_CORPUS)
+    sentences = (SAMPLES / "corpus.txt").read_text("utf-8").splitlines()
+    base.add_facts(sentences, source=SAMPLE_CORPUS, find_conflicts=False)
     return base

@@ -6,7 +6,7 @@ from rich.console import Console
 from rich.text import Text
 
 from factrail.cli.reports.layout import new_console, new_table, plain, print_json
-from factrail.knowledge.facts import Change, Fact, Hit, Source
+from factrail.knowledge.facts import Change, Conflict, Fact, Hit, Source
 
 _FACTS_SHOWN = 5
 _SOURCES_SHOWN = 20
@@ -28,12 +28,27 @@ def print_change(change: Change, as_json: bool, dry_run: bool = False) -> None:
         console.print(message + " This was a dry run." * dry_run)
         return
     if change.action == "edit" and not change.ended_count:
+        console.print("It is a new fact, and supersedes none.")
+    _print_conflicts(change.conflicts, console)
+    if change.uncompared_count:
         console.print(
-            "No fact gives this subject and relation another value, so it is a new fact, and supersedes none."
+            f"Not compared with the other facts: {change.uncompared_count:,}. To compare all, use kb conflicts.",
+            soft_wrap=True,
         )
     console.print(
         f"This was a dry run: {_totals(change)}. Nothing changed." if dry_run else _heading(change), style="bold"
     )
+
+
+def print_conflicts(conflicts: Sequence[Conflict], as_json: bool) -> None:
+    """Print the pairs of facts that contradict each other."""
+    if as_json:
+        print_json({"conflicts": [conflict.to_dict() for conflict in conflicts]})
+        return
+    console = new_console()
+    _print_conflicts(conflicts, console)
+    advice = f"Conflicts: {len(conflicts):,}. Take a wrong fact out with kb retract."
+    console.print(advice if conflicts else "No conflict was found.", style="bold")
 
 
 def print_history(changes: Sequence[Change], as_json: bool) -> None:
@@ -103,11 +118,21 @@ def _print_details(change: Change, console: Console) -> None:
         (change.still_current, len(change.still_current), f"! still current ({doubt})", "yellow"),
     ):
         for fact in facts[:_FACTS_SHOWN]:
-            label = f"{verb} {fact.id}: " if fact.id else f"{verb}: "
-            place = f" ({plain(fact.place)})" if fact.source else ""
-            console.print(Text.assemble((label, style), _text(fact), (place, "dim")), soft_wrap=True)
+            _print_fact(fact, verb, style, console)
         if count > _FACTS_SHOWN:
             console.print(f"{verb} {count - _FACTS_SHOWN:,} more", style=style)
+
+
+def _print_conflicts(conflicts: Sequence[Conflict], console: Console) -> None:
+    for conflict in conflicts:
+        _print_fact(conflict.fact, "! fact", "yellow", console)
+        _print_fact(conflict.other, "  may contradict", "yellow", console)
+
+
+def _print_fact(fact: Fact, verb: str, style: str, console: Console) -> None:
+    label = f"{verb} {fact.id}: " if fact.id else f"{verb}: "
+    place = f" ({plain(fact.place)})" if fact.source else ""
+    console.print(Text.assemble((label, style), _text(fact), (place, "dim")), soft_wrap=True)
 
 
 def _text(fact: Fact) -> Text:

@@ -37,10 +37,11 @@ class _InKnowledgeBase:
         self._ask = ask
         self._folder = tempfile.TemporaryDirectory(prefix="factrail-")
         self._base = KnowledgeBase(self._folder.name)
-        self._base.add_facts(
+        facts = (
             (edit.subject, edit.prompt, edit.target) if edit.subject and edit.prompt and edit.target else edit.sentence
             for edit in edits
         )
+        self._base.add_facts(facts, find_conflicts=False)
 
     def answer(self, question: str) -> Answer:
         # They were added in bulk, so the base does not know that every one of its facts is an edit.

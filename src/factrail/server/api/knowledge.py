@@ -16,7 +16,7 @@ from factrail.answering.multihop.answer import Answer
 from factrail.errors import InputError
 from factrail.knowledge import statements
 from factrail.knowledge.base import KnowledgeBase
-from factrail.knowledge.facts import Change, Fact
+from factrail.knowledge.facts import Change, Conflict, Fact
 from factrail.knowledge.sources import is_within
 from factrail.server.bodies import Body, expecting
 from factrail.server.problems import ApiError, documented, refusing_with
@@ -52,6 +52,7 @@ class Addition(Body):
         description="A new name, or one that `/v1/kb/sources` lists. These facts replace its earlier ones.",
     )
     dry_run: bool = Field(False, description="Say what would change, and change nothing.")
+    find_conflicts: bool = Field(True, description="Report what the first 100 new facts contradict.")
 
     @model_validator(mode="after")
     def _has_one_kind_of_content(self) -> Self:
@@ -101,6 +102,15 @@ class Facts(TypedDict):
     """`count` is of all the current facts. `next` is the `after` of the next page, or null on the last."""
 
     facts: list[Fact]
+    count: int
+    next: int | None
+
+
+class Conflicts(TypedDict):
+    """`compared` of the `count` current facts were searched. `next` is the `after` of the next page, or null."""
+
+    conflicts: list[Conflict]
+    compared: int
     count: int
     next: int | None
 
@@ -161,9 +171,23 @@ async def list_facts(
     """A page of the current facts, or of all that there have been, the oldest first."""
 
     def page(base: KnowledgeBase) -> dict[str, Any]:
-        facts = list(islice((fact for fact in _after(base, after) if ended_too or fact.state == "current"), limit + 1))
-        last = facts[limit - 1].id if facts[limit:] else None
-        return {"facts": [fact.to_dict() for fact in facts[:limit]], "count": base.count(), "next": last}
+        facts, last = _page(base, after, limit, ended_too)
+        return {"facts": [fact.to_dict() for fact in facts], "count": base.count(), "next": last}
+
+    return await visit(page)
+
+
+@router.get("/kb/conflicts", response_model=Conflicts)
+async def list_conflicts(
+    visit: Visit, after: Annotated[int, Query(ge=0)] = 0, limit: Annotated[int, Query(ge=1, le=200)] = 50
+) -> JSONResponse:
+    """What a page of the current facts contradicts. A pair can come twice, once for each of its facts."""
+
+    def page(base: KnowledgeBase) -> dict[str, Any]:
+        facts, last = _page(base, after, limit)
+        found = base.conflicts(*(fact.id for fact in facts)) if facts else []
+        conflicts = [conflict.to_dict() for conflict in found]
+        return {"conflicts": conflicts, "compared": len(facts), "count": base.count(), "next": last}
 
     return await visit(page)
 
@@ -196,16 +220,17 @@ async def add_facts(body: Addition, visit: Visit) -> JSONResponse:
     """Add facts, all or none."""
 
     def add(base: KnowledgeBase) -> dict[str, Any]:
+        options = body.model_dump(include={"source", "dry_run", "find_conflicts"})
         if body.text:
-            return base.add_text(body.text, source=body.source, dry_run=body.dry_run).to_dict()
-        return base.add_facts(map(_given, body.facts), source=body.source, dry_run=body.dry_run).to_dict()
+            return base.add_text(body.text, **options).to_dict()
+        return base.add_facts(map(_given, body.facts), **options).to_dict()
 
     return await visit(add, writes=True)
 
 
 @router.post("/kb/edit", response_model=Change, responses=documented(404, 409))
 async def edit_fact(body: Edit, visit: Visit) -> JSONResponse:
-    """Correct a fact. If several could be meant, the 409 has them as `candidates`: name one in `replaces`."""
+    """Correct a fact. If its target is in doubt, the 409 has a `reason`, and `candidates` to name in `replaces`."""
 
     def edit(base: KnowledgeBase) -> dict[str, Any]:
         _require_current(base, body.replaces or [])
@@ -242,6 +267,12 @@ async def undo_change(body: Undo, visit: Visit) -> JSONResponse:
 
 def _given(fact: str | list[str]) -> statements.Given:
     return fact if isinstance(fact, str) else (fact[0], fact[1], fact[2])
+
+
+def _page(base: KnowledgeBase, after: int, limit: int, ended_too: bool = False) -> tuple[list[Fact], int | None]:
+    """Some facts, and the id of their last if more follow."""
+    facts = list(islice((fact for fact in _after(base, after) if ended_too or fact.state == "current"), limit + 1))
+    return facts[:limit], facts[limit - 1].id if facts[limit:] else None
 
 
 def _after(base: KnowledgeBase, after: int) -> Iterator[Fact]:
