@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from factrail.errors import InputError
 from factrail.knowledge.corrections import plain_text
-from factrail.knowledge.facts import AmbiguousEditError, Doubt, Fact, Statement
+from factrail.knowledge.facts import AmbiguousEditError, Doubt, Fact, Hit, Statement
 from factrail.knowledge.grammar import SUBJECT_PRONOUN
 from factrail.knowledge.searching import search
 from factrail.knowledge.statements import sentences_of
@@ -13,12 +13,16 @@ from factrail.knowledge.update_pairs import remainder_pair, setting_of, update_p
 from factrail.models.protocols import Entailer
 from factrail.text.quantities import find_quantities
 
-# Probabilities that the edit replaces a fact: from which it does, from which it asks, and from which it warns.
-SURE, DOUBTFUL, POSSIBLE = 0.8, 0.5, 0.2
+# Probabilities that the edit replaces a fact: from which it does, and from which the fact is a candidate.
+SURE, DOUBTFUL = 0.8, 0.3
 # The probability that a replaced fact also says something else, from which the edit asks.
-PARTIAL = 0.7
+PARTIAL = 0.5
 
 _NEAR_THE_EDIT, _NEAR_ITS_TARGET = 12, 6
+# The model errs most on facts about other things, so it does not read those that score this far under the best hit.
+_SEARCH_MARGIN = 0.4
+# A different fact that comes this close to the likeliest could as well be the one that is meant.
+_LEAD = 0.25
 _CAUSES: dict[Doubt, str] = {
     "unsure": "It is not certain what this corrects",
     "several": "This could correct any of several different facts",
@@ -41,8 +45,9 @@ def plan_edit(statement: Statement, named: list[Fact] | None, files: OpenFiles, 
     if len(list(sentences_of(statement))) > 1:
         raise InputError("An edit is one sentence. Make one edit for each.")
     scores = score_candidates(statement, named or [], files, model)
-    targets = choose_targets(statement, scores, model) if named is None else named
-    rivals = {fact: score for fact, score in scores.items() if score >= POSSIBLE and fact not in targets}
+    candidates = {fact: score for fact, score in scores.items() if score >= DOUBTFUL}
+    targets = choose_targets(statement, candidates, model) if named is None else named
+    rivals = {fact: score for fact, score in candidates.items() if fact not in targets}
     if not targets and any(_is_copy(fact, statement) for fact in scores):
         return EditPlan([], [], rivals)
     context = next((target.context for target in targets if target.context), "")
@@ -52,36 +57,40 @@ def plan_edit(statement: Statement, named: list[Fact] | None, files: OpenFiles, 
 
 def score_candidates(new: Statement, named: list[Fact], files: OpenFiles, model: Entailer) -> dict[Fact, float]:
     """The facts near a statement, each with the probability that it replaces them, the likeliest first."""
-    scores = dict.fromkeys(named, 1.0)
     setting = setting_of(named[0]) if named else ""
 
-    def score_near(text: str, count: int) -> None:
-        facts = [hit.fact for hit in search(*files, text, count, by_meaning=True) if hit.fact not in scores]
+    def scored(hits: list[Hit]) -> dict[Fact, float]:
+        facts = [hit.fact for hit in hits if hit.fact not in named]
         judgements = model.judge([update_pair(fact.text, setting_of(fact), new.text, setting) for fact in facts])
-        for fact, judgement in zip(facts, judgements, strict=True):
-            scores[fact] = 0.0 if _is_copy(fact, new) else max(judgement.contradiction, _is_other_value(fact, new))
+        return {
+            fact: 0.0 if _is_copy(fact, new) else max(judgement.contradiction, _is_other_value(fact, new))
+            for fact, judgement in zip(facts, judgements, strict=True)
+        }
 
-    score_near(new.text, _NEAR_THE_EDIT)
+    hits = search(*files, new.text, _NEAR_THE_EDIT, by_meaning=True)
+    scores = dict.fromkeys(named, 1.0) | scored([hit for hit in hits if hit.score >= hits[0].score - _SEARCH_MARGIN])
     # Other places that state the old value resemble the old sentence more than they do the new one.
     if scores and scores[best := max(scores, key=scores.__getitem__)] >= DOUBTFUL:
-        score_near(best.text, _NEAR_ITS_TARGET)
+        hits = [hit for hit in search(*files, best.text, _NEAR_ITS_TARGET, by_meaning=True) if hit.fact not in scores]
+        more = {fact: score for fact, score in scored(hits).items() if score >= DOUBTFUL}
+        scores |= {fact: score for fact, score in more.items() if _state_one_value(best, fact, model)}
     return dict(sorted(scores.items(), key=lambda item: (-item[1], item[0].id)))
 
 
-def choose_targets(new: Statement, scores: dict[Fact, float], model: Entailer) -> list[Fact]:
-    """The facts to supersede, or an `AmbiguousEditError`."""
-    likely = [fact for fact, score in scores.items() if score >= DOUBTFUL]
-    remainders = [remainder_pair(update_pair(fact.text, setting_of(fact), new.text)) for fact in likely]
-    doubt: Doubt
-    if any(scores[fact] < SURE for fact in likely):
-        doubt = "unsure"
-    elif not all(_state_one_value(likely[0], other, model) for other in likely[1:]):
-        doubt = "several"
-    elif any(judgement.entailment >= PARTIAL for judgement in model.judge(remainders)):
-        doubt = "partial"
-    else:
-        return likely
-    raise _refusal(doubt, [fact for fact, score in scores.items() if score >= POSSIBLE])
+def choose_targets(new: Statement, candidates: dict[Fact, float], model: Entailer) -> list[Fact]:
+    """The likeliest candidate and those that state the same value, or an `AmbiguousEditError`."""
+    if not candidates:
+        return []
+    best, *others = candidates
+    targets = [best, *(fact for fact in others if _state_one_value(best, fact, model))]
+    if any(candidates[fact] < SURE for fact in targets):
+        raise _refusal("unsure", candidates)
+    if any(candidates[fact] > candidates[best] - _LEAD for fact in others if fact not in targets):
+        raise _refusal("several", candidates)
+    remainders = [remainder_pair(update_pair(fact.text, setting_of(fact), new.text)) for fact in targets]
+    if any(judgement.entailment >= PARTIAL for judgement in model.judge(remainders)):
+        raise _refusal("partial", candidates)
+    return targets
 
 
 def _is_copy(fact: Fact, new: Statement) -> bool:
@@ -110,7 +119,7 @@ def _numbers(text: str) -> set[str]:
     return {text[slice(*quantity.number_span)].casefold() for quantity in find_quantities(text)}
 
 
-def _refusal(doubt: Doubt, candidates: list[Fact]) -> AmbiguousEditError:
+def _refusal(doubt: Doubt, candidates: dict[Fact, float]) -> AmbiguousEditError:
     advice = "Name each fact to supersede with --replaces ID, or add the sentence with kb add --text."
     lines = [f"  {fact.id}: {fact.text!r} ({fact.place})" for fact in candidates]
     message = "\n".join([f"{_CAUSES[doubt]}, so nothing was changed. {advice}", *lines])
