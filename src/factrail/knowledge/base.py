@@ -285,7 +285,7 @@ def add_copy(base: KnowledgeBase, path: Path, *, dry_run: bool = False) -> Chang
     # Adding nothing would remove all of the source's facts.
     if not (statements := list(read_statements(path, "auto"))):
         raise InputError(f"There is nothing to add: {path} holds no sentence.")
-    return base._add(statements, path.name, dry_run)
+    return base._add(statements, path.name, dry_run, find_conflicts=not dry_run)
 
 
 def passages_about(base: KnowledgeBase, queries: Iterable[str]) -> list[list[Fact]]:

@@ -6,7 +6,7 @@ pytestmark = pytest.mark.slow
 @pytest.fixture
 def open_with(site, page, expect):
     def open_page(*facts):
-        site.post("/v1/kb/add", json={"facts": facts}).raise_for_status()
+        site.post("/v1/kb/add", json={"facts": facts, "find_conflicts": False}).raise_for_status()
         page.goto(f"{site.url}/#/knowledge")
         expect(page.locator(".changes > li")).to_have_count(1)
         expect(page.locator("[aria-busy]")).to_have_count(0)
@@ -142,3 +142,21 @@ def test_a_document_is_added_replaced_after_a_preview_and_followed_from_outside(
 
     site.post("/v1/kb/retract", json={"source": "a.md"}).raise_for_status()
     expect(page.get_by_text("The base is empty")).to_be_visible()
+
+
+def test_conflicts_are_listed_across_a_failure_and_settled(site, page, expect, open_with, accessibility_faults):
+    open_with("Ada lives in Oslo.", "Ada lives in Bonn.", "Cats nap.")
+    oslo, bonn, _ = site.get("/v1/kb/facts").json()["facts"]
+    found = {"conflicts": [{"fact": bonn, "other": oslo, "score": 0.9}], "compared": 2, "count": 3, "next": 2}
+    replies = [{"json": found}, {"status": 429}, {"json": found | {"compared": 1, "next": None}}]
+    page.route("**/kb/conflicts?*", lambda route: route.fulfill(**replies.pop(0)))
+    page.get_by_role("button", name="Look for conflicts").click()
+    expect(page.get_by_text("Stopped, having compared 2 of 3 facts.")).to_be_visible()
+    page.get_by_role("button", name="Go on").press("Enter")
+    expect(page.get_by_text("1 conflict found in 3 facts.")).to_be_visible()
+    assert accessibility_faults() == []
+
+    page.get_by_role("button", name="Retract from the conflict: Ada lives in Oslo.").press("Enter")
+    expect(page.locator(".conflicts > li")).to_have_count(0)
+    page.get_by_role("button", name="Undo change 2").press("Enter")
+    expect(page.get_by_text("The facts have changed since this search.")).to_be_visible()
