@@ -81,6 +81,9 @@ def test_a_verdict_from_the_knowledge_base_goes_out_of_date_with_it(site, page, 
     check(page, "The depot is in Leiden.", "")
     expect(page.locator(".citations")).to_have_text("The depot is in Leiden.handbook")
 
+    page.route("**/kb/version", lambda route: route.fulfill(status=502))
+    expect(page.get_by_text("The knowledge base may have changed")).to_be_visible()
+    page.unroute("**/kb/version")
     site.post("/v1/kb/retract", json={"ids": [1]}).raise_for_status()
     expect(page.get_by_text("The knowledge base has changed")).to_be_visible()
     expect(page.locator(".decision")).to_be_hidden()
@@ -92,9 +95,9 @@ def test_a_citation_names_its_file_and_page_and_the_repair_can_be_copied(site, p
     terms = pdf(lines("The ferry sails from Skagen every morning."), lines("A ticket for a car costs $84."))
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])
     page.goto(site.url)
-    files = [("empty.txt", b""), ("terms.pdf", terms)]
+    files = [("empty.txt", b""), ("latin.txt", b"caf\xe9"), ("terms.pdf", terms)]
     page.get_by_label("Add files").set_input_files([{"name": n, "mimeType": "a/b", "buffer": b} for n, b in files])
-    expect(page.get_by_role("alert")).to_have_text("empty.txt is empty.")
+    expect(page.get_by_role("alert")).to_contain_text(["empty.txt is empty.", "Save it as UTF-8 (in Excel"])
     dropped = page.evaluate_handle(
         "() => { const data = new DataTransfer(); "
         "data.items.add(new File(['<html><p>Dogs travel free.</p>'], 'pets.html')); return data; }"

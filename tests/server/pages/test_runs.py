@@ -73,8 +73,8 @@ def test_a_run_shows_its_own_settings_and_each_bar_its_own_items(site, page, exp
     evaluate("grounding", labelled, system="overlap", num_samples=30, seed=3)
     evaluate("grounding", labelled, system="overlap", threshold=0.83)
     page.goto(f"{site.url}/#/runs")
-    expect(page.locator(".labels span")).to_have_text(
-        ["threshold 0.83", "threshold 0.5", "a sample of up to 30", "seed 3"]
+    expect(page.locator(".labels span")).to_contain_text(
+        ["threshold 0.83", "data version", "threshold 0.5", "a sample of up to 30", "seed 3"]
     )
     assert accessibility_faults() == []
 

@@ -1,6 +1,8 @@
-"""What tells a run from others of the same system and data, in a few words each. None names a path."""
+"""What tells a run from others of the same system and data, in a few words each. None names a folder."""
 
+import hashlib
 from collections.abc import Iterator
+from pathlib import PurePath
 
 from factrail.answering.solvers.corpus import BASE_VERSION, SAMPLE_CORPUS
 from factrail.evaluation.benchmark import find_benchmark
@@ -19,6 +21,8 @@ def _of_system(run: Run) -> Iterator[str]:
     settings = run.definition.system_settings
     if settings.get("threshold") is not None:
         yield f"threshold {settings['threshold']:.3g}"
+    if isinstance(profile := run.definition.plan.system.get("profile"), str):
+        yield f"profile {PurePath(profile).name}"
     if corpus := settings.get(BASE_VERSION):
         yield SAMPLE_CORPUS if corpus == SAMPLE_CORPUS else f"the knowledge base at {corpus.partition(' of ')[0]}"
     if settings.get("index"):
@@ -35,3 +39,5 @@ def _of_data(run: Run) -> Iterator[str]:
     if "create_negatives" in options:
         yield "generated wrong answers" if options["create_negatives"] else "the file's own wrong answers"
     yield from (f"{name.replace('_', ' ')} {str(options[name]).lower()}" for name in _OPTIONS if name in options)
+    # Two files of one name can hold different rows.
+    yield f"data version {hashlib.sha256(''.join(run.definition.data_hashes).encode()).hexdigest()[:6]}"

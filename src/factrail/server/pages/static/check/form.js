@@ -122,7 +122,8 @@ export function checkForm(onCheck, onChange) {
     const { passages } = state.value;
     const earlier = passages.findIndex(({ source }) => source === passage.source);
     if (earlier >= 0 && passages[earlier].text === passage.text) return;
-    redraw({ passages: [...passages, passage] });
+    if (earlier >= 0) setAside.value = [...setAside.value, { passage: passages[earlier], place: earlier }];
+    redraw({ passages: earlier >= 0 ? passages.with(earlier, passage) : [...passages, passage] });
   });
 
   function draw() {

@@ -6,6 +6,7 @@ import { card, submit } from "../shared/controls.js";
 import { h } from "../shared/dom.js";
 import { kept } from "../shared/drafts.js";
 import { region } from "../shared/states.js";
+import { forBrowser } from "../shared/wording.js";
 import { placeOf } from "./place.js";
 
 /** The card, with `refresh()` to ask the last question again and `suggest(question)` to fill in an empty box. */
@@ -56,8 +57,13 @@ export function askCard() {
   });
 }
 
-function answerView({ answer, hops, missing, others }) {
+function answerView({ answer, hops, missing, others, reason, unsupported_kind: kind }) {
   const links = hops.map(({ fact, ...hop }) => ({ ...hop, fact: fact?.text, place: fact && placeOf(fact) }));
+  const none = kind ? "This kind of question cannot be answered." : "The facts do not say.";
   const also = others.length > 0 && h("small", {}, ` Also: ${others.join(", ")}`);
-  return [h("p", { class: "reply" }, h("strong", {}, answer ?? "The facts do not say."), also), chain(links, missing)];
+  return [
+    h("p", { class: "reply" }, h("strong", {}, answer ?? none), also),
+    reason && h("p", { class: "quiet" }, forBrowser(reason)),
+    (hops.length > 0 || missing) && chain(links, missing),
+  ];
 }

@@ -1,6 +1,7 @@
 // The current facts, each of which can be corrected or retracted. A changed one keeps its place on the page.
 
 import { api, internal } from "../shared/api.js";
+import { ignoreRepeats } from "../shared/clicks.js";
 import { button, card, pager, row, submit } from "../shared/controls.js";
 import { dialog } from "../shared/dialog.js";
 import { fill, h, reveal } from "../shared/dom.js";
@@ -85,14 +86,19 @@ export function factsCard(write, onHistory, onSample) {
       return ended.has(entry.fact.id) ? { fact: entry.fact, change, isGone: true } : entry;
     });
     page.total += change.added_count - change.ended_count;
-    redraw(`undo ${change.id}`);
+    // The row takes the focus, and not its Undo, which a second Enter would press.
+    redraw(`changed ${change.id}`);
   }
 
   function line({ fact, change, was, isGone, isElsewhere }) {
     if (!faultsOf.has(fact.id)) faultsOf.set(fact.id, h("div"));
     const faults = faultsOf.get(fact.id);
-    const link = (label, onclick, key = `${label} ${fact.id}`) =>
-      button(label, onclick, { class: "link", "aria-label": `${label}: ${fact.text}`, "data-key": key });
+    const link = (label, onclick) =>
+      button(label, onclick, {
+        class: "link",
+        "aria-label": `${label}: ${fact.text}`,
+        "data-key": `${label} ${fact.id}`,
+      });
     if (open.value[fact.id] && !isGone) return h("li", {}, correctionForm(fact, faults, isElsewhere), faults);
 
     const undo =
@@ -100,8 +106,8 @@ export function factsCard(write, onHistory, onSample) {
       link(
         "Undo",
         action(faults, () => write(() => api.post("kb/undo", { change: change.id }))),
-        `undo ${change.id}`,
       );
+    const changed = change ? { class: "changed", tabindex: -1, "data-key": `changed ${change.id}` } : {};
     const copies = change?.ended_count > 1 ? `, with ${plural(change.ended_count - 1, "other")}` : "";
     if (isGone) {
       const outcome = h(
@@ -110,12 +116,13 @@ export function factsCard(write, onHistory, onSample) {
         `${change.action === "edit" ? "Replaced" : "Retracted"}${copies}. `,
         undo,
       );
-      return h("li", { class: "changed" }, h("div", {}, h("del", { dir: "auto" }, fact.text), outcome), faults);
+      return h("li", changed, h("div", {}, h("del", { dir: "auto" }, fact.text), outcome), faults);
     }
     const retract = action(faults, async () =>
       showChange(fact, await write(() => api.post("kb/retract", { ids: [fact.id] }), element)),
     );
     function correct() {
+      ignoreRepeats();
       setOpen(fact, fact.text);
       redraw(`correction ${fact.id}`);
       document.activeElement.select();
@@ -129,17 +136,12 @@ export function factsCard(write, onHistory, onSample) {
       link("Retract", retract),
       link("History", () => onHistory(fact)),
     );
-    return h(
-      "li",
-      { class: change && "changed" },
-      h("div", {}, text, about),
-      actions,
-      h("div", {}, change && remarks(change), faults),
-    );
+    return h("li", changed, h("div", {}, text, about), actions, h("div", {}, change && remarks(change), faults));
   }
 
   function correctionForm(fact, faults, isElsewhere) {
     function leave() {
+      ignoreRepeats();
       setOpen(fact, null);
       redraw(`Correct ${fact.id}`);
     }

@@ -4,7 +4,7 @@ import { api, internal } from "../shared/api.js";
 import { button, card, pager } from "../shared/controls.js";
 import { dialog } from "../shared/dialog.js";
 import { fill, h, reveal } from "../shared/dom.js";
-import { count, moment, someOf } from "../shared/format.js";
+import { moment, plural, someOf } from "../shared/format.js";
 import { badge } from "../shared/icons.js";
 import { action, empty, note, region } from "../shared/states.js";
 import { difference } from "./changes.js";
@@ -67,7 +67,11 @@ function changeLine(change, isNarrowed, undo) {
   // A redo always asks, because it comes to stand where the undo was clicked.
   const onclick = action(messages, async () => {
     const reversed = { added: ended, ended: added, added_count: endedCount, ended_count: addedCount };
-    const effect = `In all, this takes out ${count(addedCount)} and brings back ${count(endedCount)}.`;
+    const effects = [
+      addedCount > 0 && `takes out ${plural(addedCount, "fact")}`,
+      endedCount > 0 && `brings back ${plural(endedCount, "fact")}`,
+    ];
+    const effect = `In all, this ${effects.filter(Boolean).join(" and ")}.`;
     const heading = change.is_redo ? `Redo what change ${id} undid?` : `Undo all of change ${id}?`;
     if ((isBatch || change.is_redo) && !(await dialog(heading, verb, effect, difference(reversed, 5)))) return;
     await undo(change);

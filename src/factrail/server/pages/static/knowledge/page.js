@@ -31,7 +31,7 @@ export function knowledgePage(signal) {
     // A version that appears during a write is most likely that write's own, whose reply is on its way.
     const mayBeOurs = writes > 0 && version !== lastLook;
     lastLook = version;
-    if (mayBeOurs || seen.has(version)) return;
+    if (version === null || mayBeOurs || seen.has(version)) return;
     seen.add(version);
     parts.forEach((part) => part.refresh());
   }

@@ -1,5 +1,6 @@
 // Asking before something that is hard to take back.
 
+import { ignoreRepeats } from "./clicks.js";
 import { button, row, submit } from "./controls.js";
 import { h } from "./dom.js";
 
@@ -7,6 +8,7 @@ import { h } from "./dom.js";
 export function dialog(heading, label, ...content) {
   return new Promise((resolve) => {
     function onclose() {
+      ignoreRepeats();
       element.remove();
       resolve(element.returnValue === "yes");
     }

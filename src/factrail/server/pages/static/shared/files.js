@@ -1,9 +1,10 @@
 // Choosing files, or dropping them.
 
 import { h } from "./dom.js";
-import { action } from "./states.js";
+import { action, failure } from "./states.js";
 
 export const DOCUMENTS = "PDF, Word, HTML, spreadsheets, email, JSON or text";
+const MEDIA = /^(?:image|audio|video)\//;
 
 // A file that misses its target would make the browser leave the page.
 for (const name of ["dragover", "drop"]) addEventListener(name, (event) => hasFiles(event) && event.preventDefault());
@@ -17,14 +18,16 @@ const hasFiles = (event) => event.dataTransfer?.types.includes("Files");
 export function fileButton(label, messages, take, { multiple = true } = {}) {
   const waiting = [];
   const takeAll = action(messages, async () => {
-    const faults = [];
     while (waiting.length > 0) {
       const file = waiting.shift();
-      await take(file).catch(({ message }) =>
-        faults.push(message.includes(file.name) ? message : `${file.name}: ${message}`),
-      );
+      try {
+        if (MEDIA.test(file.type)) throw new Error("Pictures, sound and video cannot be read. Give its text instead.");
+        await take(file);
+      } catch ({ message }) {
+        messages.append(failure({ message: message.includes(file.name) ? message : `${file.name}: ${message}` }));
+        messages.scrollIntoView({ block: "nearest" });
+      }
     }
-    if (faults.length > 0) throw new Error(faults.join(" "));
   });
 
   function onchange(event) {

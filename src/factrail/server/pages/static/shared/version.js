@@ -5,7 +5,15 @@ import { poll } from "./states.js";
 
 export const currentVersion = async (signal) => (await internal.get("kb/version", {}, signal)).version;
 
-/** Give `onLook` the base's version every so often, while `isWanted()`. */
+/** Give `onLook` the base's version every so often while `isWanted()`, or null if the server does not say. */
 export function watchVersion(signal, messages, onLook, isWanted = () => true) {
-  poll(1500, signal, messages, async (timeout) => void (isWanted() && onLook(await currentVersion(timeout))));
+  poll(1500, signal, messages, async (timeout) => {
+    if (!isWanted()) return;
+    let version = null;
+    try {
+      version = await currentVersion(timeout);
+    } finally {
+      onLook(version);
+    }
+  });
 }

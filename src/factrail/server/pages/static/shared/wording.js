@@ -1,6 +1,6 @@
 // The library's advice is for the command line. This gives the advice that holds in a browser.
 
-// Each pattern names an option or a command. The whole sentence that holds it is replaced.
+// Most patterns name an option or a command. The whole sentence that holds it is replaced.
 const ADVICE = [
   [/--max-answer-chars/, "Check it in shorter parts."],
   [/--max-evidence-chars/, "Use fewer or shorter passages, or add the document on the Knowledge page."],
@@ -9,9 +9,11 @@ const ADVICE = [
     "Send less at a time, or ask whoever runs the server for a higher limit.",
   ],
   [/max_depth/, "It is nested too deeply to be read."],
+  [/^If all of it is UTF-16/, ""],
+  [/holds the results of another job/, "The server's settings have changed since it began."],
   [/--encoding/, "Save it as UTF-8 (in Excel: CSV UTF-8), and choose it again."],
   [/multilingual model with --model/, "This server's model reads English only."],
-  [/--format documents/, ""],
+  [/--format documents|--llm\b/, ""],
   [/factrail evaluate grounding/, "Choose the Grounding benchmark, which uses the labels, and upload it there."],
   [/--no-create-negatives|--negatives-llm/, 'Give each row a wrong answer, in a column headed "incorrect_answer".'],
   [/(?:with|with:) factrail kb add/, "Add some on the Knowledge page."],
