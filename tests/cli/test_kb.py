@@ -57,6 +57,17 @@ def test_an_edit_says_when_it_only_adds_and_lists_several_candidates(cli, tmp_pa
     )
 
 
+def test_a_conflict_is_printed_when_it_comes_in_and_is_status_1_until_it_is_resolved(cli, tmp_path):
+    cli("kb", "add", tmp_path, "--text", "The fare is 3 euros.")
+    lines = "! fact 2: The fare is 4 euros.\n  may contradict 1: The fare is 3 euros.\n"
+    assert lines in cli("kb", "add", tmp_path, "--text", "The fare is 4 euros.").stdout
+    listed = cli("kb", "conflicts", tmp_path)
+    assert (listed.returncode, lines in listed.stdout) == (1, True)
+    cli("kb", "retract", tmp_path, 1)
+    assert cli("kb", "conflicts", tmp_path).returncode == 0
+    assert "Not compared" in cli("kb", "add", tmp_path, "--text", "The fare is 5 euros.", "--no-conflicts").stdout
+
+
 def test_text_stays_text_in_the_terminal(cli, tmp_path):
     cli("kb", "add", tmp_path, "--text", "The [bold]tag[/bold] is \x1b[2Jsafe.")
     for command in (["search", tmp_path, "tag"], ["history", tmp_path]):

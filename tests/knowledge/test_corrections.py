@@ -20,7 +20,7 @@ def publish(kb, tmp_path):
             file.unlink()
         for name, sections in pages.items():
             (folder / f"{name}.md").write_text("".join(f"# {title}\n\n{text}\n\n" for title, text in sections.items()))
-        return kb.add(folder)
+        return kb.add(folder, find_conflicts=False)
 
     (folder := tmp_path / "docs").mkdir()
     publish(plans={"Basic": OLD})
@@ -56,10 +56,25 @@ def test_a_page_can_adopt_the_correction_and_give_the_old_fee_to_another_plan(kb
 )
 def test_a_corrected_sentence_that_comes_back_is_held_until_the_correction_is_undone(kb, publish, versions):
     *_, change = [publish(**pages) for pages in versions]
-    assert (fees(kb), {fact.text for fact in change.held}) == ([("Basic", NEW)], {OLD})
+    assert ([text for _, text in fees(kb)], {fact.text for fact in change.held}) == ([NEW], {OLD})
     assert OLD not in [fact.text for fact in change.added]
     kb.undo(2)
     assert [text for _, text in fees(kb)] == [OLD] * str(versions[-1]).count(OLD)
+
+
+def test_an_edit_and_the_edit_of_it_follow_their_heading_when_it_is_renamed(kb, publish):
+    def found(heading):
+        return [hit.fact.text for hit in kb.search(heading, by_meaning=False) if hit.fact.is_edit]
+
+    newer = "The fee is $14 a month."
+    second = kb.edit(newer, replaces=3)
+    renaming = publish(plans={"Essential": OLD})
+    assert (fees(kb), found("Essential"), found("Basic")) == ([("Essential", newer)], [newer], [])
+    assert [fact.text for fact in renaming.added + renaming.ended] == ["Essential", "Basic"]
+    kb.undo(second.id)
+    assert (fees(kb), found("Essential")) == ([("Essential", NEW)], [NEW])
+    kb.undo(renaming.id)
+    assert (fees(kb), found("Basic")) == ([("Basic", NEW)], [NEW])
 
 
 def test_a_correction_that_its_page_adopted_goes_when_the_page_moves_on(kb, publish):

@@ -102,7 +102,7 @@ class LifeCycle:
         for name, lines in pages.items():
             text = "".join(f"# {heading}\n\n{sentence}\n\n" for heading, sentence in lines)
             (self.folder / name).write_text(text)
-        preview, change = (self.kb.add(self.folder, dry_run=dry_run) for dry_run in (True, False))
+        preview, change = (self.kb.add(self.folder, dry_run=dry_run, find_conflicts=False) for dry_run in (True, False))
         assert (preview.added_count, preview.ended_count, preview.sources) == (
             change.added_count,
             change.ended_count,

@@ -112,6 +112,7 @@ def test_the_commands_keep_their_json_keys(cli, rows, tmp_path, pin, checker):
         printed(command, "kb")
     printed("kb add", "kb", "--text", "The CEO of Acme is Ada Moss.", "--name", "notes")
     printed("kb sources", "kb")
+    printed("kb conflicts", "kb")
 
     printed("data list")
     printed("data convert", "squad.json", "--output", "converted.jsonl")

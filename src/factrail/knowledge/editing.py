@@ -13,8 +13,9 @@ from factrail.knowledge.update_pairs import remainder_pair, setting_of, update_p
 from factrail.models.protocols import Entailer
 from factrail.text.quantities import find_quantities
 
-# Probabilities that the edit replaces a fact: from which it does, and from which the fact is a candidate.
-SURE, DOUBTFUL = 0.8, 0.3
+# Probabilities that the edit replaces a fact: from which it does, from which it warns of one that it leaves current,
+# and from which it asks if it has no sure target. A needless question costs less than a stale fact, so that one is low.
+SURE, REPORTED, DOUBTFUL = 0.8, 0.3, 0.05
 # The probability that a replaced fact also says something else, from which the edit asks.
 PARTIAL = 0.5
 
@@ -47,7 +48,7 @@ def plan_edit(statement: Statement, named: list[Fact] | None, files: OpenFiles, 
     scores = score_candidates(statement, named or [], files, model)
     candidates = {fact: score for fact, score in scores.items() if score >= DOUBTFUL}
     targets = choose_targets(statement, candidates, model) if named is None else named
-    rivals = {fact: score for fact, score in candidates.items() if fact not in targets}
+    rivals = {fact: score for fact, score in candidates.items() if score >= REPORTED and fact not in targets}
     if not targets and any(_is_copy(fact, statement) for fact in scores):
         return EditPlan([], [], rivals)
     context = next((target.context for target in targets if target.context), "")

@@ -17,11 +17,6 @@ def rewordings(relation: str) -> tuple[str, ...]:
     return next((tuple(group[other] for other in group if other != form) for group in _groups() if form in group), ())
 
 
-def is_reworded(relation: str, other: str) -> bool:
-    """Whether one relation is among the other's rewordings."""
-    return _form(other) in map(_form, rewordings(relation))
-
-
 def _form(relation: str) -> str:
     """One form for "Y is X's boss", "X's boss is Y" and "The boss of X is Y"."""
     words = _ROLE.sub(r"\2 of \1", relation).lower().split()

@@ -112,7 +112,7 @@ def explain_errors(app: FastAPI, routes: str = "/openapi.json lists the routes."
             response.headers["Allow"] = ", ".join(methods)
         return response
 
-    for kind in (HTTPException, RequestValidationError, Doubt, FactrailError):
+    for kind in (HTTPException, RequestValidationError, FactrailError):
         app.add_exception_handler(kind, respond)
 
 

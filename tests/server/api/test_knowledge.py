@@ -37,11 +37,24 @@ def test_checks_and_answers_follow_an_edit_and_its_undo(client):
 
 
 def test_an_ambiguous_edit_gives_the_candidates(client):
-    client.post("/v1/kb/add", json={"facts": ["Nordvik owns Skarv.", "Nordvik owns Fjord Labs."]})
-    reply = client.post("/v1/kb/edit", json={"fact": "Nordvik owns Tern."})
-    assert (reply.status_code, [fact["id"] for fact in reply.json()["candidates"]]) == (409, [3, 4])
-    change = client.post("/v1/kb/edit", json={"fact": "Nordvik owns Tern.", "replaces": [4]}).json()
+    client.post("/v1/kb/add", json={"facts": [["Nordvik", "owns", "Skarv"], ["Nordvik", "owns", "Fjord Labs"]]})
+    edit = {"fact": ["Nordvik", "owns", "Tern"]}
+    reply = client.post("/v1/kb/edit", json=edit)
+    assert (reply.status_code, reply.json()["reason"]) == (409, "several")
+    assert [fact["id"] for fact in reply.json()["candidates"]][:2] == [3, 4]
+    change = client.post("/v1/kb/edit", json=edit | {"replaces": [4]}).json()
     assert texts(change["ended"]) == ["Nordvik owns Fjord Labs."]
+
+
+def test_conflicts_are_reported_by_an_addition_and_listed_a_page_at_a_time(client):
+    (brought,) = client.post("/v1/kb/add", json={"facts": ["Jun Watanabe is Harbourline's CEO."]}).json()["conflicts"]
+    assert (brought["fact"]["id"], brought["other"]["id"]) == (3, 2)
+    first, second, beyond = (
+        client.get("/v1/kb/conflicts", params=page).json() for page in ({"limit": 1}, {"after": 1}, {"after": 3})
+    )
+    assert first == {"conflicts": [], "compared": 1, "count": 3, "next": 1}
+    assert second == {"conflicts": [brought], "compared": 2, "count": 3, "next": None}
+    assert beyond["conflicts"] == []
 
 
 def test_a_text_is_cut_into_facts_which_are_listed_a_page_at_a_time(client):
