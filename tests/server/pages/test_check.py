@@ -161,21 +161,27 @@ def test_typed_text_survives_an_example_a_removal_a_visit_and_a_reload(site, pag
     expect(second).to_have_value("My second passage.")
 
 
-def test_the_verdict_comes_into_view_from_below_many_passages(site, page, expect, slow_double_click):
-    requests = []
-    page.on("request", lambda request: request.method == "POST" and requests.append(request))
+def test_the_verdict_comes_into_view_from_below_many_passages(site, page, expect):
     page.goto(site.url)
     page.get_by_role("textbox", name="Answer").fill("The hall seats 200 people and opens at nine.")
     for text in ("The hall seats 200 people.", "The hall opens at nine.", *["Owls hunt."] * 5):
         page.get_by_role("button", name="Add a passage").press("Enter")
         page.keyboard.insert_text(text)
-    control = page.get_by_role("button", name="Check", exact=True)
-    slow_double_click(control, expect(page.locator(".decision")).to_be_in_viewport)
+    page.keyboard.press("Control+Enter")
+    expect(page.locator(".decision")).to_be_in_viewport()
     expect(page.locator(".evidence mark")).to_have_text("The hall seats 200 people.")
     page.get_by_role("button", name="Next citation").press("Enter")
     expect(page.locator(".evidence mark")).to_have_text("The hall opens at nine.")
     expect(page.locator(".citations small")).to_have_text(["Passage 2", "Passage 3"])
-    assert len(requests) == 1
+
+
+def test_a_slow_double_click_checks_once(site, page, expect, slow_double_click):
+    page.goto(site.url)
+    page.evaluate("() => { const real = fetch; window.sent = 0; window.fetch = (...all) => (sent++, real(...all)); }")
+    page.get_by_role("textbox", name="Answer").fill("It rains.")
+    control = page.get_by_role("button", name="Check", exact=True)
+    slow_double_click(control, expect(page.locator(".decision")).to_be_visible)
+    assert page.evaluate("sent") == 1
 
 
 def test_a_failure_is_explained_and_trying_again_sends_what_is_there_now(site, page, expect):

@@ -11,7 +11,7 @@ from factrail.errors import InputError
 from factrail.files.documents import read_document
 from factrail.files.json_text import parse_values
 from factrail.files.opening import read_text
-from factrail.guard.guard import beside
+from factrail.guard.guard import Guard, beside
 from factrail.guard.messages import Conversation, Reply
 from factrail.knowledge.version import version_of
 from factrail.server.api.verdicts import Threshold
@@ -63,7 +63,7 @@ async def read_upload(name: str, request: Request, queue: TheQueue, checker: The
 async def check_for_page(body: PageCheck, request: Request, queue: TheQueue) -> AsciiJson:
     """Each reply's verdict and repair, with its Markdown and the passages that its citations count."""
     state = request.app.state
-    guard = state.guard.with_options(on_fail="repair", threshold=body.threshold)
+    guard: Guard = state.guard.with_options(on_fail="repair", threshold=body.threshold)
 
     def judged(reply: Reply) -> dict[str, Any]:
         if not reply.text.strip():

@@ -78,7 +78,8 @@ class _Aligner:
         path: list[tuple[Token | None, list[Node]]] = [(None, [])]
         for token in tokens:
             if token.nesting > 0:
-                path[-1][1].append(node := {"tag": token.tag, "children": []})
+                node: Node = {"tag": token.tag, "children": []}
+                path[-1][1].append(node)
                 if token.type == "list_item_open" and token.info:
                     self._find(token.info)
                     node["number"] = int(token.info)
