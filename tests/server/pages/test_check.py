@@ -176,6 +176,7 @@ def test_the_verdict_comes_into_view_from_below_many_passages(site, page, expect
 
 
 def test_a_slow_double_click_checks_once(site, page, expect, slow_double_click):
+    page.set_viewport_size({"width": 1280, "height": 1200})  # Nothing scrolls, so the button stays under the pointer.
     page.goto(site.url)
     page.evaluate("() => { const real = fetch; window.sent = 0; window.fetch = (...all) => (sent++, real(...all)); }")
     page.get_by_role("textbox", name="Answer").fill("It rains.")
