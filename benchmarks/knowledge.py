@@ -57,7 +57,7 @@ def opensearch(data, folder, copies):
 
     files, queries = corpus_and_queries(data, folder, copies)
     with KnowledgeBase(folder / "base") as base, running_opensearch(Path(os.environ["OPENSEARCH_HOME"]), "") as url:
-        base.add(*files)
+        base.add(*files, find_conflicts=False)
         embedded = [base.search(query) for query in queries]
         here = median(seconds(base.search, query) for query in queries)
         loading = seconds(base.use_index, url)
@@ -103,7 +103,7 @@ def recall(data, folder):
             sentences += [paragraph["context"][start:end] for start, end in spans]
     base = KnowledgeBase(folder / "base")
     (folder / "sentences.txt").write_text("\n".join(" ".join(sentence.split()) for sentence in sentences), "utf-8")
-    base.add(folder / "sentences.txt", format="sentences")
+    base.add(folder / "sentences.txt", format="sentences", find_conflicts=False)
     assert base.count() == len(sentences), "a fact's id must be its sentence's number"
     for by_meaning in (False, True):
         found = [
@@ -128,7 +128,7 @@ def sync(folder):
     for _ in range(2):
         started = time.process_time()
         with KnowledgeBase(folder / "base") as base:
-            change = base.add(folder / "docs")
+            change = base.add(folder / "docs", find_conflicts=False)
         times.append(time.process_time() - started)
         print(f"{PAGES:,} pages: {change.added_count:,} facts added in {times[-1]:.3f} s of CPU time")
     print(f"Adding them again takes {times[1] / times[0]:.3f} of the first time")

@@ -43,7 +43,7 @@ def scripted(scores):
 
     def judge(pairs):
         is_edit = [pair.claim.endswith("now.") for pair in pairs]
-        found = [sum(score for word, score in scores.items() if word in pair.premise) for pair in pairs]
+        found = [sum(score for word, score in scores.items() if f"is {word}" in pair.premise) for pair in pairs]
         return [Judgement(0, 1 - score * edit, score * edit) for score, edit in zip(found, is_edit, strict=True)]
 
     return SimpleNamespace(max_segments=2, judge=judge)
@@ -67,6 +67,7 @@ def scripted(scores):
         ("The balance of Acme is -50.", "The balance of Acme is 50."),
         ("The fee of Acme is $5.", "The fee of Acme is €5."),
         ("The shop opens at 9 am on Monday.", "The shop opens at 8 am on Monday."),
+        ("Ana plays the position of point guard.", "Ana plays the position of defender."),
         (("Acme", "ceo", "Bob Stone"), "The CEO of Acme is Ana Ruiz."),
     ],
 )
@@ -139,7 +140,7 @@ def test_a_doubt_changes_nothing_and_offers_the_likeliest_first(tmp_path, red, b
     with KnowledgeBase(tmp_path, model=scripted({"red": red, "blue": blue})) as kb:
         kb.add_facts(["The bus is red.", "The bus is blue."])
         with pytest.raises(AmbiguousEditError) as refusal:
-            kb.edit("The bus is green now.")
+            kb.edit("We paint the bus green now.")
         assert (refusal.value.reason, [fact.id for fact in refusal.value.candidates]) == (reason, [2, 1])
         assert len(kb.history()) == 1
 
@@ -148,7 +149,7 @@ def test_a_doubt_changes_nothing_and_offers_the_likeliest_first(tmp_path, red, b
 def test_a_possible_rival_that_stays_current_is_reported(tmp_path, replaces, ended, left):
     with KnowledgeBase(tmp_path, model=scripted({"red": 0.99, "blue": 0.5})) as kb:
         kb.add_facts(["The bus is red.", "The bus is blue."])
-        change = kb.edit("The bus is green now.", replaces=replaces)
+        change = kb.edit("We paint the bus green now.", replaces=replaces)
         assert ([fact.id for fact in change.ended], [each.other.id for each in change.conflicts]) == (ended, left)
 
 

@@ -156,7 +156,8 @@ def test_a_read_only_base_is_searched_and_refuses_a_write_in_one_line(tmp_path, 
     )
     (line,) = confined.as_reader(tmp_path, missing, "kb", "retract", tmp_path, 1).stderr.splitlines()
     assert "cannot be written" in line
-    preview = confined.as_reader(tmp_path, missing, "kb", "edit", tmp_path, "The bus is blue.", "--dry-run")
+    edit = "kb", "edit", tmp_path, "The bus is blue.", "--replaces", 1, "--dry-run"
+    preview = confined.as_reader(tmp_path, missing, *edit)
     assert "superseded 1: The bus is red." in preview.stdout
 
 

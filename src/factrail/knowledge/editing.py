@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from factrail.errors import InputError
 from factrail.knowledge.corrections import plain_text
 from factrail.knowledge.facts import AmbiguousEditError, Doubt, Fact, Hit, Statement
-from factrail.knowledge.grammar import SUBJECT_PRONOUN
+from factrail.knowledge.grammar import SUBJECT_PRONOUN, read_links
 from factrail.knowledge.searching import search
 from factrail.knowledge.statements import sentences_of
 from factrail.knowledge.store import OpenFiles
@@ -63,10 +63,7 @@ def score_candidates(new: Statement, named: list[Fact], files: OpenFiles, model:
     def scored(hits: list[Hit]) -> dict[Fact, float]:
         facts = [hit.fact for hit in hits if hit.fact not in named]
         judgements = model.judge([update_pair(fact.text, setting_of(fact), new.text, setting) for fact in facts])
-        return {
-            fact: 0.0 if _is_copy(fact, new) else max(judgement.contradiction, _is_other_value(fact, new))
-            for fact, judgement in zip(facts, judgements, strict=True)
-        }
+        return {fact: _score(fact, new, each.contradiction) for fact, each in zip(facts, judgements, strict=True)}
 
     hits = search(*files, new.text, _NEAR_THE_EDIT, by_meaning=True)
     scores = dict.fromkeys(named, 1.0) | scored([hit for hit in hits if hit.score >= hits[0].score - _SEARCH_MARGIN])
@@ -98,11 +95,17 @@ def _is_copy(fact: Fact, new: Statement) -> bool:
     return plain_text(fact.text) == plain_text(new.text)
 
 
-def _is_other_value(fact: Fact, new: Statement) -> float:
-    """1 if both were given as triples, and only their values differ. That takes no model."""
-    if not (fact.value and new.value) or fact.context:
+def _score(fact: Fact, new: Statement, contradiction: float) -> float:
+    """The model's probability, unless the two are short facts with no heading that differ only in their value.
+
+    Triples are then rivals by definition. Sentences are, unless the model takes them for two values that can both hold.
+    """
+    if _is_copy(fact, new):
         return 0.0
-    return float(fact.text.rpartition(fact.value)[0].casefold() == new.text.rpartition(new.value)[0].casefold())
+    old_link, new_link = next(read_links(fact), None), next(read_links(new), None)
+    if fact.context or not (old_link and new_link) or old_link._replace(value=new_link.value) != new_link:
+        return contradiction
+    return 1.0 if (fact.value and new.value) or contradiction >= REPORTED else contradiction
 
 
 def _state_one_value(one: Fact, other: Fact, model: Entailer) -> bool:
