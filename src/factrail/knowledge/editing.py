@@ -1,0 +1,130 @@
+"""Finding the facts that an edit replaces: retrieve the nearest, ask the model of each, and refuse where in doubt."""
+
+from dataclasses import dataclass
+
+from factrail.errors import InputError
+from factrail.knowledge.corrections import plain_text
+from factrail.knowledge.facts import AmbiguousEditError, Doubt, Fact, Hit, Statement
+from factrail.knowledge.grammar import SUBJECT_PRONOUN, read_links
+from factrail.knowledge.searching import search
+from factrail.knowledge.statements import sentences_of
+from factrail.knowledge.store import OpenFiles
+from factrail.knowledge.update_pairs import remainder_pair, setting_of, update_pair
+from factrail.models.protocols import Entailer
+from factrail.text.quantities import find_quantities
+
+# Probabilities that the edit replaces a fact: from which it does, from which it warns of one that it leaves current,
+# and from which it asks if it has no sure target. A needless question costs less than a stale fact, so that one is low.
+SURE, REPORTED, DOUBTFUL = 0.8, 0.3, 0.05
+# The probability that a replaced fact also says something else, from which the edit asks.
+PARTIAL = 0.5
+
+_NEAR_THE_EDIT, _NEAR_ITS_TARGET = 12, 6
+# The model errs most on facts about other things, so it does not read those that score this far under the best hit.
+_SEARCH_MARGIN = 0.4
+# A different fact that comes this close to the likeliest could as well be the one that is meant.
+_LEAD = 0.25
+_CAUSES: dict[Doubt, str] = {
+    "unsure": "It is not certain what this corrects",
+    "several": "This could correct any of several different facts",
+    "partial": "The fact to correct also says other things, which would be lost with it",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class EditPlan:
+    """What an edit would do. It has no statement if the base already holds it."""
+
+    statements: list[Statement]
+    targets: list[Fact]
+    rivals: dict[Fact, float]
+    """The other facts that it may contradict, each with the probability."""
+
+
+def plan_edit(statement: Statement, named: list[Fact] | None, files: OpenFiles, model: Entailer) -> EditPlan:
+    """Find the targets, unless they are named. The new fact takes its place under their heading."""
+    if len(list(sentences_of(statement))) > 1:
+        raise InputError("An edit is one sentence. Make one edit for each.")
+    scores = score_candidates(statement, named or [], files, model)
+    candidates = {fact: score for fact, score in scores.items() if score >= DOUBTFUL}
+    targets = choose_targets(statement, candidates, model) if named is None else named
+    rivals = {fact: score for fact, score in candidates.items() if score >= REPORTED and fact not in targets}
+    if not targets and any(_is_copy(fact, statement) for fact in scores):
+        return EditPlan([], [], rivals)
+    context = next((target.context for target in targets if target.context), "")
+    topic = targets[0].topic if targets and SUBJECT_PRONOUN.match(statement.text) else ""
+    return EditPlan([statement._replace(context=context, topic=topic)], targets, rivals)
+
+
+def score_candidates(new: Statement, named: list[Fact], files: OpenFiles, model: Entailer) -> dict[Fact, float]:
+    """The facts near a statement, each with the probability that it replaces them, the likeliest first."""
+    setting = setting_of(named[0]) if named else ""
+
+    def scored(hits: list[Hit]) -> dict[Fact, float]:
+        facts = [hit.fact for hit in hits if hit.fact not in named]
+        judgements = model.judge([update_pair(fact.text, setting_of(fact), new.text, setting) for fact in facts])
+        return {fact: _score(fact, new, each.contradiction) for fact, each in zip(facts, judgements, strict=True)}
+
+    hits = search(*files, new.text, _NEAR_THE_EDIT, by_meaning=True)
+    scores = dict.fromkeys(named, 1.0) | scored([hit for hit in hits if hit.score >= hits[0].score - _SEARCH_MARGIN])
+    # Other places that state the old value resemble the old sentence more than they do the new one.
+    if scores and scores[best := max(scores, key=scores.__getitem__)] >= DOUBTFUL:
+        hits = [hit for hit in search(*files, best.text, _NEAR_ITS_TARGET, by_meaning=True) if hit.fact not in scores]
+        more = {fact: score for fact, score in scored(hits).items() if score >= DOUBTFUL}
+        scores |= {fact: score for fact, score in more.items() if _state_one_value(best, fact, model)}
+    return dict(sorted(scores.items(), key=lambda item: (-item[1], item[0].id)))
+
+
+def choose_targets(new: Statement, candidates: dict[Fact, float], model: Entailer) -> list[Fact]:
+    """The likeliest candidate and those that state the same value, or an `AmbiguousEditError`."""
+    if not candidates:
+        return []
+    best, *others = candidates
+    targets = [best, *(fact for fact in others if _state_one_value(best, fact, model))]
+    if any(candidates[fact] < SURE for fact in targets):
+        raise _refusal("unsure", candidates)
+    if any(candidates[fact] > candidates[best] - _LEAD for fact in others if fact not in targets):
+        raise _refusal("several", candidates)
+    remainders = [remainder_pair(update_pair(fact.text, setting_of(fact), new.text)) for fact in targets]
+    if any(judgement.entailment >= PARTIAL for judgement in model.judge(remainders)):
+        raise _refusal("partial", candidates)
+    return targets
+
+
+def _is_copy(fact: Fact, new: Statement) -> bool:
+    return plain_text(fact.text) == plain_text(new.text)
+
+
+def _score(fact: Fact, new: Statement, contradiction: float) -> float:
+    """The model's probability, unless the two are short facts with no heading that differ only in their value.
+
+    Triples are then rivals by definition. Sentences are, unless the model takes them for two values that can both hold.
+    """
+    if _is_copy(fact, new):
+        return 0.0
+    old_link, new_link = next(read_links(fact), None), next(read_links(new), None)
+    if fact.context or not (old_link and new_link) or old_link._replace(value=new_link.value) != new_link:
+        return contradiction
+    return 1.0 if (fact.value and new.value) or contradiction >= REPORTED else contradiction
+
+
+def _state_one_value(one: Fact, other: Fact, model: Entailer) -> bool:
+    """Whether two facts stand or fall together, as a limit does with a sentence that mentions it."""
+    if plain_text(one.text) == plain_text(other.text):
+        return one.context == other.context or not (one.context and other.context)
+    both_ways = model.judge([update_pair(one.text, "", other.text), update_pair(other.text, "", one.text)])
+    if any(judgement.entailment >= DOUBTFUL for judgement in both_ways):
+        return True
+    are_rivals = all(judgement.contradiction >= SURE for judgement in both_ways)
+    return not are_rivals and not _numbers(one.text).isdisjoint(_numbers(other.text))
+
+
+def _numbers(text: str) -> set[str]:
+    return {text[slice(*quantity.number_span)].casefold() for quantity in find_quantities(text)}
+
+
+def _refusal(doubt: Doubt, candidates: dict[Fact, float]) -> AmbiguousEditError:
+    advice = "Name each fact to supersede with --replaces ID, or add the sentence with kb add --text."
+    lines = [f"  {fact.id}: {fact.text!r} ({fact.place})" for fact in candidates]
+    message = "\n".join([f"{_CAUSES[doubt]}, so nothing was changed. {advice}", *lines])
+    return AmbiguousEditError(message, tuple(candidates), doubt)
