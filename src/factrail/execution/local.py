@@ -1,15 +1,18 @@
 """Running a function over rows in this process."""
 
+import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
+from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 # Enough rows in flight that one slow row does not leave the other workers idle.
 _ROWS_AHEAD_PER_WORKER = 8
+_SECONDS_BETWEEN_LOOKS = 0.1
+_SECONDS_OF_GRACE = 1.0
 
 
 def map_in_order(
@@ -38,3 +41,22 @@ def map_in_order(
         yield from (future.result() for future in pending)
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def unless_cancelled(cancel: threading.Event, function: Callable[..., Result], *arguments: Any) -> Result:
+    """`function(*arguments)`, or `CancelledError` soon after `cancel` is set. The call is then left to end alone."""
+    if cancel.is_set():
+        raise CancelledError
+    future: Future[Result] = Future()
+
+    def call() -> None:
+        try:
+            future.set_result(function(*arguments))
+        except BaseException as error:
+            future.set_exception(error)
+
+    threading.Thread(target=call, daemon=True).start()
+    while not wait([future], _SECONDS_BETWEEN_LOOKS).done:
+        if cancel.is_set() and not wait([future], _SECONDS_OF_GRACE).done:
+            raise CancelledError
+    return future.result()

@@ -16,7 +16,8 @@ _LAST_MOVE = "(SELECT max(change) FROM transitions WHERE fact = facts.id)"
 _MOVED_SINCE = f"""SELECT id, state, coalesce(later, {_LAST_MOVE}) FROM (
                        SELECT fact AS id, after, (
                            SELECT max(id) FROM transitions JOIN changes ON id = change
-                           WHERE fact = moved.fact AND id > ?2 AND undoes IS NULL AND NOT is_undone
+                           WHERE fact = moved.fact AND id > ?2 AND transitions.before != transitions.after
+                           AND undoes IS NULL AND NOT is_undone
                        ) AS later FROM ({_CAME_OR_WENT}) AS moved
                    ) JOIN facts USING (id) WHERE later OR ({PRESENT}) = (after IN {ABSENT}) LIMIT 1"""
 _CORRECTED_SINCE = f"""SELECT id, state, coalesce(other, {_LAST_MOVE}) FROM (
@@ -32,7 +33,7 @@ def undo(revision: Revision, change: int | None) -> None:
     """Reverse `change`, or the last one that is in force."""
     database = revision.database
     change = _last_in_force(revision) if change is None else change
-    root, is_redo = _root_of(database, change)
+    root, is_redo = root_of(database, change)
     _require_reversible(database, change, root, is_redo)
     database.execute("UPDATE changes SET undoes = ? WHERE id = ?", (change, revision.id))
     database.execute("UPDATE changes SET is_undone = ? WHERE id = ?", (not is_redo, root))
@@ -62,7 +63,13 @@ def _last_in_force(revision: Revision) -> int:
     return int(change)
 
 
-def _root_of(database: sqlite3.Connection, change: int) -> tuple[int, bool]:
+def is_in_force(database: sqlite3.Connection, change: int) -> bool:
+    """False once `change` has been undone."""
+    root, is_redo = root_of(database, change)
+    return bool(database.execute("SELECT is_undone FROM changes WHERE id = ?", (root,)).fetchone()[0] == is_redo)
+
+
+def root_of(database: sqlite3.Connection, change: int) -> tuple[int, bool]:
     """The change that a chain of undos leads back to, and whether undoing `change` puts it in force again."""
     is_redo = False
     while undone := database.execute("SELECT undoes FROM changes WHERE id = ?", (change,)).fetchone()[0]:
@@ -71,7 +78,7 @@ def _root_of(database: sqlite3.Connection, change: int) -> tuple[int, bool]:
 
 
 def _require_reversible(database: sqlite3.Connection, change: int, root: int, is_redo: bool) -> None:
-    if database.execute("SELECT is_undone FROM changes WHERE id = ?", (root,)).fetchone()[0] != is_redo:
+    if not is_in_force(database, change):
         raise InputError(f"Change {change} cannot be undone: it has been undone already. The history shows when.")
     for query in [_MOVED_SINCE, *[_CORRECTED_SINCE] * is_redo]:
         for fact, state, later in database.execute(query, (change, root)).fetchall():
