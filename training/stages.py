@@ -51,13 +51,13 @@ STAGES = [
     Stage(
         _recipe(3e-4, rank=16, layers=12),
         (0.41, 1, 1),
-        dict.fromkeys(("lists", "cells", "short"), (0, 1))
+        dict.fromkeys(("lists", "cells", "short", "spans"), (0, 1))
         | dict.fromkeys(("rules", "tools", "verdicts", "technical", "trends"), (1,)),
         0.5,
         augmented=True,
         references=True,
         lone_sentences=True,
         quotations=True,
-        corrections=("*.txt",),
+        corrections=("*.txt", "hard/*.txt"),
     ),
 ]
