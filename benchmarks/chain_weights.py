@@ -1,4 +1,4 @@
-"""Fit the weights with which the chain walk matches relations to a question's words. Needs torch.
+"""Fit the weights with which the graph search matches relations to a question's words. Needs torch.
 
     FACTRAIL_DATA=... python benchmarks/chain_weights.py
 
@@ -16,7 +16,7 @@ import torch
 
 from factrail.answering.multihop import fit
 from factrail.answering.multihop.question import Reading
-from factrail.knowledge.links import SUBJECT, VALUE, Link
+from factrail.knowledge.triples import SUBJECT, VALUE, Triple
 from factrail.models.shared import shared_embedder
 
 WEIGHTS = Path(fit.__file__).with_name("weights.json")
@@ -38,12 +38,12 @@ def tuning_cases(data):
 
 def gold_links(case):
     for hop, (subject, _, _) in zip(case["new_single_hops"], case["orig"]["new_triples_labeled"], strict=True):
-        yield Link(subject, f"{SUBJECT.join(hop['cloze'].rsplit(subject, 1))} {VALUE}", hop["answer"])
+        yield Triple(subject, f"{SUBJECT.join(hop['cloze'].rsplit(subject, 1))} {VALUE}", hop["answer"])
 
 
 def examples(cases):
     """One question of each case: its steps, its signals for each step and relation, and its gold relations."""
-    relations = {link.relation: link for case in cases for link in gold_links(case)}
+    relations = {triple.relation: triple for case in cases for triple in gold_links(case)}
     for number, case in enumerate(cases):
         question, gold = case["questions"][number % 3], list(gold_links(case))
         start = question.find(gold[0].subject)
@@ -51,7 +51,7 @@ def examples(cases):
         if start >= 0 and 1 < len(reading.states) <= MOST_STATES:
             found = fit.signals(reading, tuple(relations.values()), shared_embedder())
             found |= {name: np.repeat(values[:, None], len(relations), 1) for name, values in reading.shapes.items()}
-            yield reading.steps, found, [list(relations).index(link.relation) for link in gold]
+            yield reading.steps, found, [list(relations).index(triple.relation) for triple in gold]
 
 
 def fitted(steps, found, golds):

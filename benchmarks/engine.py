@@ -20,9 +20,9 @@ import numpy as np
 
 from factrail.execution.cpus import usable_cpus
 from factrail.models import hub
-from factrail.models.labels import label_meanings, label_names, to_judgement
-from factrail.models.load import DEFAULT_MODEL, find_recipe, load_entailer
-from factrail.models.protocols import Entailer, Judgement, Pair
+from factrail.models.labels import label_meanings, label_names, to_prediction
+from factrail.models.load import DEFAULT_MODEL, find_recipe, load_nli_model
+from factrail.models.protocols import NLIModel, Pair, Prediction
 from factrail.progress import progress
 
 LARGEST_FP32_DIFFERENCE = 0.001
@@ -31,7 +31,7 @@ LEAST_AGREEMENT = 0.985
 SHORT_SETS = ("q2", "fever_symmetric", "begin", "factcheck_gpt")
 LONG_SETS = ("ragtruth_qa", "ragtruth_summary", "ragtruth_data2txt", "wice", "summedits")
 
-Judge = Callable[[Pair], Judgement]
+Judge = Callable[[Pair], Prediction]
 
 
 def main() -> None:
@@ -44,8 +44,8 @@ def main() -> None:
     if not os.environ.get("FACTRAIL_DATA"):
         parser.error("set FACTRAIL_DATA to the folder of public data sets")
 
-    shipped = load_entailer(options.model, threads=options.threads)
-    exact = load_entailer(options.model, threads=options.threads, precision="fp32")
+    shipped = load_nli_model(options.model, threads=options.threads)
+    exact = load_nli_model(options.model, threads=options.threads, precision="fp32")
     judges: dict[str, Judge] = {
         "transformers": load_reference(options.model, options.threads),
         "fp32": lambda pair: exact.judge([pair])[0],
@@ -82,14 +82,14 @@ def load_reference(model: str, threads: int) -> Judge:
             parameter.data = torch.from_numpy(recipe.adapter.merge(name, parameter.data.numpy()))
     meanings = label_meanings(model, label_names(network.config.to_dict()))
 
-    def judge(pair: Pair) -> Judgement:
+    def judge(pair: Pair) -> Prediction:
         with torch.inference_mode():
-            return to_judgement(model, network(**tokenizer(*pair, return_tensors="pt")).logits[0].numpy(), meanings)
+            return to_prediction(model, network(**tokenizer(*pair, return_tensors="pt")).logits[0].numpy(), meanings)
 
     return judge
 
 
-def sample_pairs(data: Path, count: int, seed: int, entailer: Entailer, split: str = "dev") -> list[Pair]:
+def sample_pairs(data: Path, count: int, seed: int, nli_model: NLIModel, split: str = "dev") -> list[Pair]:
     """Equal shares of MNLI pairs, short grounding rows, and sentences of answers against long premises."""
     rng = random.Random(seed)
     mnli = read_rows([data / "formats" / "mnli_dev_taxinli.jsonl"], rng)
@@ -103,7 +103,7 @@ def sample_pairs(data: Path, count: int, seed: int, entailer: Entailer, split: s
         (grounding_pair(row, rng.randint(60, 240), rng) for row in long),
     ]
     mixed = (pair for group in zip(*kinds, strict=False) for pair in group)
-    fitting = (pair for pair in mixed if entailer.count_tokens(pair) <= entailer.max_tokens)
+    fitting = (pair for pair in mixed if nli_model.count_tokens(pair) <= nli_model.max_tokens)
     return [pair for _, pair in zip(range(count), fitting, strict=False)]
 
 
@@ -125,8 +125,8 @@ def grounding_pair(row: dict[str, Any], length: int, rng: random.Random) -> Pair
 def probabilities(name: str, judge: Judge, pairs: list[Pair]) -> Any:
     rows = []
     with progress(name, len(pairs)) as advance:
-        for judgement in map(judge, pairs):
-            rows.append([judgement.entailment, judgement.neutral, judgement.contradiction])
+        for prediction in map(judge, pairs):
+            rows.append([prediction.entailment, prediction.neutral, prediction.contradiction])
             advance(1)
     return np.array(rows)
 

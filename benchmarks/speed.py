@@ -85,9 +85,9 @@ class System:
 
 def start_systems(stack):
     from factrail.models import hub
-    from factrail.models.load import find_recipe, load_embedder, load_entailer
+    from factrail.models.load import find_recipe, load_embedder, load_nli_model
 
-    load_entailer(), load_embedder()  # Compiling, like exporting, happens once and is no part of a start.
+    load_nli_model(), load_embedder()  # Compiling, like exporting, happens once and is no part of a start.
     folder = hub.fetch(find_recipe("base").source)
     exported = str(Path(stack.enter_context(tempfile.TemporaryDirectory()), "model.onnx"))
     with ProcessPoolExecutor(1, get_context("spawn")) as exporter:
@@ -120,8 +120,8 @@ def one_answer_a_source(data):
 
 
 def answers(systems, rows):
-    from factrail.tuning.figures import measure
     from factrail.tuning.labelled import LabelledRow
+    from factrail.tuning.metrics import measure
 
     labelled = [LabelledRow(row["answer"], row["evidence"], bool(row["label"]), group=row["group"]) for row in rows]
     outcomes = race(systems, "answer", rows)
@@ -159,9 +159,9 @@ def beside_release(rows):
 def engine(systems):
     from matrix_limit import operations_a_second
 
-    from factrail.models.load import load_entailer
+    from factrail.models.load import load_nli_model
 
-    limits, model = {kind: operations_a_second(kind, usable_cpus()) for kind in ("fp32", "int8")}, load_entailer()
+    limits, model = {kind: operations_a_second(kind, usable_cpus()) for kind in ("fp32", "int8")}, load_nli_model()
     print("\nThe limit, in 10⁹ operations a second:", {kind: round(limit / 1e9) for kind, limit in limits.items()})
     print("\n| Tokens | " + " | ".join(f"{name}: ms, speed, share of its limit" for name in systems) + " |")
     for tokens in (16, 128, 384):

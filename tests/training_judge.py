@@ -1,9 +1,9 @@
-"""Judgements straight from the training code, to hold against the compiled graph's and those of transformers."""
+"""Predictions straight from the training code, to hold against the compiled graph's and those of transformers."""
 
 from dataclasses import replace
 
 from factrail.models.adapter import CLAIM_HEAD, TOKEN_HEAD
-from factrail.models.labels import to_judgement
+from factrail.models.labels import to_prediction
 from factrail.models.onnx.weights import Weights
 from factrail.models.protocols import TokenRisk
 from factrail.tuning.lora.base import find_base
@@ -27,7 +27,7 @@ def judge_pairs(inputs, base_name, adapter=None, *, threads=None):
     def judge_some(first):
         sequences = list(map(base.encode, inputs[first : first + _INPUTS_A_RUN]))
         output = model.run(sequences, parameters)
-        found = [to_judgement(base.checkpoint.name, logits, base.meanings) for logits in output.logits.cpu().numpy()]
+        found = [to_prediction(base.checkpoint.name, logits, base.meanings) for logits in output.logits.cpu().numpy()]
         if TOKEN_HEAD in heads:
             risks = iter(head_logits(output.states, TOKEN_HEAD, parameters).sigmoid().tolist())
             marks = [tuple(TokenRisk(t.start, t.end, next(risks)) for t in ts) for s in sequences for ts in s.words]
@@ -40,4 +40,4 @@ def judge_pairs(inputs, base_name, adapter=None, *, threads=None):
     firsts = range(0, len(inputs), _INPUTS_A_RUN)
     with hardware.worker_pool(device, threads, max(len(firsts), 1)) as pool:
         model = Deberta(base.config, Weights(base.checkpoint.folder), device, hardware.fastest_dtype(device))
-        return [judgement for some in pool.map(judge_some, firsts) for judgement in some]
+        return [prediction for some in pool.map(judge_some, firsts) for prediction in some]

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from factrail.checking.profile import IN_ADAPTER_FOLDER
 from factrail.models.adapter import MANIFEST_FILE, TENSORS_FILE, is_adapter, read_adapter, write_adapter
-from factrail.models.load import load_entailer
+from factrail.models.load import load_nli_model
 from factrail.models.presets import PRESETS
 from factrail.tuning.lora import train_adapter
 from factrail.tuning.workbench import Workbench
@@ -39,7 +39,7 @@ def examples_of(number, work):
     """A stage's examples, which are kept in `work`. The first adapter settles which window hides an error."""
     path = work / f"stage-{number + 1}.examples"
     if not path.exists():
-        model = load_entailer(work / "stage-0")
+        model = load_nli_model(work / "stage-0")
         model.max_segments = MAX_SEGMENTS
         path.write_bytes(pickle.dumps(mixture.stage_examples(number, STAGES[number], Workbench(model, None, 0))))
     return pickle.loads(path.read_bytes())

@@ -3,7 +3,7 @@
 import random
 
 from factrail.checking.profile import Profile
-from factrail.models.load import load_entailer
+from factrail.models.load import load_nli_model
 from factrail.tuning.fitting import class_balance, fit_weights
 from factrail.tuning.workbench import Workbench
 
@@ -22,7 +22,7 @@ def held_out_rows():
 
 def fit(folder):
     """The profile for the adapter in `folder`. Every set and both labels count alike."""
-    bench = Workbench(load_entailer(folder), None, 0)
+    bench = Workbench(load_nli_model(folder), None, 0)
     answers, supported, importance = [], [], []
     for name, rows in held_out_rows().items():
         answers += bench.examine(f"Checking held-out {name}", rows)

@@ -11,7 +11,7 @@ from functools import cache
 from itertools import accumulate
 from pathlib import Path
 
-from factrail.evaluation.syntax.probes import generate_probes
+from factrail.datasets.probes.generation import generate_probes
 from factrail.guard.trim import REFERS_BACK
 from factrail.tuning.differences import with_inferred_spans
 from factrail.tuning.labelled import LabelledRow

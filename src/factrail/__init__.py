@@ -84,7 +84,7 @@ _HOMES = {
     "evaluation.audit.summary": ["Audit", "audit"],
     "evaluation.comparison": ["Comparison"],
     "evaluation.intervals": ["Estimate"],
-    "evaluation.negatives.rows": ["NegativesSummary", "add_negatives"],
+    "datasets.negatives.rows": ["NegativesSummary", "add_negatives"],
     "evaluation.report": ["Report"],
     "evaluation.runner": ["evaluate"],
     "evaluation.stored": ["compare_runs", "load_report", "runs_table"],
@@ -111,11 +111,11 @@ if TYPE_CHECKING:
     from factrail.checking.profile import Profile
     from factrail.checking.streaming import ClaimStream
     from factrail.checking.verdict import Citation, ClaimVerdict, Flag, Verdict
+    from factrail.datasets.negatives.rows import NegativesSummary, add_negatives
     from factrail.errors import FactrailError, InputError, LimitError, MissingExtraError, ModelError, StorageError
     from factrail.evaluation.audit.summary import Audit, audit
     from factrail.evaluation.comparison import Comparison
     from factrail.evaluation.intervals import Estimate
-    from factrail.evaluation.negatives.rows import NegativesSummary, add_negatives
     from factrail.evaluation.report import Report
     from factrail.evaluation.runner import evaluate
     from factrail.evaluation.stored import compare_runs, load_report, runs_table

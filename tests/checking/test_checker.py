@@ -10,7 +10,7 @@ import pytest
 
 import factrail
 from factrail import Checker, InputError, LimitError, ModelError, Passage
-from factrail.models.load import load_entailer
+from factrail.models.load import load_nli_model
 
 FERRY = "The ferry leaves Dover at 14:00 and carries 1,987 passengers. Dogs are not allowed on deck."
 FILLER = [
@@ -218,7 +218,7 @@ def test_limits_name_the_setting_that_raises_them(checker):
 
 
 def test_a_failing_model_is_an_error_and_not_a_verdict(monkeypatch):
-    model = load_entailer()
+    model = load_nli_model()
 
     def fail(pairs):
         raise ModelError("broken")

@@ -7,7 +7,7 @@ from factrail.checking.case import Case
 from factrail.checking.inputs import Limits
 from factrail.checking.pipeline import Pipeline
 from factrail.checking.readings import prepare
-from factrail.models.load import load_embedder, load_entailer
+from factrail.models.load import load_embedder, load_nli_model
 from factrail.models.presets import PRESETS
 
 GYM = "The gym opens at 6 am. Towels cost $2 to hire. The sauna is for members only. Lockers are free."
@@ -18,7 +18,7 @@ LONG = " ".join(
 
 @pytest.fixture(scope="module")
 def pipeline():
-    return Pipeline.of(load_entailer())
+    return Pipeline.of(load_nli_model())
 
 
 @pytest.fixture(scope="module")

@@ -9,7 +9,7 @@ import pytest
 
 from factrail import Checker, InputError, KnowledgeBase, LimitError, ModelError
 from factrail.checking import case, pipeline, streaming
-from factrail.models.load import load_entailer
+from factrail.models.load import load_nli_model
 
 FERRY = "The ferry leaves Dover at 14:00. It carries 1,987 passengers. A ticket costs $12.50. Dr. Vogt is the captain."
 ANSWER = "The ferry leaves Dover at 2 pm. It carries 1,897 passengers. A ticket costs $12.50."
@@ -54,7 +54,7 @@ class Watched:
 
 @pytest.fixture(scope="module")
 def _watched_checker():
-    model = Watched(load_entailer("base", threads=1))
+    model = Watched(load_nli_model("base", threads=1))
     return Checker(model, threads=1), model
 
 

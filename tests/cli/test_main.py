@@ -21,7 +21,7 @@ def test_a_fault_never_looks_like_a_failed_answer(cli, monkeypatch, fault, statu
     def fail():
         raise fault
 
-    monkeypatch.setattr("factrail.evaluation.catalogue.data_sets", fail)
+    monkeypatch.setattr("factrail.datasets.catalogue.data_sets", fail)
     done = cli("data", "list")
     assert done.returncode == status
     assert done.stderr.splitlines()[-1].startswith(message)

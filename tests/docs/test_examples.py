@@ -44,7 +44,7 @@ def runnable(page):
 def _models_are_opened_once(checker):
     """Asking for `checker` has them downloaded while there is still a network."""
     with pytest.MonkeyPatch.context() as patch:
-        for name in ("OnnxEntailer", "OnnxEmbedder"):
+        for name in ("OnnxNLIModel", "OnnxEmbedder"):
             patch.setattr(load, name, cache(getattr(load, name)))
         yield
 

@@ -4,8 +4,8 @@ import threading
 import pytest
 
 from factrail.evaluation import benchmarks
-from factrail.evaluation.figures import load_figures
 from factrail.evaluation.records import Plan, Result
+from factrail.evaluation.report_cache import load_figures
 from factrail.evaluation.runner import Evaluation, evaluate
 from factrail.evaluation.store import RunStore
 

@@ -11,8 +11,8 @@ import pytest
 import factrail
 from factrail.checking.checker import parts_of
 from factrail.errors import InputError
-from factrail.evaluation.figures import load_figures
 from factrail.evaluation.records import Plan
+from factrail.evaluation.report_cache import load_figures
 from factrail.evaluation.runner import Evaluation, evaluate
 from factrail.evaluation.store import RunStore
 
@@ -209,7 +209,7 @@ def test_a_run_of_a_loaded_model_profile_and_base_resumes_from_the_command_line(
 
 def test_a_run_keeps_its_figures_for_its_page(labelled, monkeypatch):
     report = evaluate("grounding", labelled, system="overlap")
-    monkeypatch.setattr("factrail.evaluation.figures.build_report", None)
+    monkeypatch.setattr("factrail.evaluation.report_cache.build_report", None)
     with RunStore() as store:
         assert load_figures(store, report.run)["metrics"] == report.to_dict()["metrics"]
 

@@ -4,8 +4,8 @@ from functools import partial
 import confined
 import pytest
 
-from factrail.evaluation.figures import load_figures
 from factrail.evaluation.report import load_report
+from factrail.evaluation.report_cache import load_figures
 from factrail.evaluation.runner import evaluate
 from factrail.evaluation.store import RunStore
 

@@ -76,7 +76,7 @@ def test_the_command_writes_a_line_a_row_and_carries_on_past_bad_rows(cli, tmp_p
 
 
 def test_failed_answers_do_not_change_the_status(cli, source, output, monkeypatch):
-    monkeypatch.setattr("factrail.cli.guard_options.GuardOptions.load", lambda *_: ScriptedGuard())
+    monkeypatch.setattr("factrail.cli.options.GuardOptions.load", lambda *_: ScriptedGuard())
     result = cli("batch", source, "--output", output, "--json")
     assert (result.returncode, json.loads(result.stdout)["failed"]) == (0, 37)
 
@@ -122,7 +122,7 @@ def test_ctrl_c_stops_with_advice(cli, source, output, whole, monkeypatch):
         if answer == "20":
             raise KeyboardInterrupt
 
-    monkeypatch.setattr("factrail.cli.guard_options.GuardOptions.load", lambda *_: ScriptedGuard(on_check=interrupt))
+    monkeypatch.setattr("factrail.cli.options.GuardOptions.load", lambda *_: ScriptedGuard(on_check=interrupt))
     result = cli("batch", source, "--output", output)
     assert (result.returncode, "Run the command again" in result.stderr) == (130, True)
     assert check_file(source, output, ScriptedGuard()).resumed == 20

@@ -3,7 +3,7 @@
 import pytest
 
 from factrail import InputError, KnowledgeBase
-from factrail.knowledge import indexes
+from factrail.knowledge.index import indexes
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from factrail import InputError, KnowledgeBase, ModelError
-from factrail.models.protocols import Judgement
+from factrail.models.protocols import Prediction
 
 PLANS = "# Basic\n\nThe fee is $10 a month.\n\n# Premium\n\nThe fee is $30 a month. Refunds take five days."
 OLD, NEW = "Refunds take five days.", "Refunds take two weeks."
@@ -35,7 +35,7 @@ def test_new_facts_are_compared_with_each_other_and_not_with_those_that_they_dis
 def test_a_large_addition_bounds_the_model_s_work_and_counts_what_it_left(tmp_path):
     judged = []
     model = SimpleNamespace(
-        max_segments=2, judge=lambda pairs: judged.extend(pairs) or [Judgement(0, 1, 0)] * len(pairs)
+        max_segments=2, judge=lambda pairs: judged.extend(pairs) or [Prediction(0, 1, 0)] * len(pairs)
     )
     with KnowledgeBase(tmp_path, model=model) as kb:
         assert kb.add_facts(f"Bus {number} is red." for number in range(1000)).uncompared_count == 900

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from factrail import AmbiguousEditError, InputError, KnowledgeBase
-from factrail.models.protocols import Judgement
+from factrail.models.protocols import Prediction
 
 TAKEN_FOR_THE_SAME = pytest.mark.xfail(reason="the model takes the two for the same subject and time")
 HANDBOOK = {
@@ -44,7 +44,7 @@ def scripted(scores):
     def judge(pairs):
         is_edit = [pair.claim.endswith("now.") for pair in pairs]
         found = [sum(score for word, score in scores.items() if f"is {word}" in pair.premise) for pair in pairs]
-        return [Judgement(0, 1 - score * edit, score * edit) for score, edit in zip(found, is_edit, strict=True)]
+        return [Prediction(0, 1 - score * edit, score * edit) for score, edit in zip(found, is_edit, strict=True)]
 
     return SimpleNamespace(max_segments=2, judge=judge)
 

@@ -11,16 +11,17 @@ import confined
 import pytest
 
 from factrail import FactrailError, KnowledgeBase
-from factrail.knowledge.base import links_of
-from factrail.knowledge.record import Record
+from factrail.knowledge.base import triples_of
+from factrail.knowledge.store.reader import Store
 
 KILLED = """
 import os, sys
 from factrail import KnowledgeBase
-from factrail.knowledge import record, revision
+from factrail.knowledge.store import transaction
+from factrail.knowledge.store import reader
 base = KnowledgeBase(sys.argv[1])
 base.add_facts(["The tram is blue."])
-owner, name = {"record": (revision.Revision, "finish"), "index": (record.Record, "added_or_revived")}[sys.argv[2]]
+owner, name = {"store": (transaction.Transaction, "finish"), "index": (reader.Store, "added_or_revived")}[sys.argv[2]]
 setattr(owner, name, lambda *_: os.kill(os.getpid(), 9))
 base.edit("The bus is green.", replaces=1)
 """
@@ -35,16 +36,16 @@ def found(kb, query):
     return sorted(hit.fact.text for hit in kb.search(query, 100, by_meaning=False))
 
 
-@pytest.mark.parametrize(("before", "bus"), [("record", "The bus is red."), ("index", "The bus is green.")])
+@pytest.mark.parametrize(("before", "bus"), [("store", "The bus is red."), ("index", "The bus is green.")])
 def test_a_kill_loses_no_acknowledged_fact_and_leaves_no_index_stale(kb, before, bus):
     kb.add_facts(["The bus is red."])
     assert subprocess.run([sys.executable, "-c", KILLED, kb.folder, before]).returncode == -9
     assert found(kb, "bus tram") == [bus, "The tram is blue."]
-    assert [link.value for _, link in links_of(kb).about("the bus")] == [bus.split()[-1][:-1]]
+    assert [triple.value for _, triple in triples_of(kb).about("the bus")] == [bus.split()[-1][:-1]]
     assert kb.add_facts(["The van is white."]).added_count == 1
 
 
-@pytest.mark.parametrize("stage", ["record", "index"])
+@pytest.mark.parametrize("stage", ["store", "index"])
 def test_readers_work_during_a_write(kb, monkeypatch, stage):
     kb.add_facts(["The bus is red."])
     is_inside, may_go_on = threading.Event(), threading.Event()
@@ -55,10 +56,10 @@ def test_readers_work_during_a_write(kb, monkeypatch, stage):
             assert may_go_on.wait(30)
         yield from items
 
-    gained = Record.added_or_revived
-    monkeypatch.setattr(Record, "added_or_revived", lambda *arguments: paused(gained(*arguments), "index"))
+    gained = Store.added_or_revived
+    monkeypatch.setattr(Store, "added_or_revived", lambda *arguments: paused(gained(*arguments), "index"))
     with ThreadPoolExecutor() as pool, KnowledgeBase(kb.folder) as other:
-        writing = pool.submit(kb.add_facts, paused(["The tram is red."], "record"))
+        writing = pool.submit(kb.add_facts, paused(["The tram is red."], "store"))
         assert is_inside.wait(30)
         assert found(kb, "red") == found(other, "red") == ["The bus is red."]
         may_go_on.set()
@@ -79,14 +80,14 @@ def test_two_processes_can_write_at_once(tmp_path):
 @pytest.mark.parametrize("pattern", ["*", "*.idx", "*.term", "*.fast", "links*"])
 def test_damaged_indexes_are_rebuilt(kb, pattern):
     kb.add_facts(["The bus is red."])
-    links_of(kb)
+    triples_of(kb)
     kb.close()
     for file in (kb.folder / "index").rglob(pattern):
         if file.is_file():
             file.write_bytes(b"rubbish" * 200)
     with KnowledgeBase(kb.folder) as reopened:
         assert found(reopened, "bus") == ["The bus is red."]
-        assert links_of(reopened).about("bus")
+        assert triples_of(reopened).about("bus")
 
 
 @pytest.mark.parametrize(
@@ -111,7 +112,7 @@ def test_damage_that_shows_only_in_use_is_mended_too(tmp_path, suffix, use):
 @pytest.mark.parametrize("then_write", [False, True])
 def test_links_and_vectors_are_rebuilt_when_only_their_pages_are_damaged(tmp_path, then_write):
     def use(kb):
-        return links_of(kb).about("the bus")[0][1].value, kb.search("red coach", 1)[0].fact.text
+        return triples_of(kb).about("the bus")[0][1].value, kb.search("red coach", 1)[0].fact.text
 
     with KnowledgeBase(tmp_path) as kb:
         kb.add_facts(["The bus is red.", "Ana lives in Oslo."])

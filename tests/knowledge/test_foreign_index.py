@@ -6,7 +6,7 @@ import httpx
 import pytest
 
 from factrail import FactrailError, InputError, Question, open_solver
-from factrail.knowledge.foreign_index import ForeignIndex
+from factrail.knowledge.index.foreign import ForeignIndex
 
 pytestmark = pytest.mark.slow
 
@@ -85,7 +85,7 @@ def test_a_failing_server_is_one_error(url, gateway, reply, message):
 
 
 def test_a_silent_server_is_given_up_on(url, gateway, monkeypatch):
-    monkeypatch.setattr("factrail.knowledge.search_server._SECONDS_TO_WAIT", 0.2)
+    monkeypatch.setattr("factrail.knowledge.index.opensearch_client._SECONDS_TO_WAIT", 0.2)
     is_over = threading.Event()
     gateway.fault = lambda _: is_over.wait(30) and "hang up"
     with pytest.raises(FactrailError, match=r"no reply in 0\.2 s"):

@@ -3,9 +3,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from factrail.knowledge.facts import Statement
-from factrail.knowledge.grammar import read_links
-from factrail.knowledge.links import fill, name_key
-from factrail.knowledge.statements import as_statement
+from factrail.knowledge.grammar import read_triples
+from factrail.knowledge.ingest.statements import as_statement
+from factrail.knowledge.triples import fill, name_key
 
 
 @pytest.mark.parametrize(
@@ -28,7 +28,7 @@ from factrail.knowledge.statements import as_statement
     ],
 )
 def test_a_sentence_gives_its_subject_and_value(sentence, ends):
-    assert [(link.subject, link.value) for link in read_links(Statement(sentence))] == ends
+    assert [(triple.subject, triple.value) for triple in read_triples(Statement(sentence))] == ends
 
 
 @pytest.mark.parametrize(
@@ -47,9 +47,9 @@ def test_a_sentence_gives_its_subject_and_value(sentence, ends):
 )
 def test_a_triple_is_put_into_words_and_keeps_its_ends(relation, sentence):
     statement = as_statement(("Acme", relation, "Globex"))
-    (link,) = read_links(statement)
-    assert (statement.text, fill(link.relation, link.subject, link.value) + ".") == (sentence, sentence)
-    assert (link.subject, link.value) == ("Acme", "Globex")
+    (triple,) = read_triples(statement)
+    assert (statement.text, fill(triple.relation, triple.subject, triple.value) + ".") == (sentence, sentence)
+    assert (triple.subject, triple.value) == ("Acme", "Globex")
 
 
 def test_names_match_however_they_are_written_and_no_further():
@@ -64,6 +64,6 @@ WORDS = "the The a of is was Acme Ana's owns who that in by and , 1990 60% not I
 @settings(derandomize=True, max_examples=400, deadline=None)
 @given(st.lists(st.sampled_from(WORDS.split()), min_size=1, max_size=9))
 def test_any_words_give_links_with_both_ends(words):
-    for link in read_links(Statement(" ".join(words), context="Heading", topic="Topic")):
-        assert link.subject
-        assert link.value
+    for triple in read_triples(Statement(" ".join(words), context="Heading", topic="Topic")):
+        assert triple.subject
+        assert triple.value

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from factrail import InputError, KnowledgeBase, using_encoding
-from factrail.knowledge import reading
+from factrail.knowledge.ingest import readers
 
 PAGES = {
     "fees.md": "# Fees\n\nThe fee is $10 a month. It is due in advance. Cards are accepted.\n",
@@ -239,8 +239,8 @@ def test_a_text_and_a_file_of_one_name_are_one_source(kb, docs, tmp_path):
 
 
 def test_only_files_whose_bytes_or_options_changed_are_read_again(kb, docs, monkeypatch):
-    read, original = [], reading.read_statements
-    monkeypatch.setattr(reading, "read_statements", lambda path, kind: read.append(path.name) or original(path, kind))
+    read, original = [], readers.read_statements
+    monkeypatch.setattr(readers, "read_statements", lambda path, kind: read.append(path.name) or original(path, kind))
     times = (docs / "fees.md").stat()
     write(docs, DEARER)
     os.utime(docs / "fees.md", ns=(times.st_atime_ns, times.st_mtime_ns))

@@ -8,7 +8,7 @@ import pytest
 
 from factrail.errors import StorageError
 from factrail.models import cache
-from factrail.models.load import find_recipe, load_entailer
+from factrail.models.load import find_recipe, load_nli_model
 from factrail.models.protocols import Pair
 
 PAIR = Pair("the dog sat", "the cat sat")
@@ -16,7 +16,7 @@ PAIR = Pair("the dog sat", "the cat sat")
 # Judges PAIR. With "pause", it stops halfway through the build until a line arrives.
 PROGRAM = f"""
 import sys
-from factrail.models.load import load_entailer
+from factrail.models.load import load_nli_model
 from factrail.models.onnx import compiler
 from factrail.models.protocols import Pair
 
@@ -27,7 +27,7 @@ def pause(*arguments, calibrate=compiler._calibrate):
 
 if "pause" in sys.argv:
     compiler._calibrate = pause
-print(load_entailer(sys.argv[1], threads=1).judge([{PAIR!r}]))
+print(load_nli_model(sys.argv[1], threads=1).judge([{PAIR!r}]))
 """
 
 
@@ -47,7 +47,7 @@ def start():
 
 
 def judge(model):
-    return load_entailer(model, threads=1).judge([PAIR])
+    return load_nli_model(model, threads=1).judge([PAIR])
 
 
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGTERM])

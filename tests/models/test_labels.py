@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from factrail.errors import ModelError
-from factrail.models.labels import label_meanings, label_names, to_judgement
+from factrail.models.labels import label_meanings, label_names, to_prediction
 
 
 @pytest.mark.parametrize(
@@ -17,8 +17,8 @@ from factrail.models.labels import label_meanings, label_names, to_judgement
 )
 def test_outputs_are_mapped_by_name(names, expected):
     logits = np.log([0.2, 0.3, 0.5][: len(names)]).astype(np.float32)
-    judgement = to_judgement("m", logits, label_meanings("m", names))
-    assert (judgement.entailment, judgement.neutral, judgement.contradiction) == pytest.approx(expected)
+    prediction = to_prediction("m", logits, label_meanings("m", names))
+    assert (prediction.entailment, prediction.neutral, prediction.contradiction) == pytest.approx(expected)
 
 
 def test_names_follow_their_numbers_not_their_order_in_the_file():
@@ -43,4 +43,4 @@ def test_unclear_labels_are_never_guessed(names, labels):
 
 def test_a_score_that_is_not_a_number_is_an_error():
     with pytest.raises(ModelError, match="not a number"):
-        to_judgement("m", np.array([np.nan, 0], np.float32), ["entailment", "neutral"])
+        to_prediction("m", np.array([np.nan, 0], np.float32), ["entailment", "neutral"])

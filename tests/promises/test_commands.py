@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from factrail.cli import root_command
-from factrail.cli.plain_help import choices, explanation, is_argument, spelling
+from factrail.cli.typer_extensions import choices, explanation, is_argument, spelling
 
 REFERENCE = Path(__file__).parents[2] / "docs/cli.md"
 INTRODUCTION = """\

@@ -8,7 +8,7 @@ import pytest
 
 from factrail import Calibration, Estimate, Training
 from factrail.evaluation.benchmark import find_benchmark
-from factrail.tuning.figures import _METRICS as FIGURES
+from factrail.tuning.metrics import _METRICS as FIGURES
 
 # The keys under these are the user's data, or no promise.
 OPEN = {

@@ -5,7 +5,7 @@ from contextlib import closing
 from factrail import Passage, Question, Solution, open_solver
 from factrail.answering.solvers.aristo import write_reply
 from factrail.server.app import create_app
-from factrail.server.problems import STATUSES
+from factrail.server.errors import STATUSES
 from factrail.server.settings import Access, Settings
 from factrail.server.solver import create_solver_app
 

@@ -9,7 +9,7 @@ import httpx
 import pytest
 
 from factrail import Checker
-from factrail.models.protocols import Judgement
+from factrail.models.protocols import Prediction
 from factrail.server.listening import listen, new_server
 from factrail.server.settings import Access, Settings
 
@@ -104,7 +104,7 @@ class HeldModel:
             assert self._allowed.acquire(timeout=60)
             if self.fault:
                 raise self.fault
-        return [[Judgement(1.0, 0.0, 0.0)]] * len(pairs)
+        return [[Prediction(1.0, 0.0, 0.0)]] * len(pairs)
 
 
 @pytest.fixture

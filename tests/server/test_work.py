@@ -2,7 +2,7 @@ import socket
 
 import pytest
 
-from factrail.server import turns
+from factrail.server import scheduler
 
 SMALL = {"answer": "Oslo is a city.", "evidence": "Oslo is a city."}
 SENTENCES = [f"Pier {number} is open." for number in range(20)]
@@ -50,8 +50,8 @@ def test_large_requests_are_bounded_by_their_bytes_and_leave_room_for_small_ones
 
 @pytest.mark.parametrize("path", LONG)
 def test_a_long_request_gives_way_to_a_small_one(held, connect, until, monkeypatch, path):
-    monkeypatch.setattr(turns, "_SECONDS_A_FIRST_TURN", 0)
-    monkeypatch.setattr(turns, "_SECONDS_A_TURN", 0)
+    monkeypatch.setattr(scheduler, "_SECONDS_A_FIRST_TURN", 0)
+    monkeypatch.setattr(scheduler, "_SECONDS_A_TURN", 0)
     client = held()
     long = connect(client, path, LONG[path])
     until(lambda: client.model.started)
@@ -67,12 +67,12 @@ def test_a_long_request_gives_way_to_a_small_one(held, connect, until, monkeypat
 def test_cutting_up_long_evidence_holds_no_core(held, connect, until):
     client = held()
     client.model.allow()
-    lane = client.app.state.queue.long_inputs
-    lane.enter()
+    semaphore = client.app.state.queue.long_inputs
+    semaphore.enter()
     large = connect(client, "/v1/check", LARGE)
-    until(lambda: lane._waiting)
+    until(lambda: semaphore._waiting)
     assert client.post("/v1/check", json=SMALL).json()["passed"]
-    lane.leave()
+    semaphore.leave()
     assert large.reply().json()["passed"]
 
 

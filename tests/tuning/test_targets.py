@@ -1,6 +1,6 @@
 import pytest
 
-from factrail.models.load import load_entailer
+from factrail.models.load import load_nli_model
 from factrail.tuning.examples import Target
 from factrail.tuning.labelled import LabelledRow
 from factrail.tuning.targets import make_examples
@@ -12,7 +12,7 @@ ANSWER = "Sure! Dogs are welcome. The path is **3,000 metres** long and ends at 
 
 @pytest.fixture(scope="module")
 def bench():
-    return Workbench(load_entailer(), threads=None, seed=0)
+    return Workbench(load_nli_model(), threads=None, seed=0)
 
 
 def test_spans_reach_the_segments_that_the_model_reads(bench):

@@ -6,8 +6,8 @@ from functools import cached_property
 from factrail.checking.chat import read_chat
 from factrail.checking.chunks import chunks_of_facts, cut_into_chunks
 from factrail.checking.inputs import Evidence, Limits, Question, knowledge_bases, read_evidence
+from factrail.checking.memoize import MemoizedEmbedder
 from factrail.checking.notes import Sources
-from factrail.checking.remembering import RememberingEmbedder
 from factrail.checking.retrieval import Index
 from factrail.knowledge.base import passages_about
 from factrail.models.protocols import Embedder
@@ -23,7 +23,7 @@ class Case:
         self.bases = knowledge_bases(evidence)
         self.limits = limits
         self.chunker = Chunker(limits.max_depth)
-        self.embedder = RememberingEmbedder(embedder)
+        self.embedder = MemoizedEmbedder(embedder)
 
     @cached_property
     def index(self) -> Index:

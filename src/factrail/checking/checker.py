@@ -18,8 +18,8 @@ from factrail.checking.verdict import DEFAULT_THRESHOLD, Verdict, valid_threshol
 from factrail.errors import InputError
 from factrail.execution.cpus import usable_cpus
 from factrail.execution.local import map_in_order
-from factrail.models.load import DEFAULT_MODEL, load_embedder, load_entailer
-from factrail.models.protocols import Embedder, Entailer
+from factrail.models.load import DEFAULT_MODEL, load_embedder, load_nli_model
+from factrail.models.protocols import Embedder, NLIModel
 
 _DEFAULT_LIMITS = Limits()
 _STALE_PROFILE = (
@@ -47,7 +47,7 @@ class Checker:
 
     def __init__(
         self,
-        model: str | os.PathLike[str] | Entailer = DEFAULT_MODEL,
+        model: str | os.PathLike[str] | NLIModel = DEFAULT_MODEL,
         *,
         threshold: float | None = None,
         profile: str | os.PathLike[str] | Profile | None = None,
@@ -74,7 +74,7 @@ class Checker:
         self._require_claims = require_claims
         self._limits = Limits(max_answer_chars, max_evidence_chars, max_depth)
         if isinstance(model, str | os.PathLike):
-            model = load_entailer(
+            model = load_nli_model(
                 model,
                 threads=self.threads,
                 labels=labels,
@@ -139,7 +139,7 @@ class Checker:
             raise type(error)(f"rows[{place}]: {error}") from None
 
 
-def parts_of(checker: Checker) -> tuple[Entailer, Profile]:
+def parts_of(checker: Checker) -> tuple[NLIModel, Profile]:
     """For the server: a checker's loaded model and profile. A function, because every method is a promise to users."""
     return checker._pipeline.model, checker._profile
 
@@ -149,7 +149,7 @@ def embedder_of(checker: Checker) -> Embedder:
     return checker._embedder
 
 
-def with_wrapped_models(checker: Checker, wrap: Callable[[Entailer], Entailer]) -> Checker:
+def with_wrapped_models(checker: Checker, wrap: Callable[[NLIModel], NLIModel]) -> Checker:
     """For the server: the same checker on a wrapper of each of its models."""
     changed = copy.copy(checker)
     changed._pipeline = Pipeline(wrap(checker._pipeline.model), wrap(checker._pipeline.claim_model))

@@ -8,7 +8,7 @@ from factrail.checking.readings import Reading
 from factrail.checking.retrieval import Match
 from factrail.checking.segments import Segment
 from factrail.checking.verdict import Failure
-from factrail.models.protocols import Judgement
+from factrail.models.protocols import Prediction
 
 # Entailment models call unrelated sentences contradictions.
 _RELATED = 0.35
@@ -23,7 +23,7 @@ class Finding:
 
     reading: Reading
     place: int
-    judgement: Judgement
+    prediction: Prediction
 
     @property
     def segment(self) -> Segment:
@@ -40,7 +40,7 @@ class Finding:
     @property
     def is_claim(self) -> bool:
         """A segment is left out of the verdict only if the model finds no claim in it, and nothing wrong either."""
-        doubt = max(self.judgement.claim, 1 - self.judgement.entailment)
+        doubt = max(self.prediction.claim, 1 - self.prediction.entailment)
         return doubt >= (_DOUBT_WITHOUT_SOURCE if self.must_fail else _DOUBT)
 
     @property
@@ -57,12 +57,12 @@ class Finding:
     def failure(self) -> Failure:
         """What to call the claim if its score falls short."""
         conflicts = self.has_wrong_quantity and any(mismatch.conflict for mismatch in self.mismatches)
-        is_against = conflicts or self.judgement.contradiction > self.judgement.neutral
+        is_against = conflicts or self.prediction.contradiction > self.prediction.neutral
         return "contradicted" if is_against and self.match.topic_similarity >= _RELATED else "unsupported"
 
     def signals(self) -> dict[str, float]:
         """What a profile weighs. Stored profiles use these names, so a signal never changes its meaning."""
-        support, risks = _log_odds(self.judgement.entailment), [token.risk for token in self.judgement.token_risks]
+        support, risks = _log_odds(self.prediction.entailment), [token.risk for token in self.prediction.token_risks]
         return {
             "bias": 1.0,
             "support": support,

@@ -38,7 +38,7 @@ def _doubted_phrases(finding: Finding, flagged: list[Span]) -> Iterator[Span]:
     """The runs of doubted words, around those that are `flagged` already, without small words at their ends."""
     text = finding.segment.text
     words = [word.span() for word in spoken_words(text)]
-    doubted = _risky(finding, words) if finding.judgement.token_risks else _absent(finding, words)
+    doubted = _risky(finding, words) if finding.prediction.token_risks else _absent(finding, words)
     places = [place for place, is_doubted in enumerate(doubted) if is_doubted]
     for before, after in pairwise(places):
         if after - before <= _BRIDGED_WORDS + 1:
@@ -52,7 +52,7 @@ def _doubted_phrases(finding: Finding, flagged: list[Span]) -> Iterator[Span]:
 
 def _risky(finding: Finding, words: list[Span]) -> list[bool]:
     """Which words the model's token head doubts most."""
-    tokens = finding.judgement.token_risks
+    tokens = finding.prediction.token_risks
     risks = [max((risk for start, end, risk in tokens if overlaps((start, end), word)), default=0.0) for word in words]
     least = _RISK_SHARE * max(risks, default=0.0)
     return [risk >= least for risk in risks]

@@ -10,22 +10,22 @@ from factrail.checking.markup import lay_out
 from factrail.checking.readings import prepare
 from factrail.checking.segments import Segment, find_segments
 from factrail.checking.windows import Window, split_into_windows
-from factrail.models.load import load_entailer
-from factrail.models.protocols import Entailer
+from factrail.models.load import load_nli_model
+from factrail.models.protocols import NLIModel
 
 
 @dataclass(frozen=True, slots=True)
 class Pipeline:
     """From an answer to a finding for each of its claims."""
 
-    model: Entailer
-    claim_model: Entailer
+    model: NLIModel
+    claim_model: NLIModel
     """Decides which segments claim anything. It is `model`, unless that has no claim head."""
 
     @classmethod
-    def of(cls, model: Entailer, threads: int | None = None) -> "Pipeline":
+    def of(cls, model: NLIModel, threads: int | None = None) -> "Pipeline":
         """A plain NLI model would fail every greeting, so the default model picks out its claims."""
-        return cls(model, model if model.max_segments > 1 else load_entailer(threads=threads))
+        return cls(model, model if model.max_segments > 1 else load_nli_model(threads=threads))
 
     @property
     def revision(self) -> str:
@@ -57,10 +57,10 @@ def segments_of(answer: str, case: Case) -> list[Segment]:
     return find_segments(layout, {document.source for document in case.documents if document.source})
 
 
-def score(windows: Sequence[Window], case: Case, model: Entailer) -> list[list[Finding]]:
+def score(windows: Sequence[Window], case: Case, model: NLIModel) -> list[list[Finding]]:
     """A finding for each segment of each window."""
     readings = [prepare(window, case, model) for window in windows]
     return [
-        [Finding(reading, place, judgement) for place, judgement in enumerate(judgements)]
-        for reading, judgements in zip(readings, model.score([reading.input for reading in readings]), strict=True)
+        [Finding(reading, place, prediction) for place, prediction in enumerate(predictions)]
+        for reading, predictions in zip(readings, model.score([reading.input for reading in readings]), strict=True)
     ]

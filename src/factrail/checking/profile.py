@@ -11,7 +11,7 @@ from factrail.checking.findings import Finding
 from factrail.checking.verdict import DEFAULT_THRESHOLD, valid_threshold
 from factrail.errors import InputError
 from factrail.models.load import adapter_folder
-from factrail.models.protocols import Entailer
+from factrail.models.protocols import NLIModel
 
 FORMAT = 2
 IN_ADAPTER_FOLDER = "profile.json"
@@ -67,7 +67,7 @@ def views(finding: Finding) -> list[dict[str, float]]:
     return [signals]
 
 
-def why_stale(profile: Profile, model: Entailer) -> str | None:
+def why_stale(profile: Profile, model: NLIModel) -> str | None:
     """Why `model`'s scores are not the ones that `profile` was fitted to, if they are not."""
     if profile.format < FORMAT:
         return "The profile was fitted to the scores of an earlier factrail"
@@ -77,7 +77,7 @@ def why_stale(profile: Profile, model: Entailer) -> str | None:
     return None
 
 
-def own_profile(model: Entailer) -> Profile:
+def own_profile(model: NLIModel) -> Profile:
     """The profile in the folder of the model's adapter, if there is one, else the default."""
     folder = adapter_folder(model.name)
     return read_profile(folder / IN_ADAPTER_FOLDER) if folder and (folder / IN_ADAPTER_FOLDER).exists() else Profile()

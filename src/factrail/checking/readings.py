@@ -9,7 +9,7 @@ from factrail.checking.notes import Notes, work_out
 from factrail.checking.retrieval import Match, retrieve
 from factrail.checking.segments import Segment
 from factrail.checking.windows import Window
-from factrail.models.protocols import Entailer, ModelInput
+from factrail.models.protocols import ModelInput, NLIModel
 from factrail.text.excerpt import Excerpt
 from factrail.text.sentences import estimate_tokens, middle_break, sentence_spans
 
@@ -37,7 +37,7 @@ class Reading:
     """What was retrieved for it, in evidence order."""
 
 
-def prepare(window: Window, case: Case, model: Entailer) -> Reading:
+def prepare(window: Window, case: Case, model: NLIModel) -> Reading:
     """Retrieve the window's evidence, work out its notes, and fit them all into `model`'s input."""
     is_plain = model.max_segments == 1
     turns = case.chat.last_turns(_CHAT_TOKENS)
@@ -103,7 +103,7 @@ def _premises(chunks: list[tuple[int, Chunk]], context: list[str]) -> Iterator[s
         yield (evidence := evidence[: middle_break(evidence, 0, len(evidence))])
 
 
-def _standing_alone(segment: Segment, turns: Sequence[tuple[str, str]], model: Entailer) -> Segment:
+def _standing_alone(segment: Segment, turns: Sequence[tuple[str, str]], model: NLIModel) -> Segment:
     """An item after its lead-in, or a short answer after its question, if that leaves room for evidence."""
     before = " ".join(segment.context) if segment.is_item else ""
     if turns and not before and len(segment.text.split()) <= _SHORT_ANSWER_WORDS:

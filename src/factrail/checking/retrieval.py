@@ -18,7 +18,7 @@ from factrail.text.words import content_words, hidden_terms, term_weight
 
 # Only a shortlist for each query is embedded, so that long evidence costs little more than short.
 _SHORTLIST_BY_WORDS = 8
-_SHORTLIST_BY_SKETCH = 5
+_SHORTLIST_BY_STATIC_VECTOR = 5
 _EMBEDDED_WHOLE = 40
 # The chunks on each side of a query's best one, and of its others, that are candidates too.
 _REACH_OF_BEST, _REACH = 8, 1
@@ -87,15 +87,15 @@ class Index:
         if len(self.chunks) <= _EMBEDDED_WHOLE:
             return set(range(len(self.chunks))), set()
         hits, around = set(), set()
-        for sketch, weights in zip(self._embedder.sketch(queries), shares, strict=True):
-            nearness = self._sketches @ sketch
+        for static_embed, weights in zip(self._embedder.static_embed(queries), shares, strict=True):
+            nearness = self._static_vectors @ static_embed
             overlap = nearness * 0.1
             found = [(self.places[term], share) for term, share in weights.items() if term in self.places]
             for places, share in found:
                 overlap[places] += share
             by_words = _top(overlap, _SHORTLIST_BY_WORDS)
             best_for_each_word = [places[int(overlap[places].argmax())] for places, _ in found]
-            hits |= {*by_words, *_top(nearness, _SHORTLIST_BY_SKETCH), *best_for_each_word}
+            hits |= {*by_words, *_top(nearness, _SHORTLIST_BY_STATIC_VECTOR), *best_for_each_word}
             around |= self._around(by_words[0], _REACH_OF_BEST)
         return hits, around.union(*(self._around(place, _REACH) for place in hits)) - hits
 
@@ -104,8 +104,8 @@ class Index:
         return {other for other in near if self.chunks[other].passage == self.chunks[place].passage}
 
     @cached_property
-    def _sketches(self) -> Vectors:
-        return self._embedder.sketch(self.texts)
+    def _static_vectors(self) -> Vectors:
+        return self._embedder.static_embed(self.texts)
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from factrail.checking.case import Case
-from factrail.checking.cautions import warnings_about
 from factrail.checking.findings import Finding
 from factrail.checking.flags import flag_words
 from factrail.checking.pipeline import Pipeline
 from factrail.checking.profile import Profile
 from factrail.checking.verdict import ClaimVerdict, Doubt, Verdict
+from factrail.checking.warnings import warnings_about
 from factrail.checking.windows import Window
 from factrail.models.generators.reasoning import is_reasoning
 from factrail.text.embedded import before_records

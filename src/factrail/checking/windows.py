@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from factrail.checking.segments import Segment
-from factrail.models.protocols import Entailer, Pair
+from factrail.models.protocols import NLIModel, Pair
 from factrail.text.excerpt import Excerpt
 from factrail.text.sentences import middle_break
 from factrail.text.spans import Span
@@ -34,7 +34,7 @@ class Window:
 
 
 def split_into_windows(
-    segments: Iterable[Segment], model: Entailer, max_segments: int, *, eager: bool = False
+    segments: Iterable[Segment], model: NLIModel, max_segments: int, *, eager: bool = False
 ) -> list[Window]:
     """Group `segments` in order, after splitting any that is too long. If `eager`, the first stands alone."""
     overhead = model.count_tokens(Pair("", ""))

@@ -15,7 +15,7 @@ import typer
 
 from factrail import __version__
 from factrail.cli import ask, batch, calibrate, check, data, evaluate, kb, models, negatives, runs, serve, solver, train
-from factrail.cli.plain_help import with_plain_help
+from factrail.cli.typer_extensions import with_plain_help
 from factrail.errors import FactrailError, one_line
 
 app = typer.Typer(

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from factrail.cli import options
-from factrail.cli.llm_options import LlmOptions
-from factrail.cli.option_groups import with_option_groups
+from factrail.cli.options import LlmOptions, with_option_groups
 
 if TYPE_CHECKING:
     from factrail.answering.multihop.answer import Answer

@@ -7,8 +7,7 @@ from typing import Annotated
 import typer
 
 from factrail.cli import options
-from factrail.cli.checker_options import ModelOptions
-from factrail.cli.option_groups import with_option_groups
+from factrail.cli.options import ModelOptions, with_option_groups
 
 app = typer.Typer()
 

@@ -9,9 +9,7 @@ from typing import Annotated
 import typer
 
 from factrail.cli import options
-from factrail.cli.checker_options import CheckerOptions
-from factrail.cli.guard_options import GuardOptions
-from factrail.cli.option_groups import with_option_groups
+from factrail.cli.options import CheckerOptions, GuardOptions, with_option_groups
 from factrail.errors import InputError
 
 app = typer.Typer()
@@ -72,7 +70,7 @@ def check(
     if as_json:
         print(json.dumps(outcome.to_dict()))
     else:
-        from factrail.cli.verdict_view import show_output, show_verdict
+        from factrail.cli.reports.verdict import show_output, show_verdict
 
         show_verdict(verdict)
         if guard.on_fail and not verdict.passed:

@@ -46,8 +46,8 @@ def add(
 
     Changed pages are read again, renamed ones are followed, and deleted ones are retired. Corrections stay.
     """
-    from factrail.knowledge.record import FILE_NAME
-    from factrail.knowledge.source_files import find_roots
+    from factrail.knowledge.ingest.source_files import find_roots
+    from factrail.knowledge.store.reader import FILE_NAME
 
     if bool(paths) == bool(text):
         raise InputError("Name the files and folders to add, or else give sentences with --text.")
@@ -179,7 +179,7 @@ def export(
     """Write the current facts, one row each. `add` reads the file back."""
     from factrail.files.row_output import json_line, write_rows
     from factrail.files.writing import require_distinct
-    from factrail.knowledge.record import FILE_NAME
+    from factrail.knowledge.store.reader import FILE_NAME
 
     with _open(folder) as base:
         rows = (fact.to_dict() for fact in base.facts(ended_too=ended_too))

@@ -52,14 +52,14 @@ def pull(
     from factrail.models.load import DEFAULT_MODEL
 
     for model in models or [DEFAULT_MODEL]:
-        entailer = pull_model(
+        nli_model = pull_model(
             model,
             threads=threads,
             labels=options.split_labels(labels),
             trust_remote_code=trust_remote_code,
             allow_pickle=allow_pickle,
         )
-        print(f"{entailer.name} is ready (revision {entailer.revision}).")
+        print(f"{nli_model.name} is ready (revision {nli_model.revision}).")
     if for_ask:
         pull_for_ask(threads)
         print("The reranker and the reader are ready.")

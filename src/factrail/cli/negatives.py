@@ -10,12 +10,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from factrail.cli import options
-from factrail.cli.llm_options import LlmOptions
-from factrail.cli.option_groups import with_option_groups
+from factrail.cli.options import LlmOptions, with_option_groups
 from factrail.errors import one_line
 
 if TYPE_CHECKING:
-    from factrail.evaluation.negatives.rows import NegativesSummary
+    from factrail.datasets.negatives.rows import NegativesSummary
 
 app = typer.Typer()
 
@@ -40,7 +39,7 @@ def negatives(
     Rules write them, unless --llm names a model. The status is 2 if any row was in error, else 0.
     """
     from factrail.cli.reports.layout import plain
-    from factrail.evaluation.negatives import add_negatives
+    from factrail.datasets.negatives import add_negatives
     from factrail.evaluation.systems.llm import open_generator
 
     columns = options.assignments("--column", column)

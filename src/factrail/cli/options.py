@@ -1,11 +1,85 @@
-"""Options that several commands share."""
+"""The options that several commands share, alone and in groups."""
 
+import functools
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, fields, is_dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 from factrail.errors import InputError
+
+if TYPE_CHECKING:
+    from factrail.checking.checker import Checker
+    from factrail.guard.guard import Guard
+    from factrail.models.generators.protocol import Generator
+
+Llm = Annotated[
+    str | None,
+    typer.Option(
+        "--llm",
+        metavar="KIND",
+        help="Where the LLM runs: openai (any OpenAI-compatible server) or transformers (here).",
+    ),
+]
+ModelName = Annotated[
+    str | None,
+    typer.Option("--model-name", metavar="NAME", help="The LLM: its name on the server or the hub, or a folder."),
+]
+BaseUrl = Annotated[
+    str | None,
+    typer.Option(
+        "--base-url",
+        metavar="URL",
+        help="The LLM's server, such as http://localhost:11434/v1. [default: OPENAI_BASE_URL, else OpenAI]",
+    ),
+]
+Concurrency = Annotated[
+    int | None, typer.Option("--llm-concurrency", min=1, metavar="N", help="Calls to the server at once. [default: 4]")
+]
+Timeout = Annotated[
+    float | None, typer.Option("--llm-timeout", metavar="SECONDS", help="How long to wait for a reply. [default: 120]")
+]
+Cache = Annotated[
+    bool, typer.Option("--llm-cache/--no-llm-cache", help="Keep the LLM's replies on disk, and reuse them.")
+]
+SOLVERS = "random, text-search, word-vectors, entailment, llm, FILE.py:NAME, an installed solver's name"
+Port = Annotated[
+    int, typer.Option("--port", min=0, max=65535, metavar="N", help="The port to listen on. 0 takes any free one.")
+]
+
+
+@dataclass(frozen=True)
+class Keywords:
+    """A group of options whose fields have the names of the library's keywords."""
+
+    def given(self) -> dict[str, Any]:
+        """The options that the user set."""
+        values = vars(self)
+        return {field.name: values[field.name] for field in fields(self) if values[field.name] != field.default}
+
+
+def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Show typer the fields of `command`'s dataclass parameters, and hand `command` the filled-in dataclasses."""
+    declared = inspect.signature(command).parameters
+    groups: dict[str, Any] = {name: each.annotation for name, each in declared.items() if is_dataclass(each.annotation)}
+    parameters = [
+        parameter.replace(kind=parameter.KEYWORD_ONLY)
+        for name, own in declared.items()
+        for parameter in (inspect.signature(groups[name]).parameters.values() if name in groups else [own])
+    ]
+
+    @functools.wraps(command)
+    def gather(**values: Any) -> None:
+        for name, group in groups.items():
+            values[name] = group(**{field.name: values.pop(field.name) for field in fields(group)})
+        command(**values)
+
+    gather.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    gather.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return gather
 
 
 def _use_encoding(context: typer.Context, name: str | None) -> str | None:
@@ -70,3 +144,146 @@ def assignments(option: str, values: list[str] | None) -> dict[str, str]:
             raise InputError(f"{option} takes NAME=VALUE, not {value!r}.")
         pairs[left.strip()] = right.strip()
     return pairs
+
+
+@dataclass(frozen=True)
+class LlmOptions(Keywords):
+    """The keywords of `open_generator`, which takes their values as they are, None included."""
+
+    llm: Llm = None
+    model_name: ModelName = None
+    base_url: BaseUrl = None
+    llm_concurrency: Concurrency = None
+    llm_timeout: Timeout = None
+    llm_cache: Cache = True
+
+
+@dataclass(frozen=True)
+class ModelOptions(Keywords):
+    """Which model to load, and how."""
+
+    model: Model = "base"
+    threads: Threads = None
+    labels: Labels = None
+    trust_remote_code: TrustRemoteCode = False
+    allow_pickle: AllowPickle = False
+
+    def given(self) -> dict[str, Any]:
+        return super().given() | ({} if self.labels is None else {"labels": split_labels(self.labels)})
+
+
+@dataclass(frozen=True)
+class CheckerOptions(ModelOptions):
+    """The keywords of `Checker`."""
+
+    profile: Annotated[
+        Path | None,
+        typer.Option("--profile", metavar="FILE", help="The scoring and the threshold that `calibrate` wrote."),
+    ] = None
+    threshold: Annotated[
+        float | None,
+        typer.Option(
+            "--threshold", metavar="SCORE", help="The score that a claim must reach. [default: the profile's, else 0.5]"
+        ),
+    ] = None
+    require_claims: Annotated[
+        bool, typer.Option("--require-claims", help="Fail an answer that claims nothing, such as a refusal.")
+    ] = False
+    max_answer_chars: Annotated[
+        int, typer.Option("--max-answer-chars", min=1, metavar="N", help="Refuse a longer answer.")
+    ] = 100_000
+    max_evidence_chars: Annotated[
+        int, typer.Option("--max-evidence-chars", min=1, metavar="N", help="Refuse longer evidence.")
+    ] = 2_000_000
+    max_depth: Annotated[
+        int, typer.Option("--max-depth", min=1, metavar="N", help="Refuse JSON evidence that is nested deeper.")
+    ] = 64
+
+    def load(self) -> "Checker":
+        """The checker that these options describe."""
+        from factrail.checking.checker import Checker
+
+        return Checker(**self.given())
+
+
+@dataclass(frozen=True)
+class GuardOptions:
+    """The keywords of `Guard`, and its LLM."""
+
+    on_fail: Annotated[
+        Literal["replace", "keep", "mark", "trim", "repair"] | None,
+        typer.Option("--on-fail", help="What the reader gets when an answer fails. [default: replace]"),
+    ] = None
+    fallback: Annotated[
+        str | None, typer.Option("--fallback", metavar="TEXT", help="The message that replaces a failed answer.")
+    ] = None
+    review: Annotated[bool, typer.Option("--review", help="Let the LLM decide the claims in doubt.")] = False
+    llm: Llm = None
+    model_name: ModelName = None
+    base_url: BaseUrl = None
+    llm_concurrency: Concurrency = None
+    llm_timeout: Timeout = None
+
+    def policy(self) -> dict[str, Any]:
+        """The settings that were given, less the LLM."""
+        given = {"on_fail": self.on_fail, "fallback": self.fallback, "review": self.review}
+        return {name: value for name, value in given.items() if value is not None}
+
+    def load_llm(self) -> "Generator | None":
+        """The LLM, if one is named. Its replies quote users' answers, so they are not cached on disk."""
+        if not (self.llm or self.model_name or self.base_url or self.review):
+            return None
+        if not (self.llm or self.model_name):
+            raise InputError("--review and --base-url need an LLM. Name one with --llm and --model-name.")
+        from factrail.models.generators.loading import load_generator
+
+        limits: dict[str, Any] = {"concurrency": self.llm_concurrency, "timeout": self.llm_timeout}
+        return load_generator(self.llm, self.model_name, self.base_url, cache=False, **limits)
+
+    def load(self, load_checker: Callable[[], "Checker"]) -> "Guard":
+        """The guard that these options describe."""
+        from factrail.guard.guard import Guard
+
+        llm = self.load_llm()
+        return Guard(load_checker(), llm=llm, **self.policy())
+
+
+@dataclass(frozen=True)
+class SolverOptions(LlmOptions, ModelOptions):
+    """Each field has the name of the keyword that `evaluate` takes for it."""
+
+    kb: Annotated[
+        Path | None, typer.Option("--kb", metavar="DIR", help="The knowledge base. [default: a small sample corpus]")
+    ] = None
+    index_url: Annotated[
+        str | None,
+        typer.Option("--index-url", metavar="URL", help="Search this OpenSearch server's `knowledge` index instead."),
+    ] = None
+    vectors: Annotated[
+        Path | None, typer.Option("--vectors", metavar="FILE", help="For word-vectors: a word2vec or gensim file.")
+    ] = None
+
+
+@dataclass(frozen=True)
+class AccessOptions:
+    """Whom a server answers. Each field has the name of `Access`'s."""
+
+    host: Annotated[
+        str, typer.Option("--host", metavar="ADDRESS", help="Where to listen. Beyond this machine, it needs a key.")
+    ] = "127.0.0.1"
+    api_key: Annotated[
+        str | None,
+        typer.Option("--api-key", envvar="FACTRAIL_API_KEY", metavar="KEY", help="Demand this key of every client."),
+    ] = None
+    no_api_key: Annotated[bool, typer.Option("--no-api-key", help="Let other machines in without a key.")] = False
+    allowed_hosts: Annotated[
+        list[str] | None,
+        typer.Option("--allow-host", metavar="NAME", help="A name that clients reach the server by. Repeatable."),
+    ] = None
+    max_request_bytes: Annotated[
+        int, typer.Option("--max-request-bytes", min=1, metavar="N", help="Refuse a larger body.")
+    ] = 16 * 2**20
+
+    def keywords(self) -> dict[str, Any]:
+        """The keywords of `Access`."""
+        return {**vars(self), "allowed_hosts": tuple(self.allowed_hosts or ())}

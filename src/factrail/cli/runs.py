@@ -11,7 +11,7 @@ import typer
 from factrail.cli.evaluate.options import FailOver, FailUnder, read_gates
 from factrail.cli.evaluate.running import conclude, finish
 from factrail.cli.options import Encoding, Json
-from factrail.cli.ray_option import Ray, RayCommand
+from factrail.cli.typer_extensions import Ray, RayCommand
 from factrail.errors import InputError, one_line
 
 app = typer.Typer(
@@ -33,7 +33,7 @@ def list_runs(
     as_json: Json = False,
 ) -> None:
     """List the stored runs, the newest first."""
-    from factrail.cli.reports.history import print_runs
+    from factrail.cli.reports.runs import print_runs
     from factrail.evaluation.store import RunStore
 
     with RunStore() as store:
@@ -63,7 +63,7 @@ def compare(
     as_json: Json = False,
 ) -> None:
     """Compare two runs, item by item."""
-    from factrail.cli.reports.comparison import print_comparison
+    from factrail.cli.reports.runs import print_comparison
     from factrail.evaluation import comparison
     from factrail.evaluation.store import RunStore
 

@@ -6,10 +6,7 @@ from typing import Annotated
 
 import typer
 
-from factrail.cli.access_options import AccessOptions, Port
-from factrail.cli.checker_options import CheckerOptions
-from factrail.cli.guard_options import GuardOptions
-from factrail.cli.option_groups import with_option_groups
+from factrail.cli.options import AccessOptions, CheckerOptions, GuardOptions, Port, with_option_groups
 
 app = typer.Typer()
 

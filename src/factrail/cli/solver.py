@@ -6,9 +6,7 @@ from typing import Annotated
 import typer
 
 from factrail.cli import options
-from factrail.cli.access_options import AccessOptions, Port
-from factrail.cli.option_groups import with_option_groups
-from factrail.cli.solver_options import SOLVERS, SolverOptions
+from factrail.cli.options import SOLVERS, AccessOptions, Port, SolverOptions, with_option_groups
 from factrail.errors import one_line, require_extra
 
 app = typer.Typer(name="solver", help="Write, train or serve a multiple-choice solver.", no_args_is_help=True)

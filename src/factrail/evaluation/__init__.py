@@ -1,1 +1,1 @@
-"""Measuring any checker: the runner, the run store, statistics, hard negatives and public data."""
+"""Measuring any checker: the runner, the run store, statistics, benchmarks and the systems under test."""

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import random
 import threading
 import time
 from collections import Counter
@@ -14,14 +15,13 @@ from pathlib import Path
 from typing import Any, Self
 
 import factrail
+from factrail.datasets.catalogue import resolve_data
 from factrail.errors import FactrailError, InputError
 from factrail.evaluation.benchmark import Benchmark, find_benchmark
-from factrail.evaluation.catalogue import resolve_data
 from factrail.evaluation.definition import PYTHON_OBJECT, Definition, describe_change, named_files, storable
-from factrail.evaluation.figures import keep_figures
 from factrail.evaluation.records import Item, Plan, Result, System
 from factrail.evaluation.report import Report, build_report
-from factrail.evaluation.sampling import stratified_sample
+from factrail.evaluation.report_cache import keep_figures
 from factrail.evaluation.store import Run, RunStore
 from factrail.execution.cluster import require_cluster
 from factrail.execution.local import map_in_order, unless_cancelled
@@ -254,3 +254,19 @@ def _prepare_outputs(benchmark: Benchmark, plan: Plan, store: RunStore) -> None:
     for path in benchmark.output_paths(plan):
         require_distinct(path, *named_files(plan), store.path)
         require_writable(path)
+
+
+def stratified_sample(
+    items: Sequence[Item], size: int, stratum: Callable[[Item], tuple[str, ...]], seed: int
+) -> list[Item]:
+    """`size` of `items`, in their own order, with every stratum within one item of its share.
+
+    Evenly spaced picks from the items sorted by stratum also keep each leading part of the strata in proportion.
+    """
+    if size >= len(items):
+        return list(items)
+    chance = random.Random(seed)
+    ordered = sorted(range(len(items)), key=lambda index: (stratum(items[index]), chance.random()))
+    offset = chance.randrange(len(items))
+    picks = (ordered[(offset + step * len(items)) // size] for step in range(size))
+    return [items[index] for index in sorted(picks)]

@@ -4,7 +4,7 @@ from factrail.checking.pipeline import segments_of
 from factrail.checking.session import Session
 from factrail.checking.trimming import without
 from factrail.checking.verdict import Verdict
-from factrail.models.protocols import Entailer, Pair
+from factrail.models.protocols import NLIModel, Pair
 from factrail.text.spans import Span
 
 # The default adapter is trained on these very words.
@@ -28,7 +28,7 @@ def trimmed(verdict: Verdict, session: Session) -> str:
     return without(verdict.answer, cuts, kept)
 
 
-def refers_back(sentence: str, model: Entailer) -> bool:
+def refers_back(sentence: str, model: NLIModel) -> bool:
     """Whether a sentence leans on the one before it."""
-    [[judgement]] = model.score([Pair(sentence[:_CHARACTERS_READ], REFERS_BACK)])
-    return judgement.entailment > _SURE
+    [[prediction]] = model.score([Pair(sentence[:_CHARACTERS_READ], REFERS_BACK)])
+    return prediction.entailment > _SURE

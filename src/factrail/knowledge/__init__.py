@@ -1,1 +1,1 @@
-"""The knowledge base: a record of facts and their changes, and indexes that can be rebuilt from it."""
+"""The knowledge base: a store of facts and their changes, and indexes that can be rebuilt from it."""

@@ -12,21 +12,23 @@ from filelock import FileLock
 
 from factrail.errors import InputError
 from factrail.files.writing import storage_errors
-from factrail.knowledge import corrections, searching, source_sync, undoing
+from factrail.knowledge import searching
 from factrail.knowledge.facts import Action, Change, Conflict, Fact, Hit, Source, Statement
 from factrail.knowledge.grammar import with_topics
-from factrail.knowledge.index_choice import read_choice
-from factrail.knowledge.indexes import Indexes
-from factrail.knowledge.link_index import LinkIndex
-from factrail.knowledge.record import FILE_NAME, Record, open_database
-from factrail.knowledge.revision import Revision
-from factrail.knowledge.source_files import find_roots
-from factrail.knowledge.sources import require_name
-from factrail.knowledge.statements import Given, as_statement, require_text, sentences_of
-from factrail.knowledge.store import Store
-from factrail.models.load import load_entailer
-from factrail.models.protocols import Entailer
-from factrail.models.shared import shared_entailer
+from factrail.knowledge.index.choice import read_choice
+from factrail.knowledge.index.indexes import Indexes
+from factrail.knowledge.index.triples import TripleIndex
+from factrail.knowledge.ingest import source_sync
+from factrail.knowledge.ingest.source_files import find_roots
+from factrail.knowledge.ingest.statements import Given, as_statement, require_text, sentences_of
+from factrail.knowledge.open_files import WatchedFolder
+from factrail.knowledge.store import corrections, undo
+from factrail.knowledge.store.reader import FILE_NAME, Store, open_database
+from factrail.knowledge.store.sources import require_name
+from factrail.knowledge.store.transaction import Transaction
+from factrail.models.load import load_nli_model
+from factrail.models.protocols import NLIModel
+from factrail.models.shared import shared_nli_model
 
 Format = Literal["auto", "documents", "sentences", "triples"]
 
@@ -43,7 +45,7 @@ class KnowledgeBase:
         folder: str | os.PathLike[str],
         *,
         create: bool = True,
-        model: str | os.PathLike[str] | Entailer | None = None,
+        model: str | os.PathLike[str] | NLIModel | None = None,
     ) -> None:
         self._given_model = model
         self.folder = Path(folder).absolute()
@@ -51,7 +53,7 @@ class KnowledgeBase:
             raise InputError(f"{folder} is a file, and a knowledge base is a folder. Make one with factrail kb add.")
         if not create and not (self.folder / FILE_NAME).exists():
             raise InputError(f"There is no knowledge base in {folder}. Make one with: factrail kb add {folder} FILE")
-        self._store = Store(self.folder)
+        self._files = WatchedFolder(self.folder)
 
     def __enter__(self) -> Self:
         return self
@@ -64,7 +66,7 @@ class KnowledgeBase:
 
     def close(self) -> None:
         """Close its files."""
-        self._store.close()
+        self._files.close()
 
     def add(
         self,
@@ -87,7 +89,9 @@ class KnowledgeBase:
             raise InputError("A name is for one file or folder. Add each one by itself.")
         roots = find_roots(paths, but_not=self.folder)
         return self._addition(
-            lambda revision: source_sync.add_files(revision, roots, self.folder, format, name), dry_run, find_conflicts
+            lambda transaction: source_sync.add_files(transaction, roots, self.folder, format, name),
+            dry_run,
+            find_conflicts,
         )
 
     def add_facts(
@@ -103,7 +107,7 @@ class KnowledgeBase:
         self, text: str, *, source: str | None = None, dry_run: bool = False, find_conflicts: bool = True
     ) -> Change:
         """Add plain text or Markdown, which is read as a file is. With `source`, it replaces its earlier facts."""
-        from factrail.knowledge.documents import statements_in
+        from factrail.knowledge.ingest.documents import statements_in
 
         require_text(text)
         # With a source, adding nothing would remove all of its facts.
@@ -120,12 +124,12 @@ class KnowledgeBase:
 
         rivals: dict[Fact, float] = {}
 
-        def write(revision: Revision) -> None:
+        def write(transaction: Transaction) -> None:
             named = None if replaces is None else self._current([replaces] if isinstance(replaces, int) else replaces)
             with self._indexes.words.falling_back():
-                plan = plan_edit(as_statement(fact), named, self._store.current(), self._model())
-            revision.insert(plan.statements)
-            corrections.correct(revision, (target.id for target in plan.targets), revision.id)
+                plan = plan_edit(as_statement(fact), named, self._files.current(), self._model())
+            transaction.insert(plan.statements)
+            corrections.correct(transaction, (target.id for target in plan.targets), transaction.id)
             rivals.update(plan.rivals)
 
         change = self._change("edit", write, dry_run)
@@ -139,25 +143,28 @@ class KnowledgeBase:
         """The pairs of current facts that contradict each other, or only those of the facts with these ids."""
         from factrail.knowledge.conflicts import find_conflicts
 
-        chosen = self._record.current(self._record.fact(id).id for id in facts).values() if facts else self.facts()
-        return find_conflicts(chosen, self._store.current(), self._model, len(facts) or self.count())
+        chosen = self._store.current(self._store.fact(id).id for id in facts).values() if facts else self.facts()
+        return find_conflicts(chosen, self._files.current(), self._model, len(facts) or self.count())
 
     def retract(self, *facts: int, source: str | os.PathLike[str] | None = None) -> Change:
         """Take facts out of use: by their ids, with their copies, or by the source or folder that they came from."""
         if not facts and source is None:
             raise InputError("There is nothing to retract. Name the ids of facts, or a source.")
 
-        def write(revision: Revision) -> None:
-            corrections.correct(revision, [fact.id for fact in self._current(facts)], revision.id)
+        def write(transaction: Transaction) -> None:
+            corrections.correct(transaction, [fact.id for fact in self._current(facts)], transaction.id)
             if source is not None:
-                source_sync.retract_sources(revision, os.fspath(source) if isinstance(source, os.PathLike) else source)
+                source_sync.retract_sources(
+                    transaction, os.fspath(source) if isinstance(source, os.PathLike) else source
+                )
 
         return self._change("retract", write)
 
     def undo(self, change: int | None = None) -> Change:
         """Reverse a change, by default the last that is in force. An undo is a change, and can be undone."""
         return self._change(
-            "undo", lambda revision: undoing.undo(revision, None if change is None else self._record.change(change).id)
+            "undo",
+            lambda transaction: undo.undo(transaction, None if change is None else self._store.change(change).id),
         )
 
     def backup(self, folder: str | os.PathLike[str]) -> None:
@@ -167,7 +174,7 @@ class KnowledgeBase:
             if target.is_file() or any(target.glob(f"{FILE_NAME}*")):
                 raise InputError(f"{folder} is a file, or already holds a knowledge base. Name a new folder.")
         # Its own connection, so that a long copy holds up no reader.
-        self._store.current()
+        self._files.current()
         with closing(open_database(self.folder)) as database:
             database.copy_to(target / FILE_NAME)
 
@@ -175,27 +182,27 @@ class KnowledgeBase:
         """The current facts that best match `query`: by its words, and by its meaning too in a small base."""
         if not isinstance(query, str) or not isinstance(limit, int) or limit < 1:
             raise InputError(f"A search takes a string and a limit from 1, not {query!r} and {limit!r}.")
-        return searching.search(*self._store.current(), query, limit, by_meaning)
+        return searching.search(*self._files.current(), query, limit, by_meaning)
 
     def fact(self, id: int) -> Fact:
         """The fact with this id, current or not."""
-        return self._record.fact(id)
+        return self._store.fact(id)
 
     def facts(self, *, ended_too: bool = False) -> Iterator[Fact]:
         """The current facts, or all that there have been, the oldest first."""
-        return self._record.facts(ended_too=ended_too)
+        return self._store.facts(ended_too=ended_too)
 
     def count(self) -> int:
         """How many facts are current."""
-        return self._record.count()
+        return self._store.count()
 
     def sources(self) -> list[Source]:
         """The files and names that facts come from, and those that were retracted, in order of name."""
-        return self._record.sources()
+        return self._store.sources()
 
     def history(self, fact: int | None = None, *, limit: int | None = None) -> list[Change]:
         """The changes, or those to one fact, the newest first."""
-        return self._record.changes(None if fact is None else self._record.fact(fact).id, limit)
+        return self._store.changes(None if fact is None else self._store.fact(fact).id, limit)
 
     @property
     def index(self) -> str:
@@ -211,44 +218,44 @@ class KnowledgeBase:
             self._indexes.words.choose(index)
 
     @property
-    def _record(self) -> Record:
-        return self._store.current().record
+    def _store(self) -> Store:
+        return self._files.current().store
 
     @property
     def _indexes(self) -> Indexes:
-        return self._store.current().indexes
+        return self._files.current().indexes
 
-    def _model(self) -> Entailer:
+    def _model(self) -> NLIModel:
         if isinstance(self._given_model, str | os.PathLike):
-            self._given_model = load_entailer(self._given_model)
-        return self._given_model if self._given_model and self._given_model.max_segments > 1 else shared_entailer()
+            self._given_model = load_nli_model(self._given_model)
+        return self._given_model if self._given_model and self._given_model.max_segments > 1 else shared_nli_model()
 
     def _add(self, statements: Iterable[Statement], source: str | None, dry_run: bool, find_conflicts: bool) -> Change:
-        def write(revision: Revision) -> None:
+        def write(transaction: Transaction) -> None:
             if source is None:
-                revision.insert(with_topics(statements))
+                transaction.insert(with_topics(statements))
             else:
                 name = os.fspath(source) if isinstance(source, os.PathLike) else source
-                source_sync.add_named(revision, name, with_topics(statements))
+                source_sync.add_named(transaction, name, with_topics(statements))
 
         return self._addition(write, dry_run, find_conflicts)
 
-    def _addition(self, write: Callable[[Revision], None], dry_run: bool, find_conflicts: bool) -> Change:
+    def _addition(self, write: Callable[[Transaction], None], dry_run: bool, find_conflicts: bool) -> Change:
         """The comparison comes after the transaction, so that other writers do not wait for the model."""
         from factrail.knowledge.conflicts import with_conflicts
 
         change = self._change("add", write, dry_run)
         change = replace(change, uncompared_count=change.added_count)
-        return with_conflicts(change, self._store.current(), self._model) if find_conflicts else change
+        return with_conflicts(change, self._files.current(), self._model) if find_conflicts else change
 
     def _current(self, numbers: Iterable[int]) -> list[Fact]:
-        facts = list(dict.fromkeys(map(self._record.fact, numbers)))
+        facts = list(dict.fromkeys(map(self._store.fact, numbers)))
         for fact in facts:
             if fact.state != "current":
                 raise InputError(f"Fact {fact.id} is already {fact.state}. Its history shows the change that did it.")
         return facts
 
-    def _change(self, action: Action, write: Callable[[Revision], None], dry_run: bool = False) -> Change:
+    def _change(self, action: Action, write: Callable[[Transaction], None], dry_run: bool = False) -> Change:
         """Run `write` in one transaction. A dry run does the same work, and rolls it back."""
         with (
             self._writable_folder(dry_run) as folder,
@@ -256,9 +263,9 @@ class KnowledgeBase:
             closing(open_database(folder)) as database,
             database.writing() as connection,
         ):
-            revision = Revision(connection, action, dry_run=dry_run)
-            write(revision)
-            return revision.finish()
+            transaction = Transaction(connection, action, dry_run=dry_run)
+            write(transaction)
+            return transaction.finish()
 
     @contextmanager
     def _writable_folder(self, dry_run: bool) -> Iterator[Path]:
@@ -273,14 +280,14 @@ class KnowledgeBase:
 
     @contextmanager
     def _write_lock(self) -> Iterator[None]:
-        self._store.current()  # Taking the lock would make a folder that has been deleted.
+        self._files.current()  # Taking the lock would make a folder that has been deleted.
         with storage_errors(self.folder), FileLock(self.folder / "locks" / "write.lock"):
             yield
 
 
 def add_copy(base: KnowledgeBase, path: Path, *, dry_run: bool = False) -> Change:
     """For the server: add a file that will not be kept, as the source that has the file's bare name."""
-    from factrail.knowledge.reading import read_statements
+    from factrail.knowledge.ingest.readers import read_statements
 
     # Adding nothing would remove all of the source's facts.
     if not (statements := list(read_statements(path, "auto"))):
@@ -290,19 +297,19 @@ def add_copy(base: KnowledgeBase, path: Path, *, dry_run: bool = False) -> Chang
 
 def passages_about(base: KnowledgeBase, queries: Iterable[str]) -> list[list[Fact]]:
     """For the checker: see `searching.passages_about`. A function, because every method is a promise to users."""
-    return searching.passages_about(*base._store.current(), queries)
+    return searching.passages_about(*base._files.current(), queries)
 
 
 def windows_about(base: KnowledgeBase, query: str, limit: int) -> list[list[Fact]]:
     """For `ask`: see `searching.windows_about`."""
-    return searching.windows_about(*base._store.current(), query, limit)
+    return searching.windows_about(*base._files.current(), query, limit)
 
 
 def nearest_fact(base: KnowledgeBase, text: str) -> Fact | None:
     """For MeLLo: see `searching.nearest`."""
-    return searching.nearest(*base._store.current(), text)
+    return searching.nearest(*base._files.current(), text)
 
 
-def links_of(base: KnowledgeBase) -> LinkIndex:
-    """For the chain walk: the base's links, as they are now."""
-    return base._indexes.links()
+def triples_of(base: KnowledgeBase) -> TripleIndex:
+    """For graph search: the base's triples, as they are now."""
+    return base._indexes.triples()

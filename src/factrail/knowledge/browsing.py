@@ -1,4 +1,4 @@
-"""Paging through the facts and the history, narrowed by parts of words. It reads the record, and no index."""
+"""Paging through the facts and the history, narrowed by parts of words. It reads the store, and no index."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from factrail.knowledge.facts import MOST_LISTED, Change, Fact
-from factrail.knowledge.queries import among, read_change, select_facts
-from factrail.knowledge.record import open_database
-from factrail.knowledge.undoing import is_in_force, root_of
+from factrail.knowledge.store.queries import among, read_change, select_facts
+from factrail.knowledge.store.reader import open_database
+from factrail.knowledge.store.undo import is_in_force, root_of
 
 _MATCHES = "has_words(context || ' ' || topic || ' ' || text)"
 # A fact is new in the change that added it, unless a correction held it back there.

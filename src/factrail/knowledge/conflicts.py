@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from factrail.errors import FactrailError
-from factrail.knowledge.corrections import plain_text
 from factrail.knowledge.facts import Change, Conflict, Fact
+from factrail.knowledge.index.terms import searched_text
+from factrail.knowledge.open_files import OpenFiles
 from factrail.knowledge.searching import search
-from factrail.knowledge.stems import searched_text
-from factrail.knowledge.store import OpenFiles
+from factrail.knowledge.store.corrections import plain_text
 from factrail.knowledge.update_pairs import setting_of, update_pair
-from factrail.models.protocols import Entailer
+from factrail.models.protocols import NLIModel
 from factrail.progress import in_steps
 
 _log = logging.getLogger(__name__)
@@ -25,7 +25,7 @@ _FACTS_A_STEP = 100
 
 
 def find_conflicts(
-    facts: Iterable[Fact], files: OpenFiles, model: Callable[[], Entailer], total: int | None = None
+    facts: Iterable[Fact], files: OpenFiles, model: Callable[[], NLIModel], total: int | None = None
 ) -> list[Conflict]:
     """The conflicts of these facts with any current fact, the likeliest first. The model is loaded if it is needed."""
     scores: dict[tuple[Fact, Fact], float] = {}
@@ -34,7 +34,7 @@ def find_conflicts(
     return _conflicts(scores)
 
 
-def with_conflicts(change: Change, files: OpenFiles, model: Callable[[], Entailer]) -> Change:
+def with_conflicts(change: Change, files: OpenFiles, model: Callable[[], NLIModel]) -> Change:
     """An addition, with the conflicts of the facts that it lists. Those are at most 100, which bounds the cost."""
     # After a dry run the index still has the facts that would go, and they can be left out only if all are listed.
     if change.id is None and change.ended_count > len(change.ended):
@@ -64,10 +64,10 @@ def _close_pairs(facts: Sequence[Fact], ended: Sequence[Fact], files: OpenFiles)
             yield pool[newer], pool[older]
 
 
-def _scored(pairs: Iterable[tuple[Fact, Fact]], model: Callable[[], Entailer]) -> dict[tuple[Fact, Fact], float]:
+def _scored(pairs: Iterable[tuple[Fact, Fact]], model: Callable[[], NLIModel]) -> dict[tuple[Fact, Fact], float]:
     def contradictions(some: list[tuple[Fact, Fact]]) -> list[float]:
         inputs = [update_pair(old.text, setting_of(old), new.text, setting_of(new)) for new, old in some]
-        return [judgement.contradiction for judgement in model().judge(inputs)] if inputs else []
+        return [prediction.contradiction for prediction in model().judge(inputs)] if inputs else []
 
     distinct = list(dict.fromkeys(pairs))
     scores = dict(zip(distinct, contradictions(distinct), strict=True))

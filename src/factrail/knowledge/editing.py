@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 
 from factrail.errors import InputError
-from factrail.knowledge.corrections import plain_text
 from factrail.knowledge.facts import AmbiguousEditError, Doubt, Fact, Hit, Statement
-from factrail.knowledge.grammar import SUBJECT_PRONOUN, read_links
+from factrail.knowledge.grammar import SUBJECT_PRONOUN, read_triples
+from factrail.knowledge.ingest.statements import sentences_of
+from factrail.knowledge.open_files import OpenFiles
 from factrail.knowledge.searching import search
-from factrail.knowledge.statements import sentences_of
-from factrail.knowledge.store import OpenFiles
+from factrail.knowledge.store.corrections import plain_text
 from factrail.knowledge.update_pairs import remainder_pair, setting_of, update_pair
-from factrail.models.protocols import Entailer
+from factrail.models.protocols import NLIModel
 from factrail.text.quantities import find_quantities
 
 # Probabilities that the edit replaces a fact: from which it does, from which it warns of one that it leaves current,
@@ -41,7 +41,7 @@ class EditPlan:
     """The other facts that it may contradict, each with the probability."""
 
 
-def plan_edit(statement: Statement, named: list[Fact] | None, files: OpenFiles, model: Entailer) -> EditPlan:
+def plan_edit(statement: Statement, named: list[Fact] | None, files: OpenFiles, model: NLIModel) -> EditPlan:
     """Find the targets, unless they are named. The new fact takes its place under their heading."""
     if len(list(sentences_of(statement))) > 1:
         raise InputError("An edit is one sentence. Make one edit for each.")
@@ -56,14 +56,14 @@ def plan_edit(statement: Statement, named: list[Fact] | None, files: OpenFiles, 
     return EditPlan([statement._replace(context=context, topic=topic)], targets, rivals)
 
 
-def score_candidates(new: Statement, named: list[Fact], files: OpenFiles, model: Entailer) -> dict[Fact, float]:
+def score_candidates(new: Statement, named: list[Fact], files: OpenFiles, model: NLIModel) -> dict[Fact, float]:
     """The facts near a statement, each with the probability that it replaces them, the likeliest first."""
     setting = setting_of(named[0]) if named else ""
 
     def scored(hits: list[Hit]) -> dict[Fact, float]:
         facts = [hit.fact for hit in hits if hit.fact not in named]
-        judgements = model.judge([update_pair(fact.text, setting_of(fact), new.text, setting) for fact in facts])
-        return {fact: _score(fact, new, each.contradiction) for fact, each in zip(facts, judgements, strict=True)}
+        predictions = model.judge([update_pair(fact.text, setting_of(fact), new.text, setting) for fact in facts])
+        return {fact: _score(fact, new, each.contradiction) for fact, each in zip(facts, predictions, strict=True)}
 
     hits = search(*files, new.text, _NEAR_THE_EDIT, by_meaning=True)
     scores = dict.fromkeys(named, 1.0) | scored([hit for hit in hits if hit.score >= hits[0].score - _SEARCH_MARGIN])
@@ -75,7 +75,7 @@ def score_candidates(new: Statement, named: list[Fact], files: OpenFiles, model:
     return dict(sorted(scores.items(), key=lambda item: (-item[1], item[0].id)))
 
 
-def choose_targets(new: Statement, candidates: dict[Fact, float], model: Entailer) -> list[Fact]:
+def choose_targets(new: Statement, candidates: dict[Fact, float], model: NLIModel) -> list[Fact]:
     """The likeliest candidate and those that state the same value, or an `AmbiguousEditError`."""
     if not candidates:
         return []
@@ -86,7 +86,7 @@ def choose_targets(new: Statement, candidates: dict[Fact, float], model: Entaile
     if any(candidates[fact] > candidates[best] - _LEAD for fact in others if fact not in targets):
         raise _refusal("several", candidates)
     remainders = [remainder_pair(update_pair(fact.text, setting_of(fact), new.text)) for fact in targets]
-    if any(judgement.entailment >= PARTIAL for judgement in model.judge(remainders)):
+    if any(prediction.entailment >= PARTIAL for prediction in model.judge(remainders)):
         raise _refusal("partial", candidates)
     return targets
 
@@ -102,20 +102,20 @@ def _score(fact: Fact, new: Statement, contradiction: float) -> float:
     """
     if _is_copy(fact, new):
         return 0.0
-    old_link, new_link = next(read_links(fact), None), next(read_links(new), None)
-    if fact.context or not (old_link and new_link) or old_link._replace(value=new_link.value) != new_link:
+    old_triple, new_triple = next(read_triples(fact), None), next(read_triples(new), None)
+    if fact.context or not (old_triple and new_triple) or old_triple._replace(value=new_triple.value) != new_triple:
         return contradiction
     return 1.0 if (fact.value and new.value) or contradiction >= REPORTED else contradiction
 
 
-def _state_one_value(one: Fact, other: Fact, model: Entailer) -> bool:
+def _state_one_value(one: Fact, other: Fact, model: NLIModel) -> bool:
     """Whether two facts stand or fall together, as a limit does with a sentence that mentions it."""
     if plain_text(one.text) == plain_text(other.text):
         return one.context == other.context or not (one.context and other.context)
     both_ways = model.judge([update_pair(one.text, "", other.text), update_pair(other.text, "", one.text)])
-    if any(judgement.entailment >= DOUBTFUL for judgement in both_ways):
+    if any(prediction.entailment >= DOUBTFUL for prediction in both_ways):
         return True
-    are_rivals = all(judgement.contradiction >= SURE for judgement in both_ways)
+    are_rivals = all(prediction.contradiction >= SURE for prediction in both_ways)
     return not are_rivals and not _numbers(one.text).isdisjoint(_numbers(other.text))
 
 

@@ -1,10 +1,10 @@
-"""Reading a sentence as links. It goes by grammar alone, and knows no relation."""
+"""Reading a sentence as triples. It goes by grammar alone, and knows no relation."""
 
 import re
 from collections.abc import Iterable, Iterator
 
 from factrail.knowledge.facts import Fact, Statement
-from factrail.knowledge.links import ARTICLES, RELATIVES, SUBJECT, VALUE, Link, name_key
+from factrail.knowledge.triples import ARTICLES, RELATIVES, SUBJECT, VALUE, Triple, name_key
 from factrail.text.lexicon import word_list
 from factrail.text.words import is_verb
 
@@ -20,8 +20,8 @@ SUBJECT_PRONOUN = re.compile(r"(?:he|she|it|they|his|her|its|their)(?= )", re.IG
 """A sentence's first word, where it stands for a subject named before."""
 
 
-def read_links(fact: Fact | Statement) -> Iterator[Link]:
-    """The links that a fact states."""
+def read_triples(fact: Fact | Statement) -> Iterator[Triple]:
+    """The triples that a fact states."""
     if fact.subject and fact.value:
         lead_up, _, tail = fact.text.rpartition(fact.value)
         pattern = rf"(?<!\w){re.escape(fact.subject)}(?!\w)"
@@ -30,13 +30,13 @@ def read_links(fact: Fact | Statement) -> Iterator[Link]:
         if places:
             place = places[0] if places[0].start() == 0 else places[-1]
             relation = f"{lead_up[: place.start()]}{SUBJECT}{lead_up[place.end() :]}{VALUE}{tail.rstrip('.')}"
-            yield Link(fact.subject, relation, fact.value)
+            yield Triple(fact.subject, relation, fact.value)
             return
-    for link in _read_sentence(fact.text, fact.topic, fact.context.rpartition(": ")[2]):
-        yield link
-        parts = _LIST_JOINT.split(link.value)
-        if " and " in link.value and all(part[:1].isupper() for part in parts):
-            yield from (link._replace(value=part, is_part=True) for part in parts)
+    for triple in _read_sentence(fact.text, fact.topic, fact.context.rpartition(": ")[2]):
+        yield triple
+        parts = _LIST_JOINT.split(triple.value)
+        if " and " in triple.value and all(part[:1].isupper() for part in parts):
+            yield from (triple._replace(value=part, is_part=True) for part in parts)
 
 
 def with_topics(statements: Iterable[Statement]) -> Iterator[Statement]:
@@ -47,10 +47,10 @@ def with_topics(statements: Iterable[Statement]) -> Iterator[Statement]:
             is_person = pronoun[0].lower() in ("he", "she", "his", "her")
             if not statement.continues:
                 statement = statement._replace(topic=statement.context.rpartition(": ")[2])
-            elif link := next(read_links(before), None):
+            elif triple := next(read_triples(before), None):
                 # After "Bob is the CEO of Acme" or "The CEO of Acme is Bob", "he" is Bob and "it" is Acme.
-                names_a_role = not link.relation.startswith(f"{SUBJECT} ")
-                statement = statement._replace(topic=link.value if is_person and names_a_role else link.subject)
+                names_a_role = not triple.relation.startswith(f"{SUBJECT} ")
+                statement = statement._replace(topic=triple.value if is_person and names_a_role else triple.subject)
             else:
                 statement = statement._replace(topic=before.topic)
         yield (before := statement)
@@ -61,7 +61,7 @@ def is_denial(text: str) -> bool:
     return _DENIAL.search(text) is not None
 
 
-def _read_sentence(text: str, topic: str, owner: str) -> Iterator[Link]:
+def _read_sentence(text: str, topic: str, owner: str) -> Iterator[Triple]:
     if text.endswith("?") or text.count(" ") >= _MOST_WORDS:
         return
     text = _without_stop(text)
@@ -78,10 +78,10 @@ def _read_sentence(text: str, topic: str, owner: str) -> Iterator[Link]:
     if verb is not None and not is_denial(text):
         yield from _read_clause(words[:verb], words[verb:])
     elif owner and (field := _FIELD.fullmatch(text)):
-        yield Link(owner, f"The {field[1]} of {SUBJECT} is {VALUE}", field[2])
+        yield Triple(owner, f"The {field[1]} of {SUBJECT} is {VALUE}", field[2])
 
 
-def _read_clause(before: list[str], after: list[str]) -> Iterator[Link]:
+def _read_clause(before: list[str], after: list[str]) -> Iterator[Triple]:
     if name_key(" ".join(before)) in word_list("function"):
         return
     lead, subject = _split_subject(before, is_described=after[0] in _COPULAS)
@@ -93,16 +93,16 @@ def _read_clause(before: list[str], after: list[str]) -> Iterator[Link]:
     says_what_it_is = lead == SUBJECT and predicate[0] in _COPULAS
     if says_what_it_is and predicate[1:2] == ["the"]:
         # "Ada is the CEO of Acme" gives Acme a value, as "The CEO of Acme is Ada" does.
-        yield Link(value, " ".join([VALUE, *predicate, SUBJECT, *modifiers]), subject)
+        yield Triple(value, " ".join([VALUE, *predicate, SUBJECT, *modifiers]), subject)
     elif says_what_it_is and length == 1 and (role := _POSSESSIVE.fullmatch(value)):
-        yield Link(role[1], " ".join([VALUE, *predicate, f"{SUBJECT}'s", role[2], *modifiers]), subject)
+        yield Triple(role[1], " ".join([VALUE, *predicate, f"{SUBJECT}'s", role[2], *modifiers]), subject)
     else:
-        yield Link(subject, relation, value)
+        yield Triple(subject, relation, value)
     verb = predicate[:-1] if predicate[-1] in word_list("prepositions") else [*predicate, value]
     for modifier in modifiers:
         preposition, _, rest = modifier.partition(" ")
         if rest and not rest.islower():
-            yield Link(subject, " ".join([lead, *verb, preposition, VALUE]), rest)
+            yield Triple(subject, " ".join([lead, *verb, preposition, VALUE]), rest)
 
 
 def _without_stop(text: str) -> str:

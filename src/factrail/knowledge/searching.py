@@ -7,8 +7,8 @@ from itertools import pairwise
 import numpy as np
 
 from factrail.knowledge.facts import Fact, Hit
-from factrail.knowledge.indexes import Indexes
-from factrail.knowledge.record import Record
+from factrail.knowledge.index.indexes import Indexes
+from factrail.knowledge.store.reader import Store
 from factrail.models.shared import shared_embedder
 
 _CANDIDATES = 40
@@ -21,13 +21,13 @@ _FACTS_WITH_NEIGHBOURS = 4
 _WINDOW_REACH, _WINDOW_WORDS = 6, 80
 
 
-def search(record: Record, indexes: Indexes, query: str, limit: int, by_meaning: bool | None) -> list[Hit]:
+def search(store: Store, indexes: Indexes, query: str, limit: int, by_meaning: bool | None) -> list[Hit]:
     """See `KnowledgeBase.search`."""
     everything = None if by_meaning is False else indexes.small_base()
     by_meaning = bool(everything) if by_meaning is None else by_meaning
     scores = dict(indexes.words.search(query, max(limit, _CANDIDATES) if by_meaning else limit))
-    # The record has the last word on what is current.
-    facts = everything.facts if everything else list(record.current(scores).values())
+    # The store has the last word on what is current.
+    facts = everything.facts if everything else list(store.current(scores).values())
     if by_meaning and facts and query.strip():
         vectors = everything.vectors if everything else indexes.vectors(facts)
         cosines = vectors @ shared_embedder().embed([query])[0]
@@ -37,24 +37,24 @@ def search(record: Record, indexes: Indexes, query: str, limit: int, by_meaning:
         scores = {facts[place].id: float(joined[place]) for place in related}
     best = sorted((fact for fact in facts if fact.id in scores), key=lambda fact: (-scores[fact.id], fact.id))
     # Read again, because a file can be renamed, or its lines can shift, with no change to any fact.
-    fresh = record.current(fact.id for fact in best[:limit])
+    fresh = store.current(fact.id for fact in best[:limit])
     return [Hit(fresh[fact.id], scores[fact.id]) for fact in best[:limit] if fact.id in fresh]
 
 
-def nearest(record: Record, indexes: Indexes, text: str) -> Fact | None:
+def nearest(store: Store, indexes: Indexes, text: str) -> Fact | None:
     """The fact nearest in meaning, however far. In a large base, it must also share a word."""
     if everything := indexes.small_base():
-        return record.fact(everything.facts[int((everything.vectors @ shared_embedder().embed([text])[0]).argmax())].id)
-    return next((hit.fact for hit in search(record, indexes, text, 1, by_meaning=True)), None)
+        return store.fact(everything.facts[int((everything.vectors @ shared_embedder().embed([text])[0]).argmax())].id)
+    return next((hit.fact for hit in search(store, indexes, text, 1, by_meaning=True)), None)
 
 
-def windows_about(record: Record, indexes: Indexes, query: str, limit: int) -> list[list[Fact]]:
+def windows_about(store: Store, indexes: Indexes, query: str, limit: int) -> list[list[Fact]]:
     """The best matches by words and by meaning, each among the facts that stand around it under its heading."""
     windows: list[list[Fact]] = []
     covered: set[int] = set()
-    for hit in search(record, indexes, query, 3 * limit, by_meaning=True):
+    for hit in search(store, indexes, query, 3 * limit, by_meaning=True):
         if hit.fact.id not in covered and len(windows) < limit:
-            windows.append(_window(hit.fact, record.around(hit.fact, _WINDOW_REACH)))
+            windows.append(_window(hit.fact, store.around(hit.fact, _WINDOW_REACH)))
             covered.update(fact.id for fact in windows[-1])
     return windows
 
@@ -76,15 +76,15 @@ def _window(centre: Fact, around: list[Fact]) -> list[Fact]:
     return around[first : last + 1]
 
 
-def passages_about(record: Record, indexes: Indexes, queries: Iterable[str]) -> list[list[Fact]]:
+def passages_about(store: Store, indexes: Indexes, queries: Iterable[str]) -> list[list[Fact]]:
     """The facts that bear on any of `queries`, in runs of sentences that stand together in their sources."""
     facts: dict[int, Fact] = {}
     following: dict[int, int] = {}
     for query in dict.fromkeys(queries):
-        for rank, hit in enumerate(search(record, indexes, query, _FACTS_A_QUERY, None)):
+        for rank, hit in enumerate(search(store, indexes, query, _FACTS_A_QUERY, None)):
             facts[hit.fact.id] = hit.fact
             if rank < _FACTS_WITH_NEIGHBOURS:
-                run = list(filter(None, [record.neighbour(hit.fact, -1), hit.fact, record.neighbour(hit.fact, 1)]))
+                run = list(filter(None, [store.neighbour(hit.fact, -1), hit.fact, store.neighbour(hit.fact, 1)]))
                 facts |= {fact.id: fact for fact in run}
                 following |= {first.id: second.id for first, second in pairwise(run)}
     runs = defaultdict(list)

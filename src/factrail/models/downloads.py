@@ -40,7 +40,7 @@ def download(hub_name: str, commit: str, patterns: list[str], *, again: bool = F
     return Path(folder)
 
 
-def mend(hub_name: str, commit: str, files: list[Path]) -> None:
+def repair_damaged(hub_name: str, commit: str, files: list[Path]) -> None:
     """Download again whichever of `files` has changed in the client's cache, which the client never checks."""
     if damaged := [path for path in files if _is_damaged(path)]:
         print(f"warning: {damaged[0]} is damaged, so it is being downloaded again.", file=sys.stderr)

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from factrail.errors import ModelError
 from factrail.locations import cache_folder
-from factrail.models.downloads import download, download_config, mend
+from factrail.models.downloads import download, download_config, repair_damaged
 from factrail.models.messages import one_line
 from factrail.models.presets import FIXED_MODELS, PRESETS
 
@@ -139,7 +139,7 @@ def _checked(source: Source, folder: Path, patterns: list[str]) -> Path:
     """`folder`, with its files mended. They are read again only when they have been touched."""
     files = _files(folder, patterns)
     if not _recall(_stamps(files)):
-        mend(source.name, source.revision, files)
+        repair_damaged(source.name, source.revision, files)
         _remember(_stamps(files), source.revision)
     return folder
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from factrail.models import cache
-from factrail.models.load import DEFAULT_MODEL, find_recipe, load_embedder, load_entailer, load_reader, load_reranker
+from factrail.models.load import DEFAULT_MODEL, find_recipe, load_embedder, load_nli_model, load_reader, load_reranker
 from factrail.models.presets import FIXED_MODELS, PRESETS
-from factrail.models.protocols import Entailer
+from factrail.models.protocols import NLIModel
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,15 +40,15 @@ def pull_model(
     labels: Sequence[str] | None = None,
     trust_remote_code: bool = False,
     allow_pickle: bool = False,
-) -> Entailer:
+) -> NLIModel:
     """Fetch and compile all that a checker with `model` needs, the embedder included, to work offline."""
-    entailer = load_entailer(
+    nli_model = load_nli_model(
         model, threads=threads, labels=labels, trust_remote_code=trust_remote_code, allow_pickle=allow_pickle
     )
-    if entailer.max_segments == 1:
-        load_entailer(threads=threads)  # It picks out the claims for a plain model.
+    if nli_model.max_segments == 1:
+        load_nli_model(threads=threads)  # It picks out the claims for a plain model.
     load_embedder(threads)
-    return entailer
+    return nli_model
 
 
 def pull_for_ask(threads: int | None = None) -> None:

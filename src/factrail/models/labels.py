@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from factrail.errors import ModelError
-from factrail.models.protocols import Judgement
+from factrail.models.protocols import Prediction
 
 _NAMES = {
     "entailment": "entailment entailed entails entail supported supports support consistent",
@@ -27,7 +27,7 @@ def label_names(config: Mapping[str, Any]) -> list[str]:
 
 
 def label_meanings(model: str, names: Sequence[str], labels: Sequence[str] | None = None) -> tuple[str, ...]:
-    """The field of `Judgement` that each output fills, going by `labels` if given and else by the model's `names`."""
+    """The field of `Prediction` that each output fills, going by `labels` if given and else by the model's `names`."""
     if len(names) not in (2, 3):
         raise ModelError(f"{model} has {len(names)} output(s). An entailment model has two or three.")
     if labels is not None and len(labels) != len(names):
@@ -44,10 +44,10 @@ def label_meanings(model: str, names: Sequence[str], labels: Sequence[str] | Non
     return tuple(meanings)
 
 
-def to_judgement(model: str, logits: NDArray[np.float32], meanings: Sequence[str]) -> Judgement:
+def to_prediction(model: str, logits: NDArray[np.float32], meanings: Sequence[str]) -> Prediction:
     """The judgement that a model's `logits` stand for."""
     if not np.isfinite(logits).all():
         raise ModelError(f"{model} gave a score that is not a number. Its weights may be damaged: restore them.")
     odds = np.exp(logits.astype(np.float64) - logits.max())
     shares = dict(zip(meanings, (odds / odds.sum()).tolist(), strict=True))
-    return Judgement(shares["entailment"], shares["neutral"], shares.get("contradiction", 0.0))
+    return Prediction(shares["entailment"], shares["neutral"], shares.get("contradiction", 0.0))

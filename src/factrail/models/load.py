@@ -15,11 +15,11 @@ from factrail.models.adapter import Adapter, is_adapter, read_adapter
 from factrail.models.labels import label_meanings, label_names
 from factrail.models.onnx import layout
 from factrail.models.onnx.embedder import OnnxEmbedder
-from factrail.models.onnx.entailer import OnnxEntailer
+from factrail.models.onnx.nli import OnnxNLIModel
 from factrail.models.onnx.reading import OnnxReader, OnnxReranker
 from factrail.models.presets import FIXED_MODELS, PRESETS
-from factrail.models.protocols import Embedder, Entailer, Reader, Reranker
-from factrail.models.torch_entailer import TorchEntailer, require_torch
+from factrail.models.protocols import Embedder, NLIModel, Reader, Reranker
+from factrail.models.torch_nli import TorchNLIModel, require_torch
 
 DEFAULT_MODEL = "base"
 
@@ -48,7 +48,7 @@ class Recipe:
         return cache.entry_folder(self.source.name, self.revision)
 
 
-def load_entailer(
+def load_nli_model(
     model: str | os.PathLike[str] = DEFAULT_MODEL,
     *,
     threads: int | None = None,
@@ -56,7 +56,7 @@ def load_entailer(
     precision: Precision = "int8",
     trust_remote_code: bool = False,
     allow_pickle: bool = False,
-) -> Entailer:
+) -> NLIModel:
     """Load a preset, a hub name (or `name@revision`), a model's folder or an adapter's folder.
 
     A DeBERTa-v3 classifier is compiled once, at `precision`, and runs on ONNX Runtime. Any other classifier runs
@@ -66,7 +66,7 @@ def load_entailer(
     recipe = find_recipe(model, precision)
     if not cache.is_sound(recipe.entry) and not _compile_classifier(name, recipe, labels, threads, allow_pickle):
         require_torch(name)
-        return TorchEntailer(
+        return TorchNLIModel(
             hub.fetch(recipe.source, allow_pickle=allow_pickle, with_code=trust_remote_code),
             name,
             _with_labels(f"{recipe.source.revision[:12]}-torch", labels),
@@ -76,10 +76,10 @@ def load_entailer(
             allow_pickle=allow_pickle,
         )
     revision = _with_labels(recipe.revision, labels)
-    entailer = OnnxEntailer(recipe.entry, name, revision, labels=labels, adapter=recipe.adapter, threads=threads)
+    nli_model = OnnxNLIModel(recipe.entry, name, revision, labels=labels, adapter=recipe.adapter, threads=threads)
     if not labels:
-        in_use.setdefault(recipe.entry, entailer)
-    return entailer
+        in_use.setdefault(recipe.entry, nli_model)
+    return nli_model
 
 
 def load_embedder(threads: int | None = None) -> Embedder:

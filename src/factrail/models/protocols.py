@@ -38,7 +38,7 @@ class TokenRisk(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Judgement:
+class Prediction:
     """Probabilities that sum to 1. A two-way model's "not entailed" is all `neutral`."""
 
     entailment: float
@@ -50,12 +50,12 @@ class Judgement:
     """The probability that the text claims anything, from models that have a claim head."""
 
 
-class Entailer(Protocol):
-    """A thread-safe entailment model. An input's judgements do not depend on the inputs beside it."""
+class NLIModel(Protocol):
+    """A thread-safe entailment model. An input's predictions do not depend on the inputs beside it."""
 
     name: str
     revision: str
-    """Changes whenever the judgements may: the weights, the adapter, the precision."""
+    """Changes whenever the predictions may: the weights, the adapter, the precision."""
     max_tokens: int
     max_segments: int
     """Plain NLI models take one. A model that takes more also reads notes and chats, and has a claim head."""
@@ -67,12 +67,12 @@ class Entailer(Protocol):
     def count_tokens(self, item: ModelInput | Pair) -> int:
         """The length of the model's input, special tokens included."""
 
-    def score(self, inputs: Sequence[ModelInput | Pair]) -> list[list[Judgement]]:
+    def score(self, inputs: Sequence[ModelInput | Pair]) -> list[list[Prediction]]:
         """Judge each segment of each input. One that is longer than `max_tokens` is an error, never cut."""
 
-    def judge(self, pairs: Sequence[Pair]) -> list[Judgement]:
+    def judge(self, pairs: Sequence[Pair]) -> list[Prediction]:
         """`score`, for plain pairs."""
-        return [judgement for (judgement,) in self.score(pairs)]
+        return [prediction for (prediction,) in self.score(pairs)]
 
 
 class Embedder(Protocol):
@@ -85,7 +85,7 @@ class Embedder(Protocol):
     def embed(self, texts: Sequence[str]) -> Vectors:
         """Vectors of whole sentences or passages."""
 
-    def sketch(self, texts: Sequence[str]) -> Vectors:
+    def static_embed(self, texts: Sequence[str]) -> Vectors:
         """Rough vectors from the token table alone: far cheaper, and good for single words and for shortlists."""
 
 

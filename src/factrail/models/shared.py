@@ -2,9 +2,9 @@
 
 from functools import cache
 
-from factrail.models.load import DEFAULT_MODEL, find_recipe, in_use, load_embedder, load_entailer
+from factrail.models.load import DEFAULT_MODEL, find_recipe, in_use, load_embedder, load_nli_model
 from factrail.models.presets import EMBEDDER
-from factrail.models.protocols import Embedder, Entailer
+from factrail.models.protocols import Embedder, NLIModel
 
 
 @cache
@@ -14,6 +14,6 @@ def shared_embedder() -> Embedder:
 
 
 @cache
-def shared_entailer() -> Entailer:
+def shared_nli_model() -> NLIModel:
     """The default entailment model."""
-    return in_use.get(find_recipe(DEFAULT_MODEL).entry) or load_entailer()
+    return in_use.get(find_recipe(DEFAULT_MODEL).entry) or load_nli_model()

@@ -11,20 +11,20 @@ from factrail.checking.checker import Checker
 from factrail.guard.guard import Guard
 from factrail.guard.llm import Llm
 from factrail.knowledge.base import KnowledgeBase
-from factrail.models.load import DEFAULT_MODEL, load_entailer
+from factrail.models.load import DEFAULT_MODEL, load_nli_model
 from factrail.server import pages, runs
 from factrail.server.api import alignscore, check, health, knowledge
 from factrail.server.audits import routes as audits
-from factrail.server.gate import Gate
+from factrail.server.errors import documented, explain_errors
 from factrail.server.metrics import Measured, Metrics
 from factrail.server.pages import checking as check_page
 from factrail.server.pages import knowledge as knowledge_page
-from factrail.server.problems import documented, explain_errors
 from factrail.server.proxy import routes as proxy
 from factrail.server.proxy.upstream import Upstream
 from factrail.server.runs import internal
+from factrail.server.scheduler import PatientLlm
+from factrail.server.security import SecurityMiddleware
 from factrail.server.settings import Settings
-from factrail.server.turns import PatientLlm
 from factrail.server.work import WorkQueue
 
 
@@ -76,7 +76,7 @@ def create_app(checker: Checker, settings: Settings, llm: Llm | None = None) -> 
         app.include_router(proxy.router)
     explain_errors(app)
     # From the inside out. The metrics see a failure's true status, before it becomes a score of 0.
-    app.add_middleware(Gate, access=settings, is_keyless=_is_keyless)
+    app.add_middleware(SecurityMiddleware, access=settings, is_keyless=_is_keyless)
     app.add_middleware(Measured, metrics=app.state.metrics, log_json=settings.log_json)
     app.add_middleware(alignscore.FailClosed)
     return app
@@ -86,7 +86,7 @@ def warm_up(checker: Checker) -> None:
     """Do before the first request what it would otherwise wait for, so that no request fetches a model."""
     checker.check("It is ready.", "It is ready.")
     if checker.settings["model"] != DEFAULT_MODEL:
-        load_entailer()  # Questions and edits use the default model, whichever the checker has.
+        load_nli_model()  # Questions and edits use the default model, whichever the checker has.
 
 
 @asynccontextmanager

@@ -8,7 +8,7 @@ from fastapi.routing import APIRoute
 from pydantic import BaseModel, ConfigDict, Field, GetPydanticSchema, model_validator
 from pydantic_core import core_schema, from_json
 
-from factrail.server.problems import ApiError
+from factrail.server.errors import ApiError
 
 _MOST_KEYS = 100
 _MOST_VALUES = 2**20

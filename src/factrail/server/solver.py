@@ -12,8 +12,8 @@ from factrail.answering.solvers.question import Question, Solver
 from factrail.errors import ModelError
 from factrail.execution.cpus import usable_cpus
 from factrail.server.bodies import parse_json
-from factrail.server.gate import Gate
-from factrail.server.problems import ApiError, explain_errors, log
+from factrail.server.errors import ApiError, explain_errors, log
+from factrail.server.security import SecurityMiddleware
 from factrail.server.settings import Access
 from factrail.server.work import Job, WorkQueue
 
@@ -43,7 +43,7 @@ def create_solver_app(solver: Solver, access: Access) -> FastAPI:
         return await queue.run(request, lambda job: _answer(solver, question, job))
 
     explain_errors(app, routes="A solver has GET /solver-info and POST /answer.")
-    app.add_middleware(Gate, access=access, origins=_ARISTO_PAGES)
+    app.add_middleware(SecurityMiddleware, access=access, origins=_ARISTO_PAGES)
     app.add_middleware(CORSMiddleware, allow_origins=_ARISTO_PAGES, allow_methods=["GET", "POST"], allow_headers=["*"])
     return app
 

@@ -13,8 +13,8 @@ from starlette.requests import ClientDisconnect
 
 from factrail.checking.checker import Checker, with_wrapped_models
 from factrail.server.bodies import JsonRoute
-from factrail.server.problems import ApiError
-from factrail.server.turns import AbandonedError, FairEntailer, Lane, Turn, taking_turns
+from factrail.server.errors import ApiError
+from factrail.server.scheduler import AbandonedError, FifoSemaphore, ScheduledNLIModel, Turn, taking_turns
 
 Result = TypeVar("Result")
 
@@ -57,18 +57,18 @@ class WorkQueue:
     def __init__(self, threads: int, max_request_bytes: int, max_pending: int | None = None) -> None:
         self.capacity = max_pending or max(_LEAST_PENDING, _PENDING_A_THREAD * threads)
         self.pending = 0
-        self.cores = Lane(threads)
+        self.cores = FifoSemaphore(threads)
         # Work that cannot give way has lanes of its own, so that it never holds a core: cutting long evidence into
         # units, and the knowledge base, where a write may wait for another process's lock.
-        self.long_inputs = Lane(1)
-        self.kb_reads = Lane(_KNOWLEDGE_READERS)
-        self.kb_writes = Lane(1)
+        self.long_inputs = FifoSemaphore(1)
+        self.kb_reads = FifoSemaphore(_KNOWLEDGE_READERS)
+        self.kb_writes = FifoSemaphore(1)
         self._bytes_left = 2 * max_request_bytes
         self.workers = ThreadPoolExecutor(self.capacity, "factrail-request")
 
     def sharing(self, checker: Checker) -> Checker:
         """`checker`, with the same loaded models, but taking turns on the cores."""
-        return with_wrapped_models(checker, lambda model: FairEntailer(model, self.cores))
+        return with_wrapped_models(checker, lambda model: ScheduledNLIModel(model, self.cores))
 
     def require_room(self, size: int) -> None:
         """Refuse a request of `size` bytes if the queue could not take it now."""

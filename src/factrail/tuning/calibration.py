@@ -4,21 +4,27 @@ import math
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
+from itertools import cycle
 
 import numpy as np
 
+from factrail import bundled
+from factrail.checking.findings import Finding
 from factrail.checking.profile import Profile, own_profile
 from factrail.errors import InputError
-from factrail.models.load import DEFAULT_MODEL, load_entailer
+from factrail.models.load import DEFAULT_MODEL, load_nli_model
 from factrail.tuning import fitting
-from factrail.tuning.figures import MADE_ROWS_FLATTER, Figures, measure
+from factrail.tuning.fitting import answer_score
 from factrail.tuning.labelled import LabelledRow, assign_folds, read_labelled
-from factrail.tuning.safeguard import examine_inventions, lowest_safe_threshold
+from factrail.tuning.metrics import MADE_ROWS_FLATTER, Figures, measure
 from factrail.tuning.workbench import Workbench
 
 _FOLDS = 5
 _LEAST_ROWS_A_CLASS = 15
 _ENOUGH_ROWS_A_CLASS = 100
+# The scores of other inventions spread beyond those of these few.
+_MARGIN_IN_ODDS = 2.0
+_LEAST_THRESHOLD = 0.01
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,12 +85,12 @@ def calibrate(
     target = _Target(false_block_rate, catch_rate)
     rows = read_labelled(source, columns, may_all_be_true=False)
     warnings = _require_enough(rows, target, source)
-    entailer = load_entailer(
+    nli_model = load_nli_model(
         model, threads=threads, labels=labels, trust_remote_code=trust_remote_code, allow_pickle=allow_pickle
     )
     if len({row.source for row in rows if row.supported}) < 2 or len({r.source for r in rows if not r.supported}) < 2:
         raise InputError(f"In {source}, all the true or all the false answers share one document. Add others.")
-    result = fit_profile(rows, Workbench(entailer, threads, seed), own_profile(entailer), target)
+    result = fit_profile(rows, Workbench(nli_model, threads, seed), own_profile(nli_model), target)
     if any(row.is_made for row in rows):
         warnings += (MADE_ROWS_FLATTER,)
     return replace(result, warnings=warnings)
@@ -149,3 +155,17 @@ def _require_enough(rows: Sequence[LabelledRow], target: _Target, path: object) 
         if count < _ENOUGH_ROWS_A_CLASS:
             warnings.append(f"With only {count} {kind} answers the rates are rough: mind their intervals.")
     return tuple(warnings)
+
+
+def examine_inventions(rows: Sequence[LabelledRow], bench: Workbench) -> list[list[Finding]]:
+    """The findings of each bundled invention, against the evidence of one of `rows`."""
+    inventions = bundled.read_text(__package__, "inventions.txt").splitlines()
+    spread = cycle(rows[:: max(1, len(rows) // len(inventions))])
+    made = [replace(row, answer=text, question=None) for text, row in zip(inventions, spread, strict=False)]
+    return bench.examine("Checking plain inventions", made)
+
+
+def lowest_safe_threshold(profile: Profile, inventions: Sequence[Sequence[Finding]]) -> float:
+    """Below this, inventions pass. The highest-scoring one is ignored, since some evidence may happen to say it."""
+    score = sorted(answer_score(profile, findings) for findings in inventions)[-2]
+    return max(_MARGIN_IN_ODDS * score / (1 + (_MARGIN_IN_ODDS - 1) * score), _LEAST_THRESHOLD)

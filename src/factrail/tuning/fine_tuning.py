@@ -9,20 +9,20 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from factrail.checking.profile import IN_ADAPTER_FOLDER, own_profile
+from factrail.datasets.probes.generation import generate_probes
 from factrail.errors import InputError, require_extra
-from factrail.evaluation.syntax.probes import generate_probes
 from factrail.files.journal import sole_writer
 from factrail.files.writing import storage_errors
 from factrail.models.adapter import write_adapter
-from factrail.models.load import DEFAULT_MODEL, find_recipe, load_entailer
+from factrail.models.load import DEFAULT_MODEL, find_recipe, load_nli_model
 from factrail.models.protocols import Pair
 from factrail.tuning.calibration import fit_profile
 from factrail.tuning.differences import with_inferred_spans
 from factrail.tuning.examples import Example, Target
-from factrail.tuning.figures import MADE_ROWS_FLATTER, Figures, measure
 from factrail.tuning.fitting import answer_score
 from factrail.tuning.labelled import LabelledRow, assign_folds, hard_negative, read_labelled
 from factrail.tuning.lora import Recipe, train_adapter
+from factrail.tuning.metrics import MADE_ROWS_FLATTER, Figures, measure
 from factrail.tuning.targets import make_examples
 from factrail.tuning.workbench import Workbench
 
@@ -71,7 +71,7 @@ def train(
     )
     learned, held_out = _split(rows + negatives, seed, source)
     with _claimed(Path(output)) as folder:
-        bench = Workbench(load_entailer(model, threads=threads), threads, seed)
+        bench = Workbench(load_nli_model(model, threads=threads), threads, seed)
         examples = _examples(learned, bench)
         before = _figures(held_out, bench)
         start = find_recipe(model)
@@ -83,7 +83,7 @@ def train(
         # The adapter appears only with a sound profile beside it.
         draft = folder / _DRAFT
         write_adapter(adapter, draft)
-        trained = Workbench(load_entailer(draft, threads=threads), threads, seed)
+        trained = Workbench(load_nli_model(draft, threads=threads), threads, seed)
         calibration = fit_profile(held_out, trained, own_profile(bench.model))
         replace(calibration.profile, model=None, revision=None).save(folder / IN_ADAPTER_FOLDER)
         write_adapter(adapter, folder)

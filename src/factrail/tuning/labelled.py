@@ -9,9 +9,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from factrail.checking.inputs import Evidence, Question, as_passages
+from factrail.datasets.catalogue import resolve_data
+from factrail.datasets.negatives import write_negative
 from factrail.errors import InputError
-from factrail.evaluation.catalogue import resolve_data
-from factrail.evaluation.negatives import write_negative
 from factrail.files.fields import ANSWER, EVIDENCE, GROUP, INCORRECT_ANSWER, LABEL, QUESTION, SPANS
 from factrail.files.rows import Row, read_rows
 from factrail.text.spans import Span

@@ -52,7 +52,7 @@ def _weakest(readings: list[Reading], bench: Workbench) -> Reading:
     if len(readings) == 1:
         return readings[0]
     judged = bench.model.score([reading.input for reading in readings])
-    lowest = [min(judgement.entailment for judgement in judgements) for judgements in judged]
+    lowest = [min(prediction.entailment for prediction in predictions) for predictions in judged]
     return readings[lowest.index(min(lowest))]
 
 

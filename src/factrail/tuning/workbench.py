@@ -8,13 +8,13 @@ from typing import TypeVar
 from factrail.checking.case import Case
 from factrail.checking.findings import Finding
 from factrail.checking.inputs import Limits
+from factrail.checking.memoize import MemoizedEmbedder
 from factrail.checking.pipeline import Pipeline
-from factrail.checking.remembering import RememberingEmbedder
 from factrail.errors import InputError
 from factrail.execution.cpus import usable_cpus
 from factrail.execution.local import map_in_order
 from factrail.models.load import load_embedder
-from factrail.models.protocols import Entailer
+from factrail.models.protocols import NLIModel
 from factrail.progress import progress
 from factrail.tuning.labelled import LabelledRow
 
@@ -25,12 +25,12 @@ Result = TypeVar("Result")
 class Workbench:
     """An entailment model and the embedder, with the threads and the seed of one job."""
 
-    def __init__(self, model: Entailer, threads: int | None, seed: int) -> None:
+    def __init__(self, model: NLIModel, threads: int | None, seed: int) -> None:
         self.model = model
         self.threads = threads or usable_cpus()
         self.seed = seed
         # Labelled rows often share their evidence.
-        self._embedder = RememberingEmbedder(load_embedder(self.threads))
+        self._embedder = MemoizedEmbedder(load_embedder(self.threads))
 
     def open(self, row: LabelledRow) -> Case:
         """The row's evidence and chat, as a check sees them."""

@@ -1,6 +1,6 @@
 import pytest
 
-from factrail.answering.solvers.replies import read_choice
+from factrail.answering.solvers.llm import read_choice
 
 TEXTS = ["iron", "vitamin C", "a red dwarf", "iron oxide"]
 

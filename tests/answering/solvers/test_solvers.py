@@ -6,7 +6,7 @@ import pytest
 
 from factrail import InputError, KnowledgeBase, LimitError, ModelError, Passage, Question, Solution, open_solver
 from factrail.checking.checker import parts_of
-from factrail.models.protocols import Judgement
+from factrail.models.protocols import Prediction
 
 FACTS = [
     "The Tarn ferry leaves from Mill Quay.",
@@ -85,7 +85,7 @@ def test_what_a_model_remembers_fills_a_gap_but_does_not_outvote_a_stored_fact(k
     model = parts_of(checker)[0]
 
     def remembered(pair):
-        return Judgement(0.95, 0.04, 0.01) if "Salt Street" in pair.claim else Judgement(0.001, 0.009, 0.99)
+        return Prediction(0.95, 0.04, 0.01) if "Salt Street" in pair.claim else Prediction(0.001, 0.009, 0.99)
 
     sure = SimpleNamespace(name="base", revision="", max_tokens=model.max_tokens, count_tokens=model.count_tokens)
     sure.judge = lambda pairs: [remembered(pair) if pair.premise == "." else model.judge([pair])[0] for pair in pairs]

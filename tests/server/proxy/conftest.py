@@ -7,7 +7,7 @@ import pytest
 from scripted_upstream import ScriptedUpstream
 
 from factrail import Checker
-from factrail.models.load import load_entailer
+from factrail.models.load import load_nli_model
 
 
 class _Remembering:
@@ -26,7 +26,7 @@ class _Remembering:
 
 @pytest.fixture(scope="package")
 def remembering_checker():
-    return Checker(_Remembering(load_entailer()))
+    return Checker(_Remembering(load_nli_model()))
 
 
 @pytest.fixture(scope="package")

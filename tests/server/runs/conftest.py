@@ -5,7 +5,7 @@ import pytest
 from scripted_solver import scripted_solver
 
 from factrail.server.app import create_app
-from factrail.server.runs.bench import Bench
+from factrail.server.runs.manager import RunManager
 from factrail.server.settings import Settings
 
 
@@ -33,7 +33,7 @@ def client(shared_client, solver, questions, until):
     """A server with its own runs, solver and folder of questions, and shorthands for what most tests do."""
     client, state = shared_client, shared_client.app.state
     state.settings = replace(state.settings, solver_url=solver.url, questions=questions)
-    state.bench = Bench(state.checker, state.settings)
+    state.run_manager = RunManager(state.checker, state.settings)
 
     def offered(benchmark):
         (found,) = (each for each in client.get("/v1/benchmarks").json()["benchmarks"] if each["name"] == benchmark)
@@ -55,7 +55,7 @@ def client(shared_client, solver, questions, until):
     client.offered, client.upload, client.start, client.ended = offered, upload, start, ended
     yield client
     solver.allow()
-    state.bench.close()
+    state.run_manager.close()
 
 
 @pytest.fixture

@@ -1,8 +1,8 @@
 import pytest
 from scripted_solver import write_exam
 
+from factrail.datasets.catalogue import find_data_set
 from factrail.evaluation.benchmark import benchmark_names
-from factrail.evaluation.catalogue import find_data_set
 
 
 def test_every_benchmark_is_offered(client):
@@ -34,7 +34,7 @@ def test_the_solver_may_come_and_go(client, solver):
 
 def test_a_public_data_set_is_usable_once_it_has_been_downloaded(client, tmp_path, monkeypatch):
     monkeypatch.setenv("FACTRAIL_CACHE", str(tmp_path))
-    monkeypatch.setattr("factrail.evaluation.catalogue.fetch", lambda _: pytest.fail("the server must not download"))
+    monkeypatch.setattr("factrail.datasets.catalogue.fetch", lambda _: pytest.fail("the server must not download"))
     refused = client.start("exam", "aristo-elementary-train", "random")
     assert (refused.status_code, "factrail data get aristo-elementary-train" in refused.text) == (422, True)
 

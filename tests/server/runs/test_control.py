@@ -25,7 +25,7 @@ def unstarted(plan):
 
 def test_a_run_uses_the_loaded_checker_with_its_settings(serve, solver, checker, until, monkeypatch):
     client = serve(Checker(parts_of(checker)[0], threshold=0.7, threads=1), solver_url=solver.url)
-    monkeypatch.setattr("factrail.checking.checker.load_entailer", lambda *_, **__: pytest.fail("a second model"))
+    monkeypatch.setattr("factrail.checking.checker.load_nli_model", lambda *_, **__: pytest.fail("a second model"))
     request = {"benchmark": "fact-checking", "data_sets": ["bundled"], "system": "checker", "num_samples": 1}
     path = f"/v1/runs/{client.post('/v1/runs', json=request).json()['run']}"
     until(lambda: client.get(path).json()["status"] == "finished")
@@ -57,7 +57,7 @@ def test_cancel_and_resume_ask_each_question_once(client, solver, exam, until):
     assert client.get(f"/v1/runs/{run}").json()["n"] == 3
     assert client.post(f"/v1/runs/{run}/resume").status_code == client.delete(f"/v1/runs/{run}").status_code == 409
 
-    cancel = client.app.state.bench._jobs[run].cancel
+    cancel = client.app.state.run_manager._jobs[run].cancel
     threading.Thread(target=lambda: cancel.wait(60) and solver.allow()).start()
     stopped = client.post(f"/v1/runs/{run}/cancel").json()
     assert (stopped["status"], stopped["n"]) == ("interrupted", 4)

@@ -7,7 +7,7 @@ import pytest
 from training_judge import judge_pairs
 
 from factrail.models.adapter import DELTA, DOWN, HEADS, UP, Adapter, write_adapter
-from factrail.models.load import load_entailer
+from factrail.models.load import load_nli_model
 from factrail.models.onnx.weights import Weights
 from factrail.models.presets import PRESETS
 from factrail.models.protocols import ModelInput, Pair
@@ -94,7 +94,7 @@ def test_judgements_match_the_compiled_graph(torch, tiny, fp32, tmp_path, monkey
     pairs = [Pair("the cat saw a dog " * repeats, "a  red bird saw") for repeats in (1, 2, 3, 9, 90)]
     pairs.append(ModelInput("the cat saw a dog", ("a red bird saw", "the dog chased not", "a blue cat saw")))
 
-    compiled = load_entailer(tmp_path / "adapter", precision="fp32", threads=1).score(pairs)
+    compiled = load_nli_model(tmp_path / "adapter", precision="fp32", threads=1).score(pairs)
 
     for got, expected in zip(judge_pairs(pairs, tiny, adapter, threads=1), chain(*compiled), strict=True):
         assert got.claim == pytest.approx(expected.claim, abs=1e-4)
@@ -113,8 +113,8 @@ def test_the_real_model_matches_transformers_at_training_precision(torch):
     claims = ["The ferry leaves at ten.", "The ferry probably leaves in the morning.", "Nearly everyone is outside."]
     pairs = [Pair(premise, claim) for claim in claims]
 
-    judgements = judge_pairs(pairs, base.checkpoint.name, as_adapter(base, parameters), threads=1)
+    predictions = judge_pairs(pairs, base.checkpoint.name, as_adapter(base, parameters), threads=1)
 
     logits, *_ = in_transformers(torch, base, parameters, list(map(base.encode, pairs)))
-    got = [(judgement.entailment, judgement.neutral, judgement.contradiction) for judgement in judgements]
+    got = [(prediction.entailment, prediction.neutral, prediction.contradiction) for prediction in predictions]
     np.testing.assert_allclose(np.log(got), logits.log_softmax(1), atol=tolerance)

@@ -28,12 +28,12 @@ def trained(tiny):
 
 
 def test_support_contradiction_and_wrong_words_are_learned(tiny, trained):
-    judgements = judge_pairs(PAIRS, tiny, trained)
-    assert [judgement.entailment for judgement in judgements] == pytest.approx([1, 0, 0, 0.7], abs=0.05)
-    assert [judgement.contradiction for judgement in judgements[1:3]] == pytest.approx([1, 0], abs=0.05)
+    predictions = judge_pairs(PAIRS, tiny, trained)
+    assert [prediction.entailment for prediction in predictions] == pytest.approx([1, 0, 0, 0.7], abs=0.05)
+    assert [prediction.contradiction for prediction in predictions[1:3]] == pytest.approx([1, 0], abs=0.05)
     flagged = [
-        [pair.claim[start:end] for start, end, risk in judgement.token_risks if risk > 0.5]
-        for pair, judgement in zip(PAIRS[:3], judgements, strict=False)
+        [pair.claim[start:end] for start, end, risk in prediction.token_risks if risk > 0.5]
+        for pair, prediction in zip(PAIRS[:3], predictions, strict=False)
     ]
     assert flagged == [[], ["blue"], ["saw", "bird"]]
 
@@ -52,9 +52,9 @@ def test_each_segment_learns_its_own_targets_and_a_hidden_error_falls_on_the_one
         Example(hiding, (Target(1), Target()), hides_error=True),
     ]
     adapter = train_adapter(examples, tiny, LONG, threads=1)
-    judgements = judge_pairs([known, hiding], tiny, adapter)
-    assert [judgement.entailment for judgement in judgements] == pytest.approx([1, 1, 0, 1, 0], abs=0.05)
-    assert [judgement.claim for judgement in judgements[:3]] == pytest.approx([1, 0, 1], abs=0.05)
+    predictions = judge_pairs([known, hiding], tiny, adapter)
+    assert [prediction.entailment for prediction in predictions] == pytest.approx([1, 1, 0, 1, 0], abs=0.05)
+    assert [prediction.claim for prediction in predictions[:3]] == pytest.approx([1, 0, 1], abs=0.05)
     assert adapter.max_segments == 3
 
 

@@ -59,7 +59,7 @@ def ask(
     check_method(method, llm is not None, prompts, entailment_check)
     models = Models(checker, reranker, reader)
     if llm and method == "mello":
-        answer = mello(question, kb, llm, mello_examples(prompts), models.entailer if entailment_check else None)
+        answer = mello(question, kb, llm, mello_examples(prompts), models.nli_model if entailment_check else None)
         return answer if answer else replace(answer, reason="The LLM reached no final answer.")
     if is_yes_or_no(question):
         answer = yes_or_no(question, kb, models)

@@ -1,23 +1,29 @@
-"""Graph search: from a name in the question along the base's links, perhaps with an LLM for the hops they lack."""
+"""Graph search: from a name in the question along the base's triples, perhaps with an LLM for the hops they lack."""
 
 import re
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 
 from factrail.answering.multihop.answer import Answer, Hop
-from factrail.answering.multihop.chain_check import checked
 from factrail.answering.multihop.models import Models
+from factrail.answering.multihop.passages import Passage
 from factrail.answering.multihop.phrasing import hop_question
 from factrail.answering.multihop.prompts import prompt
 from factrail.answering.multihop.question import Reading, read_question
 from factrail.answering.multihop.search import MOST_HOPS, Chain, Search
 from factrail.answering.multihop.short_names import full_name
-from factrail.knowledge.base import KnowledgeBase, links_of
+from factrail.answering.multihop.verification import score_as_statement, support, verify
+from factrail.checking.checker import Checker
+from factrail.knowledge.base import KnowledgeBase, triples_of
 from factrail.knowledge.grammar import is_denial
-from factrail.knowledge.link_index import LinkIndex
-from factrail.knowledge.links import fill
+from factrail.knowledge.index.triples import TripleIndex
+from factrail.knowledge.triples import fill
 from factrail.models.generators import CutReplyError, Generator
+from factrail.models.protocols import Embedder
+from factrail.text.lexicon import word_list
+from factrail.text.quantities import Date, find_quantities
 
 _MOST_WORDS = 30
 _MAX_TOKENS = 32
@@ -25,19 +31,26 @@ _DECLINES = re.compile(
     r"^\W*(?:Unknown|None|N/A)?\W*$|^\W*(?:Sorry|I(?:'m| am| do| can))"
     r"|\b(?:unknown|no information|not (?:known|sure))\b"
 )
+_KIND_ASKED = re.compile(r"(?:\w+ )?wh(?:ich|at) (\w+)", re.IGNORECASE)
+_LIKE_A_TIME = 0.43
+_LEAST_AS_STATEMENT = 0.3
+# The statement of a longer question is too involved to judge.
+_MOST_HOPS_AS_STATEMENT = 3
 
 
 def walk(question: str, base: KnowledgeBase, models: Models, llm: Generator | None = None) -> Answer:
     """Answer from the base's facts, if the checker agrees. `llm` is asked only for a hop that they lack."""
-    links = links_of(base)
-    readings = read_question(question, links.known, partial(full_name, links=links))
+    triples = triples_of(base)
+    readings = read_question(question, triples.known, partial(full_name, triples=triples))
     searches = [
-        Search(each, links, models.entailer, models.embedder) for each in readings if 0 < len(each.words) <= _MOST_WORDS
+        Search(each, triples, models.nli_model, models.embedder)
+        for each in readings
+        if 0 < len(each.words) <= _MOST_WORDS
     ]
     # A chain of facts cannot say why, or what is not so.
     if not searches or question.lower().startswith("why") or is_denial(question):
         return Answer(question, None, missing=question)
-    starts = {search: _start(search, links) for search in searches}
+    starts = {search: _start(search, triples) for search in searches}
     search = max(searches, key=lambda each: each.merit(each.best(starts[each])[0]))
     reading, start = search.reading, starts[search]
     hops: list[Hop] = []
@@ -52,13 +65,13 @@ def walk(question: str, base: KnowledgeBase, models: Models, llm: Generator | No
         recalled = _recall(llm, reading.subquestion(step, chain.name)) if llm and len(hops) < MOST_HOPS else None
         if not recalled:
             return Answer(question, None, tuple(hops), missing)
-        start = Chain(_as_stored(recalled, links), int(reading.steps[step, 1]))
+        start = Chain(_as_stored(recalled, triples), int(reading.steps[step, 1]))
         hops.append(Hop(missing, start.name, "llm"))
 
 
 def _hops(chain: Chain, reading: Reading, base: KnowledgeBase) -> list[Hop]:
     return [
-        Hop.from_fact(hop_question(reading, step, subject), edge.link.value, base.fact(edge.fact))
+        Hop.from_fact(hop_question(reading, step, subject), edge.triple.value, base.fact(edge.fact))
         for subject, step, _, edge in chain.moves
     ]
 
@@ -66,7 +79,7 @@ def _hops(chain: Chain, reading: Reading, base: KnowledgeBase) -> list[Hop]:
 def _answer(chain: Chain, earlier: list[Hop], reading: Reading, base: KnowledgeBase, models: Models) -> Answer:
     hops = _hops(chain, reading, base)
     assumed = {
-        hop: fill(following.edge.link.relation, move.subject, following.edge.link.value) + "."
+        hop: fill(following.edge.triple.relation, move.subject, following.edge.triple.value) + "."
         for hop, (move, following) in zip(hops, pairwise(chain.moves), strict=False)
         if not reading.taken[move.step].any()
     }
@@ -80,10 +93,10 @@ def _joined(answers: list[Answer]) -> Answer:
     return replace(first, others=tuple(str(other.answer) for other in others), evidence=tuple(evidence))
 
 
-def _start(search: Search, links: LinkIndex) -> Chain:
+def _start(search: Search, triples: TripleIndex) -> Chain:
     """The name as it is written, or the full name that it is short for, if the base has the first hop from that."""
     written = search.reading.written_name
-    full = full_name(written, links)
+    full = full_name(written, triples)
     return Chain(full if full and search.best_vetted(Chain(full))[0].moves else written)
 
 
@@ -96,10 +109,48 @@ def _recall(llm: Generator, question: str) -> str | None:
     return None if _DECLINES.search(reply) else reply.strip().splitlines()[0].strip(' *"').removesuffix(".")
 
 
-def _as_stored(name: str, links: LinkIndex) -> str:
+def _as_stored(name: str, triples: TripleIndex) -> str:
     """The base's name for what an LLM calls `name`: "United States of America" for "United States"."""
-    spellings = [link.subject for _, link in links.about(name)] or [link.value for _, link in links.pointing_to(name)]
+    spellings = [triple.subject for _, triple in triples.about(name)] or [
+        triple.value for _, triple in triples.pointing_to(name)
+    ]
     if spellings:
         return spellings[0]
-    longer = links.subjects_beginning(f"{name} of", 2)
+    longer = triples.subjects_beginning(f"{name} of", 2)
     return longer[0] if len(longer) == 1 else name
+
+
+def checked(question: str, hops: Sequence[Hop], assumed: Mapping[Hop, str], models: Models) -> Answer:
+    """The chain's answer, if it passes as a whole or hop by hop. One with a hop from an LLM gets no score.
+
+    `assumed` has each hop that the question did not ask for, with what it assumes: to go from Ana to her manager's
+    city assumes that "Ana lives in Madrid".
+    """
+    last, facts, checker = hops[-1], tuple(hop.fact for hop in hops if hop.fact), models.checker
+    is_stored, evidence = len(facts) == len(hops), Passage(facts).text
+    score = verify(question, last.answer, evidence, checker) if is_stored else None
+    if score and assumed and len(hops) <= _MOST_HOPS_AS_STATEMENT:
+        score = score if score_as_statement(question, last.answer, evidence, checker) >= _LEAST_AS_STATEMENT else None
+    score = score or min((each or 0 for each in _hop_by_hop(hops, assumed, checker)), default=1)
+    if not score or _is_stray_date(last, models.embedder):
+        return Answer(question, None, missing=question)
+    return Answer(question, last.answer, tuple(hops), evidence=facts, score=score if is_stored else None)
+
+
+def _hop_by_hop(hops: Sequence[Hop], assumed: Mapping[Hop, str], checker: Checker) -> Iterator[float | None]:
+    """The checker can lose the thread of a long chain, and still judge each stored hop against its own fact."""
+    for hop, following in pairwise([*hops, None]):
+        if hop and hop.fact and following and following.fact and hop in assumed:
+            yield support(checker.check(assumed[hop], Passage((hop.fact, following.fact)).text))
+        elif hop and hop.fact:
+            yield verify(hop.question, hop.answer, Passage((hop.fact,)).text, checker)
+
+
+def _is_stray_date(hop: Hop, embedder: Embedder) -> bool:
+    """Whether a date answers "Which team ...?". The checker lets that pass."""
+    asked = _KIND_ASKED.match(hop.question)
+    dates = [found.text for found in find_quantities(hop.answer) if isinstance(found.readings[0], Date)]
+    if not asked or asked[1] in word_list("function") or dates != [hop.answer]:
+        return False
+    kind, *times = embedder.embed([asked[1], "year", "date"])
+    return bool(max(kind @ time for time in times) < _LIKE_A_TIME)

@@ -14,7 +14,7 @@ from factrail.answering.multihop.mentions import mentions
 from factrail.answering.multihop.places import PLACING, is_location
 from factrail.answering.multihop.question import Reading
 from factrail.answering.multihop.wording import TOKEN, Word, listed_terms, words_around
-from factrail.knowledge.links import SUBJECT, VALUE, Link, fill
+from factrail.knowledge.triples import SUBJECT, VALUE, Triple, fill
 from factrail.models.protocols import Embedder
 from factrail.text.lexicon import word_list
 
@@ -27,17 +27,17 @@ _RELATED = 0.4
 
 
 class _Relations(NamedTuple):
-    """Links, each read from its subject, as arrays. Their words lie end to end."""
+    """Triples, each read from its subject, as arrays. Their words lie end to end."""
 
     words: list[Word]
     firsts: list[int]
     vectors: Array
     shares: Array
-    """For each word and link, that word's share of the link's relation."""
+    """For each word and triple, that word's share of the triple's relation."""
     phrases: Array
     values: Array
     misfits: dict[str, Array]
-    """For each question word, 1 for the links whose value cannot answer it."""
+    """For each question word, 1 for the triples whose value cannot answer it."""
 
 
 @cache
@@ -49,17 +49,17 @@ def weights() -> dict[str, float]:
     }
 
 
-def fit_scores(reading: Reading, links: tuple[Link, ...], embedder: Embedder) -> Array:
-    """For each step and link, a score that adds up along a chain as a log-probability does."""
-    return _weighed(reading, signals(reading, links, embedder))
+def fit_scores(reading: Reading, triples: tuple[Triple, ...], embedder: Embedder) -> Array:
+    """For each step and triple, a score that adds up along a chain as a log-probability does."""
+    return _weighed(reading, signals(reading, triples, embedder))
 
 
 def stored_scores(
-    reading: Reading, links: tuple[Link, ...], are_reverse: tuple[bool, ...], embedder: Embedder
+    reading: Reading, triples: tuple[Triple, ...], are_reverse: tuple[bool, ...], embedder: Embedder
 ) -> Array:
-    """As `fit_scores`, for links from the name that the walk is at. That they exist speaks for them."""
-    found, is_reverse = signals(reading, links, embedder), np.array(are_reverse)
-    # A link that is read from its value must be asked for in words, and costs more unless the grammar calls for it.
+    """As `fit_scores`, for triples from the name that the walk is at. That they exist speaks for them."""
+    found, is_reverse = signals(reading, triples, embedder), np.array(are_reverse)
+    # A triple that is read from its value must be asked for in words, and costs more unless the grammar calls for it.
     found["reverse"] = is_reverse * np.maximum(1 - 3 * found["same_way"], 0)
     scores = _weighed(reading, found) + weights()["stored"]
     scores[np.outer(reading.shapes["unsaid"], is_reverse) > 0] = -np.inf
@@ -69,10 +69,10 @@ def stored_scores(
         if word.is_kind:
             kind = _vector(embedder, word.text)
             least = max(
-                weights()["kind_cosine"], float(_vector(embedder, links[0].subject) @ kind) + weights()["kind_gain"]
+                weights()["kind_cosine"], float(_vector(embedder, triples[0].subject) @ kind) + weights()["kind_gain"]
             )
-            is_of_kind = (_describe(links, embedder).values @ kind > least) & ~is_reverse
-            names_it = [word.term in {own.term for own in _relation_words(link.relation)} for link in links]
+            is_of_kind = (_describe(triples, embedder).values @ kind > least) & ~is_reverse
+            names_it = [word.term in {own.term for own in _relation_words(triple.relation)} for triple in triples]
             by_gain = np.where(is_of_kind, np.maximum(scores[step], 0), -np.inf)
             scores[step] = np.where(names_it, scores[step], by_gain)
     return scores
@@ -109,9 +109,9 @@ def unknown_scores(reading: Reading) -> Array:
     return np.where(amounts > 0, shape_scores(reading) + score, -np.inf).astype(np.float32)
 
 
-def signals(reading: Reading, links: tuple[Link, ...], embedder: Embedder) -> dict[str, Array]:
-    """Each signal's value for each step and link."""
-    relations, words, taken = _describe(links, embedder), reading.words, reading.taken
+def signals(reading: Reading, triples: tuple[Triple, ...], embedder: Embedder) -> dict[str, Array]:
+    """Each signal's value for each step and triple."""
+    relations, words, taken = _describe(triples, embedder), reading.words, reading.taken
     vectors = np.stack([_vector(embedder, word.text) for word in words])
     same = np.array([[word.term == other.term for other in relations.words] for word in words])
     cosines = np.where(same, np.float32(1), vectors @ relations.vectors.T)
@@ -138,7 +138,7 @@ def signals(reading: Reading, links: tuple[Link, ...], embedder: Embedder) -> di
     for name, sign in (("same_way", 1), ("turned_round", -1)):
         found[name] = taken @ np.maximum.reduceat(np.maximum(sign * agreement, 0), relations.firsts, axis=1)
     is_last = reading.steps[:, 1] == len(reading.states) - 1
-    found["wrong_kind"] = np.outer(is_last, relations.misfits.get(_question_word(reading), np.zeros(len(links))))
+    found["wrong_kind"] = np.outer(is_last, relations.misfits.get(_question_word(reading), np.zeros(len(triples))))
     return found
 
 
@@ -160,7 +160,7 @@ def _strays(words: Sequence[Word], taken: Array, asked: Array) -> dict[str, Arra
 
 
 def _two_relations(reading: Reading, relations: _Relations, cosines: Array) -> Array:
-    """1 where a step takes in two mentions of a relation, and the link lacks a word of its own for each.
+    """1 where a step takes in two mentions of a relation, and the triple lacks a word of its own for each.
 
     "Leads the government of X" may be the one relation "head of government". "Runs the owner of X" is not "owned by".
     """
@@ -185,7 +185,7 @@ def _pairs_of_mentions(reading: Reading) -> list[tuple[NDArray[np.bool], tuple[l
 
 
 def _confused(reading: Reading, relations: _Relations) -> Array:
-    """1 where a step asks who runs a thing and the link says who owns it, or the other way round."""
+    """1 where a step asks who runs a thing and the triple says who owns it, or the other way round."""
     kinds = [listed_terms("owning"), listed_terms("running")]
     asked = reading.taken @ np.array([[word.term in kind for kind in kinds] for word in reading.words]) > 0
     stated = relations.shares.T @ np.array([[word.term in kind for kind in kinds] for word in relations.words]) > 0
@@ -211,26 +211,26 @@ def _question_word(reading: Reading) -> str:
 
 
 @lru_cache(maxsize=512)
-def _describe(links: tuple[Link, ...], embedder: Embedder) -> _Relations:
-    each = [_relation_words(link.relation) for link in links]
+def _describe(triples: tuple[Triple, ...], embedder: Embedder) -> _Relations:
+    each = [_relation_words(triple.relation) for triple in triples]
     words = [word for some in each for word in some]
     firsts = np.cumsum([0, *map(len, each)]).tolist()[:-1]
-    shares = np.zeros((len(words), len(links)), np.float32)
+    shares = np.zeros((len(words), len(triples)), np.float32)
     for column, (first, some) in enumerate(zip(firsts, each, strict=True)):
         shares[first : first + len(some), column] = [word.weight for word in some]
-    is_number = np.array([any(map(str.isdigit, link.value)) and not link.value[0].isalpha() for link in links])
-    has_digit = np.array([any(map(str.isdigit, link.value)) for link in links])
-    last_words = [["", *link.relation.partition(VALUE)[0].split()][-1] for link in links]
+    is_number = np.array([any(map(str.isdigit, triple.value)) and not triple.value[0].isalpha() for triple in triples])
+    has_digit = np.array([any(map(str.isdigit, triple.value)) for triple in triples])
+    last_words = [["", *triple.relation.partition(VALUE)[0].split()][-1] for triple in triples]
     is_place, is_doer = (np.array([word in kind for word in last_words]) for kind in (PLACING, ("by", "")))
-    is_in = np.array([word == "in" or is_location(link) for word, link in zip(last_words, links, strict=True)])
+    is_in = np.array([word == "in" or is_location(triple) for word, triple in zip(last_words, triples, strict=True)])
     misfits = {"when": ~has_digit, "who": is_number | (is_place & has_digit) | is_in, "where": is_number | is_doer}
     return _Relations(
         words,
         firsts,
         np.stack([_vector(embedder, word.text) for word in words]),
         shares / shares.sum(axis=0),
-        np.stack([_vector(embedder, " ".join(fill(link.relation, "", "").split()) or "is") for link in links]),
-        np.stack([_vector(embedder, link.value) for link in links]),
+        np.stack([_vector(embedder, " ".join(fill(triple.relation, "", "").split()) or "is") for triple in triples]),
+        np.stack([_vector(embedder, triple.value) for triple in triples]),
         {word: values.astype(np.float32) for word, values in misfits.items()},
     )
 

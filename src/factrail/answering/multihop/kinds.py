@@ -49,4 +49,4 @@ def _classifier(embedder: Embedder) -> Vectors:
 def _features(questions: list[str], embedder: Embedder) -> Vectors:
     """An embedding mostly says what a question is about. Its form shows better in its opening and its bare words."""
     openings = [" ".join(question.split()[:_OPENING_WORDS]) for question in questions]
-    return np.hstack([embedder.embed(questions), embedder.embed(openings) / 2, embedder.sketch(questions)])
+    return np.hstack([embedder.embed(questions), embedder.embed(openings) / 2, embedder.static_embed(questions)])

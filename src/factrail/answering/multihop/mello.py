@@ -10,9 +10,9 @@ from factrail.answering.multihop.prompts import prompt
 from factrail.errors import ModelError
 from factrail.knowledge.base import KnowledgeBase, nearest_fact
 from factrail.knowledge.facts import Fact, Statement
-from factrail.knowledge.grammar import read_links
+from factrail.knowledge.grammar import read_triples
 from factrail.models.generators import CutReplyError, Generator
-from factrail.models.protocols import Entailer, Pair
+from factrail.models.protocols import NLIModel, Pair
 
 # Four hops, and one more turn for the final answer.
 _MOST_TURNS = 5
@@ -31,8 +31,8 @@ class _Step:
     fact: Fact | None
 
 
-def mello(question: str, base: KnowledgeBase, llm: Generator, examples: str, entailer: Entailer | None) -> Answer:
-    """Run the loop. An `entailer`, if there is one, says whether a fact contradicts the LLM's answer."""
+def mello(question: str, base: KnowledgeBase, llm: Generator, examples: str, nli_model: NLIModel | None) -> Answer:
+    """Run the loop. An `nli_model`, if there is one, says whether a fact contradicts the LLM's answer."""
     leads = verdict_leads(examples)
     transcript = f"Question: {' '.join(question.split())}\n"
     hops: list[Hop] = []
@@ -47,8 +47,8 @@ def mello(question: str, base: KnowledgeBase, llm: Generator, examples: str, ent
         undecided = _Step(turn.question, turn.guess, nearest_fact(base, turn.question))
         transcript += f"Subquestion: {turn.question}\nGenerated answer: {turn.guess}\n"
         transcript += f"{RETRIEVED} {undecided.fact.text if undecided.fact else 'None.'}\n"
-        if entailer:
-            hops.append(_decide(undecided, entailer))
+        if nli_model:
+            hops.append(_decide(undecided, nli_model))
             transcript += f"{leads[hops[-1].fact is not None]} {hops[-1].answer}\n"
             undecided = None
     return Answer(question, None, tuple(hops), undecided.question if undecided else question)
@@ -77,14 +77,14 @@ def _fact_wins(step: _Step, verdict: Verdict) -> bool:
     return in_fact if in_fact != in_guess else verdict.conflicts
 
 
-def _decide(step: _Step, entailer: Entailer) -> Hop:
+def _decide(step: _Step, nli_model: NLIModel) -> Hop:
     if step.fact:
-        stated = next(read_links(step.fact), None)
+        stated = next(read_triples(step.fact), None)
         # Entailment models call any two sentences about different things a contradiction.
         is_on_topic = stated is None or stated.subject.casefold() in f"{step.question} {step.guess}".casefold()
-        if is_on_topic and entailer.judge([Pair(step.fact.text, step.guess)])[0].contradiction > 0.5:
+        if is_on_topic and nli_model.judge([Pair(step.fact.text, step.guess)])[0].contradiction > 0.5:
             return _hop(step, True, stated.value if stated else step.fact.text)
-    guessed = next(read_links(Statement(step.guess)), None)
+    guessed = next(read_triples(Statement(step.guess)), None)
     return _hop(step, False, guessed.value if guessed else step.guess.removesuffix("."))
 
 

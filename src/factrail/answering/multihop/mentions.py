@@ -2,7 +2,7 @@
 
 from factrail.answering.multihop.question import Reading
 from factrail.answering.multihop.wording import BE, Word, listed_terms
-from factrail.knowledge.links import ARTICLES, RELATIVES
+from factrail.knowledge.triples import ARTICLES, RELATIVES
 from factrail.text.lexicon import word_list
 
 _JOINTS = frozenset({"and", "or"})

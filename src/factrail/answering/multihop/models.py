@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from factrail.checking.checker import Checker, default_checker, embedder_of, parts_of
 from factrail.models.load import load_reader, load_reranker
-from factrail.models.protocols import Embedder, Entailer, Reader, Reranker
+from factrail.models.protocols import Embedder, NLIModel, Reader, Reranker
 
 _Model = TypeVar("_Model")
 
@@ -29,7 +29,7 @@ class Models:
         return self.given_checker or default_checker()
 
     @property
-    def entailer(self) -> Entailer:
+    def nli_model(self) -> NLIModel:
         return parts_of(self.checker)[0]
 
     @property

@@ -10,7 +10,7 @@ from factrail.answering.multihop.mentions import is_verb_after
 from factrail.answering.multihop.places import kind_named
 from factrail.answering.multihop.question import Reading
 from factrail.answering.multihop.wording import Word
-from factrail.knowledge.links import ARTICLES, RELATIVES
+from factrail.knowledge.triples import ARTICLES, RELATIVES
 
 _NOUN = r"(?:[\w-]+ )??[\w-]+(?<! of)"
 _HEAD = re.compile(

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from factrail import bundled
 from factrail.answering.multihop.question import Reading
 from factrail.answering.multihop.wording import listed_terms, listed_words
-from factrail.knowledge.link_index import LinkIndex
-from factrail.knowledge.links import SUBJECT, VALUE, Link, name_key, relation_terms, terms_of
+from factrail.knowledge.index.triples import TripleIndex
+from factrail.knowledge.triples import SUBJECT, VALUE, Triple, name_key, relation_terms, terms_of
 from factrail.text.lexicon import word_list
 from factrail.text.words import lower_words
 
@@ -42,16 +42,16 @@ def kinds_asked(reading: Reading) -> list[str | None]:
     return asked
 
 
-def kinds_of_value(link: Link, links: LinkIndex) -> frozenset[str]:
-    """What kinds of place a link's value may be: by the link, by its name, or by what else the base says of it.
+def kinds_of_value(triple: Triple, triples: TripleIndex) -> frozenset[str]:
+    """What kinds of place a triple's value may be: by the triple, by its name, or by what else the base says of it.
 
     There are none if nothing shows that it is a place.
     """
-    key, last_key = name_key(link.value), name_key(link.value.rpartition(", ")[2])
-    kinds = {name for name, kind in _kinds().items() if key in kind.names} | _called(link)
+    key, last_key = name_key(triple.value), name_key(triple.value.rpartition(", ")[2])
+    kinds = {name for name, kind in _kinds().items() if key in kind.names} | _called(triple)
     kinds = kinds or {name for name, kind in _kinds().items() if (kind.hints | kind.nouns) & set(key.split())}
-    kinds = kinds or {kind for _, other in links.about(link.value) for kind in _described(other)}
-    if kinds or not is_placing(link):
+    kinds = kinds or {kind for _, other in triples.about(triple.value) for kind in _described(other)}
+    if kinds or not is_placing(triple):
         return frozenset(kinds)
     # "Leeds, England" answers for both.
     return frozenset({_BY_DEFAULT, *(name for name, kind in _kinds().items() if last_key in kind.names)})
@@ -62,15 +62,15 @@ def is_listed(name: str) -> bool:
     return any(name_key(name) in kind.names for kind in _kinds().values())
 
 
-def is_placing(link: Link) -> bool:
-    """Whether a link's wording puts its subject somewhere."""
-    lead_up = lower_words(link.relation.partition(VALUE)[0])
-    return is_location(link) or not PLACING.isdisjoint(lead_up[-1:]) or is_within(link) or bool(_called(link))
+def is_placing(triple: Triple) -> bool:
+    """Whether a triple's wording puts its subject somewhere."""
+    lead_up = lower_words(triple.relation.partition(VALUE)[0])
+    return is_location(triple) or not PLACING.isdisjoint(lead_up[-1:]) or is_within(triple) or bool(_called(triple))
 
 
-def is_location(link: Link) -> bool:
-    """Whether a link's value fills a role that only a place can: "The headquarters of Acme is Leeds"."""
-    role, _, rest = link.relation.replace(f"{SUBJECT}'s", "The").partition(" is ")
+def is_location(triple: Triple) -> bool:
+    """Whether a triple's value fills a role that only a place can: "The headquarters of Acme is Leeds"."""
+    role, _, rest = triple.relation.replace(f"{SUBJECT}'s", "The").partition(" is ")
     return rest.startswith(VALUE) and role.split(" of ")[0].rpartition(" ")[2].lower() in listed_words("locations")
 
 
@@ -80,16 +80,16 @@ def is_smaller(kinds: frozenset[str], other: str) -> bool:
     return bool(kinds) and all(order.index(kind) > order.index(other) for kind in kinds)
 
 
-def is_within(link: Link) -> bool:
-    """Whether a link says no more than that its subject is inside its value: "is in", "is a town in", "is part of"."""
+def is_within(triple: Triple) -> bool:
+    """Whether a triple says no more than that its subject is in its value: "is in", "is a town in", "is part of"."""
     nouns = relation_terms(" ".join(noun for kind in _kinds().values() for noun in kind.nouns))
-    is_inside = link.relation.startswith(f"{SUBJECT} ") and link.relation.endswith((f" in {VALUE}", f" of {VALUE}"))
-    return is_inside and terms_of(link.relation) <= listed_terms("within").union(nouns)
+    is_inside = triple.relation.startswith(f"{SUBJECT} ") and triple.relation.endswith((f" in {VALUE}", f" of {VALUE}"))
+    return is_inside and terms_of(triple.relation) <= listed_terms("within").union(nouns)
 
 
-def _called(link: Link) -> set[str]:
+def _called(triple: Triple) -> set[str]:
     """The kinds that a relation gives its value: "in the city of Leeds", "The country of Acme is Chad"."""
-    lead_up = link.relation.partition(VALUE)[0]
+    lead_up = triple.relation.partition(VALUE)[0]
     first = lower_words(lead_up.replace(f"{SUBJECT}'s", "The"))[:2] if lead_up.endswith((" is ", " was ")) else []
     last = lower_words(lead_up)[-2:] if lead_up.endswith(" of ") else []
     # "Leeds is a city of England" tells what Leeds is, where "a citizen of England" tells what England is.
@@ -97,9 +97,9 @@ def _called(link: Link) -> set[str]:
     return {name for name, kind in _kinds().items() if kind.nouns & nouns or kind.hints & {*first, *last}}
 
 
-def _described(link: Link) -> set[str]:
-    """The kinds that a link gives its subject: "Zembla is a small country", "Bavaria is a state of Germany"."""
-    words = lower_words(link.relation.replace(VALUE, link.value).removeprefix(SUBJECT))
+def _described(triple: Triple) -> set[str]:
+    """The kinds that a triple gives its subject: "Zembla is a small country", "Bavaria is a state of Germany"."""
+    words = lower_words(triple.relation.replace(VALUE, triple.value).removeprefix(SUBJECT))
     if words[:2] not in (["is", "a"], ["is", "an"]):
         return set()
     description = list(takewhile(lambda word: word not in word_list("function"), words[2:]))

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from factrail.answering.multihop.wording import BE, POSSESSIVES, TOKEN, Word, may_be_verb, words_around
-from factrail.knowledge.links import ARTICLES, RELATIVES, name_key
+from factrail.knowledge.triples import ARTICLES, RELATIVES, name_key
 from factrail.text.lexicon import word_list
 from factrail.text.spans import Span
 from factrail.text.words import content_words

@@ -12,7 +12,7 @@ from factrail.answering.multihop.verification import last_sentence
 from factrail.answering.multihop.wording import BE
 from factrail.knowledge.base import KnowledgeBase
 from factrail.knowledge.facts import Fact
-from factrail.knowledge.links import ARTICLES, RELATIVES
+from factrail.knowledge.triples import ARTICLES, RELATIVES
 from factrail.text.lexicon import word_list
 from factrail.text.words import content_words, lower_words
 

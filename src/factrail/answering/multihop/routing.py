@@ -5,7 +5,7 @@ import re
 from factrail.answering.multihop.answer import Answer
 from factrail.answering.multihop.passages import Passage
 from factrail.knowledge.facts import Fact
-from factrail.knowledge.grammar import read_links
+from factrail.knowledge.grammar import read_triples
 
 _MOST_WORDS = 20
 _VALUE = re.compile(r"(?:the )?(?:[A-Z]\S*(?: \S+){0,4}|\d+)")
@@ -20,7 +20,7 @@ def keeps_to_short_facts(walked: Answer) -> bool:
 
 
 def is_for_graph_search(question: str, passage: Passage) -> bool:
-    """Whether the reader should leave a passage alone: it is mostly links between names, and the question has a name.
+    """Whether the reader should leave a passage alone: it is mostly triples between names, and the question has a name.
 
     There the reader takes "owns" for "runs" and a country for a city, and the checker agrees.
     """
@@ -31,8 +31,12 @@ def _links_names(fact: Fact) -> bool:
     """A table's cell or a field does not count, since a header is seldom worded as a relation."""
     if fact.subject:
         return not fact.context
-    return _is_short(fact) and ": " not in fact.text and any(_VALUE.fullmatch(link.value) for link in read_links(fact))
+    return (
+        _is_short(fact)
+        and ": " not in fact.text
+        and any(_VALUE.fullmatch(triple.value) for triple in read_triples(fact))
+    )
 
 
 def _is_short(fact: Fact) -> bool:
-    return bool(fact.subject) or (len(fact.text.split()) <= _MOST_WORDS and any(read_links(fact)))
+    return bool(fact.subject) or (len(fact.text.split()) <= _MOST_WORDS and any(read_triples(fact)))

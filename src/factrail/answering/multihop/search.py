@@ -1,23 +1,25 @@
-"""The search for the chain of links that best accounts for every word of a question.
+"""The search for the chain of triples that best accounts for every word of a question.
 
 Each chain competes with the best reading that the base cannot complete. That is how a missing hop is noticed.
 """
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import compress, zip_longest
+from statistics import median
 from typing import NamedTuple
 
 import numpy as np
 
+from factrail.answering.multihop.edges import Edge, Edges, edges_from
 from factrail.answering.multihop.fit import Array, fit_scores, is_repeated, unknown_scores, weights
+from factrail.answering.multihop.paraphrases import paraphrases
 from factrail.answering.multihop.places import is_placing, is_within, kinds_asked
 from factrail.answering.multihop.question import Reading
-from factrail.answering.multihop.vetting import SUBJECT_STAND_IN, support
-from factrail.answering.multihop.ways import Edge, Ways, ways_from
-from factrail.knowledge.link_index import LinkIndex
-from factrail.knowledge.links import name_key
-from factrail.models.protocols import Embedder, Entailer
+from factrail.answering.solvers.claims import claim_of
+from factrail.knowledge.index.triples import TripleIndex
+from factrail.knowledge.triples import fill, name_key
+from factrail.models.protocols import Embedder, NLIModel, Pair
 
 MOST_HOPS = 8
 
@@ -25,6 +27,8 @@ _BEAM = 24
 # A chain this far behind the best reading is given up.
 _HOPELESS = 6.0
 _SECOND_CHANCES = 3
+# Names that mean nothing, so that the model goes by the wording alone, and a wording is judged only once.
+SUBJECT_STAND_IN, _VALUE_STAND_IN = "Quenby", "Varo"
 
 
 class Move(NamedTuple):
@@ -49,10 +53,10 @@ class Chain:
 class Search:
     """The chains for one reading of a question."""
 
-    def __init__(self, reading: Reading, links: LinkIndex, entailer: Entailer, embedder: Embedder) -> None:
+    def __init__(self, reading: Reading, triples: TripleIndex, nli_model: NLIModel, embedder: Embedder) -> None:
         self.reading = reading
-        self._links, self._entailer, self._embedder = links, entailer, embedder
-        self._ways: dict[str, Ways] = {}
+        self._triples, self._nli_model, self._embedder = triples, nli_model, embedder
+        self._ways: dict[str, Edges] = {}
         self._vetted: set[tuple[str, int, int]] = set()
 
     def best(self, start: Chain) -> list[Chain]:
@@ -95,7 +99,7 @@ class Search:
 
     def _is_refuted(self, move: Move, following: Move | None) -> bool:
         """Whether a hop fails on a closer look. One that repeats the question's own words needs none."""
-        words, relation = list(compress(self.reading.words, self.reading.taken[move.step])), move.edge.link.relation
+        words, relation = list(compress(self.reading.words, self.reading.taken[move.step])), move.edge.triple.relation
         if not words:
             return following is None or not self._goes_without_saying(move, following)
         lead = (
@@ -110,19 +114,19 @@ class Search:
 
         "Ana's sport" may mean the sport of her position. "Acme's city" does not mean the city of a firm that it owns.
         """
-        if is_within(unsaid.edge.link) and is_within(asked.edge.link):
+        if is_within(unsaid.edge.triple) and is_within(asked.edge.triple):
             return True
         asks_only_where = self.reading.taken[asked.step].sum() == 1 and kinds_asked(self.reading)[asked.step]
-        if asks_only_where and not is_placing(unsaid.edge.link):
+        if asks_only_where and not is_placing(unsaid.edge.triple):
             return False
-        after, beside = self._links.count_pairs(unsaid.edge.link.relation, asked.edge.link.relation)
+        after, beside = self._triples.count_pairs(unsaid.edge.triple.relation, asked.edge.triple.relation)
         return after >= weights()["unsaid_precedents"] * max(beside, 1)
 
     def _rescue(self, chain: Chain) -> bool:
         """Where no relation of the base fits the missing hop's words, look for a fact that answers them anyway."""
         if self.is_complete(chain):
             return False
-        step, (edges, scores) = self.next_step(chain), self._ways_from(chain.name)
+        step, (edges, scores) = self.next_step(chain), self._edges_from(chain.name)
         if self._imagined[step] > self._unknown[step]:
             return False
         near = np.count_nonzero(scores[step] - weights()["stored"] > self._unknown[step] - weights()["rescued_within"])
@@ -137,8 +141,8 @@ class Search:
         if move[:3] in self._vetted:
             return -1
         self._vetted.add(move[:3])
-        link, question = move.edge.link, self.reading.subquestion(move.step, SUBJECT_STAND_IN)
-        return support(question, link.relation, link.value[0].isdigit(), self._entailer)
+        triple, question = move.edge.triple, self.reading.subquestion(move.step, SUBJECT_STAND_IN)
+        return support(question, triple.relation, triple.value[0].isdigit(), self._nli_model)
 
     def _promise(self, chain: Chain) -> float:
         return chain.score + float(self._rest[chain.state])
@@ -150,7 +154,7 @@ class Search:
     @cached_property
     def _imagined(self) -> Array:
         """Each step's score with the best of the base's usual relations, or with one that it has never seen."""
-        usual = self._links.usual_relations()
+        usual = self._triples.usual_relations()
         return np.maximum(
             self._unknown, fit_scores(self.reading, usual, self._embedder).max(axis=1) if usual else -np.inf
         )
@@ -165,13 +169,13 @@ class Search:
         return np.array(rest, np.float32)
 
     def _grow(self, chain: Chain, floor: float) -> list[Chain]:
-        (edges, scores), steps = self._ways_from(chain.name), self.reading.steps
+        (edges, scores), steps = self._edges_from(chain.name), self.reading.steps
         is_open = (chain.score + scores + self._rest[steps[:, 1:]] > floor) & (steps[:, :1] == chain.state)
         # Going straight back along the same fact answers nothing.
         back = [(move.edge.fact, not move.edge.is_reverse) for move in chain.moves[-1:]]
         return [
             Chain(
-                edge.link.value,
+                edge.triple.value,
                 int(steps[step, 1]),
                 chain.score + float(scores[step, relation]),
                 (*chain.moves, Move(chain.name, step, relation, edge)),
@@ -181,11 +185,28 @@ class Search:
             if (edge.fact, edge.is_reverse) not in back
         ]
 
-    def _ways_from(self, name: str) -> Ways:
+    def _edges_from(self, name: str) -> Edges:
         if name not in self._ways:
-            self._ways[name] = ways_from(name, self.reading, self._links, self._embedder)
+            self._ways[name] = edges_from(name, self.reading, self._triples, self._embedder)
         return self._ways[name]
 
 
 def _route(chain: Chain) -> list[tuple[int, str]]:
-    return [(move.step, move.edge.link.relation) for move in chain.moves]
+    return [(move.step, move.edge.triple.relation) for move in chain.moves]
+
+
+@lru_cache(maxsize=1 << 14)
+def support(question: str, relation: str, is_number: bool, nli_model: NLIModel) -> float:
+    """The entailment model's probability that the relation's value answers a question about `SUBJECT_STAND_IN`.
+
+    It is a second opinion on a loose fit: to the embedder, "lives in" is near "born", and "runs" far from "CEO".
+    """
+    value = "1984" if is_number else _VALUE_STAND_IN
+    claim = claim_of(question, value)
+
+    def entailment(wording: str) -> float:
+        return nli_model.judge([Pair(f"{fill(wording, SUBJECT_STAND_IN, value)}.", claim)])[0].entailment
+
+    # One wording may have a second sense: "reports to" also means "informs". What follows must follow from most.
+    stated, others = entailment(relation), paraphrases(relation)
+    return min(stated, median(map(entailment, others))) if others else stated

@@ -4,23 +4,23 @@ import re
 
 from factrail.answering.multihop.places import is_listed
 from factrail.answering.multihop.wording import listed_words
-from factrail.knowledge.link_index import LinkIndex
-from factrail.knowledge.links import name_key
+from factrail.knowledge.index.triples import TripleIndex
+from factrail.knowledge.triples import name_key
 from factrail.text.lexicon import word_list
 from factrail.text.words import is_verb
 
 _MOST_COMPARED = 200
 
 
-def full_name(name: str, links: LinkIndex) -> str | None:
+def full_name(name: str, triples: TripleIndex) -> str | None:
     """None if no name or several would fit, or if `name` is a whole name itself, as India is beside Air India."""
     key = name_key(name)
-    if links.known([key]) or is_listed(name):
+    if triples.known([key]) or is_listed(name):
         return None
     words = key.split()
     while words[1:] and words[0] in listed_words("honorifics"):
         del words[0]
-    candidates = links.names_with_end(words[0], words[-1], _MOST_COMPARED + 1)
+    candidates = triples.names_with_end(words[0], words[-1], _MOST_COMPARED + 1)
     fitting = [other for other in candidates if _is_part(words, name_key(other).split())]
     # A list is stored whole as well as item by item, and is no rival to its own items.
     fitting = [other for other in fitting if not any(_is_item(each, other) for each in fitting)]

@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from factrail import bundled
-from factrail.knowledge.links import RELATIVES, relation_terms
+from factrail.knowledge.triples import RELATIVES, relation_terms
 from factrail.text.lexicon import word_list
 from factrail.text.words import is_verb, term_weight
 

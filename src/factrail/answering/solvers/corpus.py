@@ -27,7 +27,7 @@ def open_search(stack: ExitStack, kb: Base, index_url: str | None) -> tuple[Sear
         return search_in(base), state_of(base, kb)
     if kb is not None:
         raise InputError("--kb and --index-url each say where to search. Give only one.")
-    from factrail.knowledge.foreign_index import ForeignIndex
+    from factrail.knowledge.index.foreign import ForeignIndex
 
     index = stack.enter_context(closing(ForeignIndex(index_url)))
 

@@ -11,7 +11,7 @@ from factrail.answering.solvers.claims import claim_of
 from factrail.answering.solvers.question import Question, Solution, from_logits, require_question
 from factrail.answering.solvers.retrieval import BEST_FEW, Found, Search, as_evidence, find_ties, mean_of_best
 from factrail.answering.solvers.stems import Stem, read_stem
-from factrail.models.protocols import Embedder, Entailer, Judgement, Pair
+from factrail.models.protocols import Embedder, NLIModel, Pair, Prediction
 from factrail.text.sentences import estimate_tokens
 from factrail.text.words import content_terms
 
@@ -20,7 +20,7 @@ _CANDIDATES = 12
 _WORDS_WEIGHT = 0.3
 _LEAST_PROBABILITY = 1e-7
 _SETTLED_ABOVE = 0.97
-_NO_OPINION = Judgement(1 / 3, 1 / 3, 1 / 3)
+_NO_OPINION = Prediction(1 / 3, 1 / 3, 1 / 3)
 
 
 class Study(NamedTuple):
@@ -33,7 +33,7 @@ class Study(NamedTuple):
 class EntailmentSolver:
     """Weighs the model's judgement of each choice with how near its evidence is, by words and by meaning."""
 
-    def __init__(self, search: Search, settings: Mapping[str, Any], model: Entailer, embedder: Embedder) -> None:
+    def __init__(self, search: Search, settings: Mapping[str, Any], model: NLIModel, embedder: Embedder) -> None:
         self.name = f"entailment ({model.name})"
         self._search, self._model, self._embedder = search, model, embedder
         self._weights = _weights().get(model.name, _weights()["base"])
@@ -54,13 +54,13 @@ class EntailmentSolver:
             self._pair([found.text for found in study.evidence], stem.situation, claim)
             for study, claim in zip(studies, claims, strict=True)
         ]
-        judgements = self._model.judge(with_evidence)
+        predictions = self._model.judge(with_evidence)
         # With no evidence, the model has only what it learnt in training. That makes up for gaps in the base, but
         # must not outvote a fact that settles the question, such as a correction.
-        is_settled = not stem.is_negative and sum(each.entailment > _SETTLED_ABOVE for each in judgements) == 1
+        is_settled = not stem.is_negative and sum(each.entailment > _SETTLED_ABOVE for each in predictions) == 1
         from_memory = [self._pair([], stem.situation, claim) for claim in claims]
         memories = [_NO_OPINION] * len(claims) if is_settled else self._model.judge(from_memory)
-        for study, judged, recalled in zip(studies, judgements, memories, strict=True):
+        for study, judged, recalled in zip(studies, predictions, memories, strict=True):
             study.signals.update(_log_odds("evidence", judged) | _log_odds("memory", recalled))
         sign = -1 if stem.is_negative else 1
         return [Study(each.evidence, {name: sign * value for name, value in each.signals.items()}) for each in studies]
@@ -101,15 +101,15 @@ class EntailmentSolver:
         return pair
 
 
-def _log_odds(name: str, judgement: Judgement) -> dict[str, float]:
+def _log_odds(name: str, prediction: Prediction) -> dict[str, float]:
     entailment, neutral, contradiction = (
         math.log(max(probability, _LEAST_PROBABILITY))
-        for probability in (judgement.entailment, judgement.neutral, judgement.contradiction)
+        for probability in (prediction.entailment, prediction.neutral, prediction.contradiction)
     )
     # A two-way model never gives a contradiction.
     return {
         f"{name}_for": entailment - neutral,
-        f"{name}_against": (contradiction - neutral) * bool(judgement.contradiction),
+        f"{name}_against": (contradiction - neutral) * bool(prediction.contradiction),
     }
 
 

@@ -2,6 +2,7 @@
 
 import inspect
 import os
+import random
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from importlib.metadata import entry_points
@@ -9,11 +10,11 @@ from typing import Any
 
 from factrail.answering.solvers.corpus import Base, open_base, open_search, state_of
 from factrail.answering.solvers.own import OwnSolver, name_of, takes_kb
-from factrail.answering.solvers.question import Solver
+from factrail.answering.solvers.question import Question, Solution, Solver, require_question
 from factrail.errors import InputError, require_extra
 from factrail.fingerprints import Fingerprint, fingerprint_of
 from factrail.models.generators import Generator, hide_secrets
-from factrail.models.protocols import Entailer
+from factrail.models.protocols import NLIModel
 from factrail.user_code import load_callable
 
 ENTRY_POINTS = "factrail.solvers"
@@ -46,7 +47,7 @@ def _choose(solver: Any) -> tuple[str, Callable[..., Solver]]:
 
 
 def _random(stack: ExitStack, seed: int = 0) -> Solver:
-    from factrail.answering.solvers.guessing import RandomSolver
+    from factrail.answering.solvers.loading import RandomSolver
 
     return RandomSolver(seed)
 
@@ -72,18 +73,18 @@ def _entailment(
     stack: ExitStack,
     kb: Base = None,
     index_url: str | None = None,
-    model: str | os.PathLike[str] | Entailer = "base",
+    model: str | os.PathLike[str] | NLIModel = "base",
     threads: int | None = None,
     labels: list[str] | None = None,
     trust_remote_code: bool = False,
     allow_pickle: bool = False,
 ) -> Solver:
     from factrail.answering.solvers.entailment import EntailmentSolver
-    from factrail.models.load import load_embedder, load_entailer
+    from factrail.models.load import load_embedder, load_nli_model
 
     search, settings = open_search(stack, kb, index_url)
     if isinstance(model, str | os.PathLike):
-        model = load_entailer(
+        model = load_nli_model(
             model, threads=threads, labels=labels, trust_remote_code=trust_remote_code, allow_pickle=allow_pickle
         )
     return EntailmentSolver(search, settings, model, load_embedder(threads))
@@ -136,3 +137,18 @@ _BUILT_IN: dict[str, Callable[..., Solver]] = {
     "entailment": _entailment,
     "llm": _llm,
 }
+
+
+class RandomSolver:
+    """Guesses. The same seed and question give the same guess, whatever was asked before."""
+
+    name = "random"
+
+    def __init__(self, seed: int = 0) -> None:
+        self._seed = seed
+        self.settings = {"seed": seed}
+
+    def solve(self, question: Question) -> Solution:
+        require_question(question)
+        chance = random.Random(ascii((self._seed, question.to_dict())))
+        return Solution({label: chance.random() for label in question.labels})

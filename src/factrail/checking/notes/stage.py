@@ -1,14 +1,17 @@
 """Gather the notes of each segment of a window."""
 
+import re
 from collections.abc import Sequence
 
 from factrail.checking.chunks import Chunk
 from factrail.checking.notes.columns import extremes
 from factrail.checking.notes.comparisons import side_by_side, user_against_rules, versions
+from factrail.checking.notes.matching import gives
+from factrail.checking.notes.mentions import Mention
 from factrail.checking.notes.moments import weekdays
-from factrail.checking.notes.note import Note, Notes
-from factrail.checking.notes.owners import with_owner
+from factrail.checking.notes.note import Note, Notes, statement
 from factrail.checking.notes.sources import Sources
+from factrail.checking.notes.tables import label
 from factrail.checking.notes.values import account_for, claimed_values
 from factrail.checking.notes.verbatim import identifiers, quotations
 from factrail.checking.notes.window import Window
@@ -16,6 +19,7 @@ from factrail.text.sentences import estimate_tokens
 
 _MAX_TOKENS = 36
 _MAX_EARLIER_CHARS = 600
+_MAX_CELL_WORDS = 4
 
 
 def work_out(segments: Sequence[str], shown: Sequence[Chunk], sources: Sources, earlier: str = "") -> list[Notes]:
@@ -57,3 +61,50 @@ def _lines(notes: list[Note], written: set[str]) -> tuple[str, ...]:
             written.add(note.line)
             room -= size
     return tuple(lines)
+
+
+def with_owner(claimed: Mention, account: Note, window: Window) -> Note:
+    """The `account` of a value, with the row and the column of the only cell that holds it.
+
+    The commonest error gives a real value to the wrong row, year or key.
+    """
+    is_year = claimed.date is not None and not claimed.date.month
+    is_in_words = not any(map(str.isdigit, claimed.spelling))
+    if account.mismatch or claimed.is_small_count or is_in_words or is_year:
+        return account
+    if not any(chunk.cells for chunk in window.shown):
+        return account
+    found = [other for other in (*window.stated, *window.said, *window.in_other_rows) if gives(other, claimed)]
+    cells = {(other.chunk, header) for other in found for header in [*_headers_over(other)] or (None,)}
+    if len(cells) != 1:
+        return account
+    ((chunk, header),) = cells
+    if chunk is None or header is None or not (owner := _owner(chunk, header, found[0], window)):
+        return account
+    if not account.line:
+        return Note(statement(claimed.spelling, "is", owner))
+    is_conversion = found[0].quantity.number_text in account.line
+    return Note(f"{account.line.removesuffix('.')} ({owner}).") if is_conversion else account
+
+
+def _headers_over(mention: Mention) -> list[str]:
+    """The headers of the short cells that have its number."""
+    number = re.compile(rf"(?<![\d.,]){re.escape(mention.quantity.number_text)}(?![.,]?\d)")
+    cells = mention.chunk.cells if mention.chunk else ()
+    if mention.kind in ("date", "time") and not mention.implied:
+        cells = tuple(cell for cell in cells if mention.quantity.body in cell[1])
+    return [header for header, value in cells if len(value.split()) <= _MAX_CELL_WORDS and number.search(value)]
+
+
+def _owner(chunk: Chunk, header: str, source: Mention, window: Window) -> str:
+    """The name of a cell, if there are others that it could be taken for."""
+    table = next((table for table in window.tables if chunk in table.chunks), None)
+    if table is None:
+        alike = {other.quantity.value for other in window.sources.mentions_in(chunk) if other.kind == source.kind}
+        return label(header) if len(alike) > 1 else ""
+    column = next((column for column in table.columns if column.header == header), None)
+    if column is None or column is table.key or table.key.numbers or chunk.row is None:
+        return ""
+    name = table.names.get(chunk.row) or label(chunk.cells[0][1])
+    is_shared = len(column.groups.get(column.cells.get(chunk.row, ""), ())) > 1
+    return "" if is_shared or list(table.names.values()).count(name) > 1 else f"{name}, {label(header)}".strip(", ")

@@ -10,7 +10,7 @@ import typer
 from factrail.cli import options
 
 if TYPE_CHECKING:
-    from factrail.evaluation.syntax.audit import Audit, Example
+    from factrail.datasets.audit import Audit, Example
 
 app = typer.Typer()
 
@@ -27,7 +27,7 @@ def audit(
 
     For each heuristic of HANS, this counts the pairs that fit it by label, and lists those that contradict it.
     """
-    from factrail.evaluation.syntax import audit_file
+    from factrail.datasets.audit import audit_file
 
     result = audit_file(source, options.assignments("--column", column))
     print(json.dumps(asdict(result)) if as_json else "\n".join(_described(result, limit)))

@@ -11,7 +11,7 @@ import typer
 from factrail.cli import options
 
 if TYPE_CHECKING:
-    from factrail.evaluation.catalogue import DataSet
+    from factrail.datasets.catalogue import DataSet
 
 app = typer.Typer()
 
@@ -19,7 +19,7 @@ app = typer.Typer()
 @app.command("list")
 def list_data_sets(as_json: options.Json = False) -> None:
     """List the public data sets. Their names work wherever their files do."""
-    from factrail.evaluation.catalogue import data_sets
+    from factrail.datasets.catalogue import data_sets
 
     known = data_sets().values()
     if as_json:
@@ -44,7 +44,7 @@ def get(
 
     This shows each one's licence and the paper to cite, and prints where its file is.
     """
-    from factrail.evaluation.catalogue import fetch, find_data_set
+    from factrail.datasets.catalogue import fetch, find_data_set
     from factrail.files.writing import copy_into
 
     fetched = []

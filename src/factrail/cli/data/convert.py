@@ -27,7 +27,7 @@ def convert(
 
     The rows have id, question, evidence and answer.
     """
-    from factrail.evaluation import conversion
+    from factrail.datasets import conversion
 
     result = conversion.convert(source, output, limit)
     if as_json:

@@ -11,7 +11,7 @@ from factrail.cli import options
 from factrail.errors import one_line
 
 if TYPE_CHECKING:
-    from factrail.evaluation.syntax.probes import Split
+    from factrail.datasets.probes.generation import Split
 
 app = typer.Typer()
 
@@ -36,7 +36,7 @@ def probes(
 
     They cover its 30 subcases, in its format and with parses, and share no premise.
     """
-    from factrail.evaluation.syntax import generate_probes, read_vocabulary, write_probes
+    from factrail.datasets.probes import generate_probes, read_vocabulary, write_probes
 
     words = read_vocabulary(vocabulary) if vocabulary else None
     sizes: dict[Split, int] = {"train": train_size, "evaluation": evaluation_size}

@@ -6,8 +6,7 @@ import typer
 
 from factrail.cli.evaluate.options import NumSamples, Predictions, RunOptions
 from factrail.cli.evaluate.running import run_benchmark
-from factrail.cli.option_groups import with_option_groups
-from factrail.cli.solver_options import SOLVERS, SolverOptions
+from factrail.cli.options import SOLVERS, SolverOptions, with_option_groups
 
 app = typer.Typer()
 

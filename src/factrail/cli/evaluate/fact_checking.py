@@ -8,7 +8,7 @@ from typer.core import TyperCommand
 
 from factrail.cli.evaluate.options import RunOptions, SystemOptions
 from factrail.cli.evaluate.running import run_benchmark
-from factrail.cli.option_groups import with_option_groups
+from factrail.cli.options import with_option_groups
 from factrail.errors import InputError
 
 app = typer.Typer()

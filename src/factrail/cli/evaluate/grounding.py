@@ -4,7 +4,7 @@ import typer
 
 from factrail.cli.evaluate.options import Files, NumSamples, RunOptions, SystemOptions
 from factrail.cli.evaluate.running import run_benchmark
-from factrail.cli.option_groups import with_option_groups
+from factrail.cli.options import with_option_groups
 
 app = typer.Typer()
 

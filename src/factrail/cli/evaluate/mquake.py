@@ -9,8 +9,7 @@ from factrail.cli import options
 from factrail.cli.ask import EntailmentCheck
 from factrail.cli.evaluate.options import Files, NumSamples, Predictions, RunOptions, read_gates
 from factrail.cli.evaluate.running import exit_status, measure, run_benchmark
-from factrail.cli.llm_options import LlmOptions
-from factrail.cli.option_groups import with_option_groups
+from factrail.cli.options import LlmOptions, with_option_groups
 from factrail.errors import InputError
 
 if TYPE_CHECKING:

@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from factrail.cli import options
-from factrail.cli.checker_options import CheckerOptions
-from factrail.cli.llm_options import LlmOptions
-from factrail.cli.ray_option import Ray
+from factrail.cli.options import CheckerOptions, LlmOptions
+from factrail.cli.typer_extensions import Ray
 from factrail.errors import InputError
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from factrail.cli.reports.layout import new_console, new_table
 from factrail.evaluation.tables import title
-from factrail.tuning.figures import Figures
+from factrail.tuning.metrics import Figures
 
 
 def print_before_and_after(heading: str, before: Figures, after: Figures, closing: str) -> None:

@@ -8,13 +8,13 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
+from factrail.datasets.negatives import Negative
+from factrail.datasets.negatives.rows import Outcome, negatives_for
 from factrail.errors import InputError, ModelError
 from factrail.evaluation.benchmark import Benchmark
 from factrail.evaluation.checker_metrics import score_decision, supported_accuracy, unsupported_accuracy
 from factrail.evaluation.data_files import DataRow, evidence_digest, read_data
 from factrail.evaluation.metrics import accuracy
-from factrail.evaluation.negatives import Negative
-from factrail.evaluation.negatives.rows import Outcome, negatives_for
 from factrail.evaluation.records import Dataset, Item, Plan, Result, name_some
 from factrail.evaluation.systems.choice import open_checker_system
 from factrail.evaluation.systems.llm import LLM_OPTIONS, open_generator

@@ -4,8 +4,8 @@ import csv
 import io
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
+from factrail.datasets.nli import BREAKDOWNS, NO_MAJORITY, PAIR_FIELDS, PAIR_ID, parse_nli_label
 from factrail.evaluation.benchmark import Benchmark
 from factrail.evaluation.checker_metrics import score_decision, supported_accuracy, unsupported_accuracy
 from factrail.evaluation.data_files import DataRow, read_data
@@ -13,26 +13,9 @@ from factrail.evaluation.intervals import Statistic
 from factrail.evaluation.metrics import accuracy, rate
 from factrail.evaluation.records import Dataset, Item, Plan, Result, System
 from factrail.evaluation.systems.choice import open_checker_system
-from factrail.evaluation.systems.outputs import from_label, parse_nli_label
+from factrail.evaluation.systems.outputs import from_label
 from factrail.evaluation.systems.predictions import recorded_system
-from factrail.files.fields import Field, parse_name
-
-NO_MAJORITY = "-"
-_BREAKDOWNS = ("heuristic", "subcase", "template", "genre")
-
-
-def _parse_gold(value: Any) -> str:
-    return NO_MAJORITY if value == NO_MAJORITY else parse_nli_label(value)
-
-
-_PAIR_ID = Field("id", ("pairID", "uid"), required=False, parse=parse_name)
-PAIR_FIELDS = (
-    _PAIR_ID,
-    Field("premise", ("sentence1",)),
-    Field("hypothesis", ("sentence2",)),
-    Field("gold_label", ("label",), parse=_parse_gold),
-    *(Field(name, required=False, parse=parse_name) for name in _BREAKDOWNS),
-)
+from factrail.files.fields import Field
 
 
 def read(plan: Plan) -> Dataset:
@@ -49,14 +32,14 @@ def _item(data: DataRow) -> Item:
         data.id,
         inputs={"evidence": pair["premise"], "answer": pair["hypothesis"]},
         expected={"supported": pair["gold_label"] == "entailment", "label": pair["gold_label"]},
-        groups={by: pair[by] for by in _BREAKDOWNS if pair[by]},
+        groups={by: pair[by] for by in BREAKDOWNS if pair[by]},
         # Templates fill in each HANS pair afresh, where MNLI and SNLI write several hypotheses for one premise.
         source=None if pair["template"] else pair["premise"],
     )
 
 
 def _open_predictions(predictions: str | Path) -> System:
-    fields = [_PAIR_ID.as_required(), Field("gold_label", ("label", "prediction"), parse=parse_nli_label)]
+    fields = [PAIR_ID.as_required(), Field("gold_label", ("label", "prediction"), parse=parse_nli_label)]
     return recorded_system(Path(predictions), fields, lambda row: from_label(row["gold_label"]), {})
 
 

@@ -5,6 +5,7 @@ import inspect
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from factrail.datasets.nli import parse_nli_label
 from factrail.errors import InputError, ModelError
 from factrail.evaluation.records import Item, Output, System
 from factrail.evaluation.systems.outputs import (
@@ -13,7 +14,6 @@ from factrail.evaluation.systems.outputs import (
     from_probabilities,
     from_score,
     from_verdict,
-    parse_nli_label,
     usable_threshold,
 )
 from factrail.fingerprints import fingerprint_of

@@ -42,10 +42,10 @@ def open_model(
     allow_pickle: bool = False,
 ) -> System:
     """The model alone, on the whole evidence and answer. As in papers, its likeliest label decides by default."""
-    from factrail.models.load import DEFAULT_MODEL, load_entailer
+    from factrail.models.load import DEFAULT_MODEL, load_nli_model
 
     usable_threshold(threshold)
-    entailer = load_entailer(
+    nli_model = load_nli_model(
         model or DEFAULT_MODEL,
         threads=threads,
         labels=labels,
@@ -54,13 +54,13 @@ def open_model(
     )
 
     def ask(item: Item) -> Output:
-        (judgement,) = entailer.judge([Pair("\n".join(passages(item.inputs["evidence"])), item.inputs["answer"])])
-        output = from_probabilities({name: getattr(judgement, name) for name in THREE_LABELS}, threshold)
-        is_two_way = judgement.contradiction == 0 and output.get("label") == "neutral"
+        (prediction,) = nli_model.judge([Pair("\n".join(passages(item.inputs["evidence"])), item.inputs["answer"])])
+        output = from_probabilities({name: getattr(prediction, name) for name in THREE_LABELS}, threshold)
+        is_two_way = prediction.contradiction == 0 and output.get("label") == "neutral"
         return {**output, "label": "non-entailment"} if is_two_way else output
 
-    settings = {"system": "model", "model": entailer.name, "revision": entailer.revision, "threshold": threshold}
-    return System(f"bare model ({entailer.name})", settings, ask, threads or usable_cpus())
+    settings = {"system": "model", "model": nli_model.name, "revision": nli_model.revision, "threshold": threshold}
+    return System(f"bare model ({nli_model.name})", settings, ask, threads or usable_cpus())
 
 
 def open_overlap(threshold: float | None = None) -> System:

@@ -12,7 +12,6 @@ from factrail.evaluation.records import Output
 
 _LABELS = {"contradicted": "contradiction", "unsupported": "neutral"}
 THREE_LABELS = ("entailment", "neutral", "contradiction")
-NLI_LABELS = ("entailment", "non-entailment", "neutral", "contradiction")
 # Probabilities that were rounded, or worked out in half precision, miss 1 by about this much.
 _SLACK = 0.02
 
@@ -29,16 +28,8 @@ def from_score(score: object, threshold: float) -> Output:
     return {"passed": float(score) >= threshold, "score": float(score)}
 
 
-def parse_nli_label(value: Any) -> str:
-    """One of `NLI_LABELS`, however its case and its hyphen are written."""
-    label = str(value).strip().lower().replace("_", "-").replace(" ", "-").replace("not-", "non-")
-    if label not in NLI_LABELS:
-        raise ValueError(f"must be {', '.join(NLI_LABELS[:-1])} or {NLI_LABELS[-1]}, not {reprlib.repr(value)}")
-    return label
-
-
 def from_label(label: str) -> Output:
-    """The output for one of `NLI_LABELS`."""
+    """The output for an NLI label."""
     return {"passed": label == "entailment", "score": float(label == "entailment"), "label": label}
 
 

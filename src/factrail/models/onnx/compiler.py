@@ -18,8 +18,8 @@ from factrail.models.adapter import Adapter
 from factrail.models.hub import read_config
 from factrail.models.onnx import bert, deberta, layout
 from factrail.models.onnx.encoder import Encoder
-from factrail.models.onnx.entailer import graph_input
 from factrail.models.onnx.graph import Graph
+from factrail.models.onnx.nli import graph_input
 from factrail.models.onnx.quantise import Channels
 from factrail.models.onnx.reading import reranker_input
 from factrail.models.onnx.runtime import Input, feed, open_session

@@ -30,7 +30,7 @@ class OnnxEmbedder:
             sums[row] += mean
         return _normalised(sums)
 
-    def sketch(self, texts: Sequence[str]) -> Vectors:
+    def static_embed(self, texts: Sequence[str]) -> Vectors:
         rows = {text: row for row, text in enumerate(dict.fromkeys(texts))}
         # No token spans a space, and tokenizing is the main cost, so each distinct word is tokenized once.
         tokenize_word = cache(self._tokenize)

@@ -16,7 +16,7 @@ from typing_extensions import TypedDict
 from factrail.server.api.check import Check, outcome_of
 from factrail.server.api.verdicts import Score
 from factrail.server.bodies import Body, Evidence
-from factrail.server.problems import log
+from factrail.server.errors import log
 from factrail.server.state import TheQueue
 from factrail.server.work import Job, QueuedRoute
 

@@ -15,9 +15,9 @@ from factrail.guard.guard import Guard
 from factrail.guard.outcome import OnFail, Outcome
 from factrail.server.api.verdicts import Threshold, Verdict
 from factrail.server.bodies import Body, Evidence, Messages, Question, RowId
-from factrail.server.problems import Error, as_api_error, documented
+from factrail.server.errors import Error, as_api_error, documented
+from factrail.server.scheduler import AbandonedError
 from factrail.server.state import TheChecker, TheQueue, TheSettings
-from factrail.server.turns import AbandonedError
 from factrail.server.work import Job, QueuedRoute
 
 router = APIRouter(prefix="/v1", tags=["checking"], route_class=QueuedRoute, responses=documented(429))

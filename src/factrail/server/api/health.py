@@ -6,7 +6,7 @@ from fastapi import APIRouter, Request, Response
 from prometheus_client import generate_latest
 from typing_extensions import TypedDict
 
-from factrail.server.problems import ApiError, documented
+from factrail.server.errors import ApiError, documented
 from factrail.server.state import TheQueue
 
 router = APIRouter(tags=["health"], responses=documented(403))

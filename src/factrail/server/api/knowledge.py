@@ -14,12 +14,12 @@ from typing_extensions import TypedDict
 from factrail.answering.multihop import asking
 from factrail.answering.multihop.answer import Answer
 from factrail.errors import InputError
-from factrail.knowledge import statements
 from factrail.knowledge.base import KnowledgeBase
 from factrail.knowledge.facts import Change, Conflict, Fact
-from factrail.knowledge.sources import is_within
+from factrail.knowledge.ingest import statements
+from factrail.knowledge.store.sources import is_within
 from factrail.server.bodies import Body, expecting
-from factrail.server.problems import ApiError, documented, refusing_with
+from factrail.server.errors import ApiError, documented, refusing_with
 from factrail.server.state import TheBase, TheChecker, TheQueue
 from factrail.server.work import Job, QueuedRoute
 

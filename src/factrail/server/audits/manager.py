@@ -19,7 +19,7 @@ from factrail.guard.guard import Guard
 from factrail.knowledge.base import KnowledgeBase
 from factrail.knowledge.version import version_of
 from factrail.locations import home_folder
-from factrail.server.problems import ApiError, as_api_error
+from factrail.server.errors import ApiError, as_api_error
 from factrail.server.uploads import for_a_client, temporary_file
 
 _FORMAT = 1

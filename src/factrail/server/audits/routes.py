@@ -15,7 +15,7 @@ from factrail.evaluation.audit.verdicts import Line, Outcome, read_lines
 from factrail.server.audits.manager import AuditManager, StoredAudit
 from factrail.server.pages.rendering import markdown_tree
 from factrail.server.runs.reading import Selection
-from factrail.server.runs.shapes import AsciiJson
+from factrail.server.runs.schemas import AsciiJson
 from factrail.server.state import TheQueue, shared
 from factrail.server.uploads import for_a_client, naming_only
 from factrail.server.work import Job

@@ -3,8 +3,8 @@
 from fastapi import APIRouter
 from fastapi.responses import FileResponse
 
+from factrail.server.errors import ApiError
 from factrail.server.pages.saving import STATIC
-from factrail.server.problems import ApiError
 
 router = APIRouter(include_in_schema=False)
 

@@ -17,7 +17,7 @@ from factrail.knowledge.version import version_of
 from factrail.server.api.verdicts import Threshold
 from factrail.server.bodies import Body, Evidence
 from factrail.server.pages.rendering import markdown_tree, word_diff
-from factrail.server.runs.shapes import AsciiJson
+from factrail.server.runs.schemas import AsciiJson
 from factrail.server.state import TheChecker, TheQueue
 from factrail.server.uploads import for_a_client, temporary_file
 from factrail.server.work import Job, QueuedRoute

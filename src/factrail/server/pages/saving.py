@@ -12,8 +12,8 @@ from pathlib import Path, PurePath
 from string import Template
 from typing import Any
 
-from factrail.evaluation.figures import load_figures
 from factrail.evaluation.records import Result
+from factrail.evaluation.report_cache import load_figures
 from factrail.evaluation.store import Run, RunStore
 from factrail.server.runs.labels import labels_of
 

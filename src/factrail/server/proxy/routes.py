@@ -16,7 +16,7 @@ from factrail.checking.inputs import with_base
 from factrail.errors import InputError, LimitError
 from factrail.guard.messages import Conversation
 from factrail.server.bodies import Body, Evidence, parse_json
-from factrail.server.problems import ApiError, as_api_error
+from factrail.server.errors import ApiError, as_api_error
 from factrail.server.proxy.chat import ChatCompletions
 from factrail.server.proxy.exchange import Api, Exchange, Json
 from factrail.server.proxy.responses import Responses

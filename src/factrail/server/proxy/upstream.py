@@ -8,8 +8,8 @@ import httpx
 from starlette.datastructures import Headers
 from starlette.requests import Request
 
-from factrail.server.guards import credentials_of
-from factrail.server.problems import ApiError
+from factrail.server.errors import ApiError
+from factrail.server.security import credentials_of
 from factrail.server.settings import Settings
 
 # Cookies and the like are for this server, or for a gateway in front of it.

@@ -7,16 +7,16 @@ from contextlib import asynccontextmanager
 from fastapi import APIRouter, FastAPI
 
 from factrail.server.runs import choices, control, reading
-from factrail.server.runs.bench import Bench
+from factrail.server.runs.manager import RunManager
 
 
 @asynccontextmanager
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
-    app.state.bench = Bench(app.state.checker, app.state.settings)
+    app.state.run_manager = RunManager(app.state.checker, app.state.settings)
     try:
         yield
     finally:
-        await asyncio.to_thread(app.state.bench.close)
+        await asyncio.to_thread(app.state.run_manager.close)
 
 
 router = APIRouter(prefix="/v1", tags=["runs"], lifespan=_lifespan)

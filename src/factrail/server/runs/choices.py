@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from fastapi import APIRouter, Query, Request
 
 from factrail.files.writing import storage_errors
-from factrail.server.problems import ApiError, documented
-from factrail.server.runs import shapes
-from factrail.server.runs.bench import TheBench
+from factrail.server.errors import ApiError, documented
+from factrail.server.runs import schemas
 from factrail.server.runs.data_sets import DataSet, data_sets, store_upload
-from factrail.server.runs.offers import BENCHMARKS
-from factrail.server.runs.shapes import AsciiJson
+from factrail.server.runs.manager import TheRunManager
+from factrail.server.runs.registry import BENCHMARKS
+from factrail.server.runs.schemas import AsciiJson
 from factrail.server.state import TheSettings
 
 router = APIRouter()
@@ -25,8 +25,8 @@ else:
 _FILE = {"required": True, "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}}
 
 
-@router.get("/benchmarks", response_model=shapes.Benchmarks)
-def list_benchmarks(bench: TheBench, settings: TheSettings) -> AsciiJson:
+@router.get("/benchmarks", response_model=schemas.Benchmarks)
+def list_benchmarks(run_manager: TheRunManager, settings: TheSettings) -> AsciiJson:
     """Each benchmark, with the data sets that there are now and the systems that it can test."""
     benchmarks = [
         {
@@ -37,7 +37,7 @@ def list_benchmarks(bench: TheBench, settings: TheSettings) -> AsciiJson:
             "data_sets": [_described(data_set) for data_set in data_sets(name, settings.questions)],
             "systems": [
                 {"id": system_id, "name": system.name, "description": system.description}
-                for system_id, system in bench.planner.systems_of(name).items()
+                for system_id, system in run_manager.planner.systems_of(name).items()
             ],
         }
         for name, offer in BENCHMARKS.items()
@@ -48,7 +48,7 @@ def list_benchmarks(bench: TheBench, settings: TheSettings) -> AsciiJson:
 @router.post(
     "/benchmarks/{benchmark}/uploads",
     status_code=201,
-    response_model=shapes.DataSet,
+    response_model=schemas.DataSet,
     responses=documented(404),
     openapi_extra={"requestBody": _FILE},
 )
@@ -70,4 +70,4 @@ def remove_data_set(benchmark: BenchmarkName, data_set: str) -> None:
 
 
 def _described(data_set: DataSet) -> dict[str, Any]:
-    return {name: getattr(data_set, name) for name in shapes.DataSet.__annotations__}
+    return {name: getattr(data_set, name) for name in schemas.DataSet.__annotations__}

@@ -8,12 +8,12 @@ from factrail.errors import ModelError
 from factrail.evaluation.records import Plan
 from factrail.evaluation.runner import Evaluation
 from factrail.server.bodies import Body, JsonRoute
-from factrail.server.problems import ApiError, documented, refusing_with
-from factrail.server.runs import shapes
-from factrail.server.runs.bench import TheBench
+from factrail.server.errors import ApiError, documented, refusing_with
+from factrail.server.runs import schemas
 from factrail.server.runs.choices import BenchmarkName
+from factrail.server.runs.manager import TheRunManager
 from factrail.server.runs.plans import with_own_negatives
-from factrail.server.runs.shapes import AsciiJson
+from factrail.server.runs.schemas import AsciiJson
 from factrail.server.settings import Settings
 from factrail.server.state import TheSettings
 from factrail.server.uploads import naming_only
@@ -32,46 +32,46 @@ class NewRun(Body):
     own_negatives: bool = Field(False, description="In fact-checking, use the rows' incorrect_answer if they have one.")
 
 
-@router.post("", status_code=202, response_model=shapes.Run)
-def start_run(body: NewRun, bench: TheBench, settings: TheSettings) -> AsciiJson:
+@router.post("", status_code=202, response_model=schemas.Run)
+def start_run(body: NewRun, run_manager: TheRunManager, settings: TheSettings) -> AsciiJson:
     """Read the data and start a run, which goes on in the server. Follow it with `GET /v1/runs/{run}`."""
-    plan = bench.planner.new(body.benchmark, body.data_sets, body.system, body.num_samples, body.seed)
+    plan = run_manager.planner.new(body.benchmark, body.data_sets, body.system, body.num_samples, body.seed)
     _require_solver(plan, settings)
     with naming_only(plan.files):
         plan = with_own_negatives(plan) if body.own_negatives else plan
-        return AsciiJson(bench.begin(lambda: Evaluation.start(bench.store, plan)), 202)
+        return AsciiJson(run_manager.begin(lambda: Evaluation.start(run_manager.store, plan)), 202)
 
 
-@router.post("/{run}/resume", status_code=202, response_model=shapes.Run)
-def resume_run(run: str, bench: TheBench, settings: TheSettings) -> AsciiJson:
+@router.post("/{run}/resume", status_code=202, response_model=schemas.Run)
+def resume_run(run: str, run_manager: TheRunManager, settings: TheSettings) -> AsciiJson:
     """Ask the items that a run lacks or has in error, if this server offers its data and its system."""
-    found = bench.find(run)
+    found = run_manager.find(run)
 
     def reopen() -> Evaluation:
-        bench.require_idle(found)
-        plan = bench.planner.resuming(found)
+        run_manager.require_idle(found)
+        plan = run_manager.planner.resuming(found)
         _require_solver(plan, settings)
-        return Evaluation.resume(bench.store, found.id, plan)
+        return Evaluation.resume(run_manager.store, found.id, plan)
 
     with refusing_with(409):
-        return AsciiJson(bench.begin(reopen), 202)
+        return AsciiJson(run_manager.begin(reopen), 202)
 
 
-@router.post("/{run}/cancel", response_model=shapes.Run)
-def cancel_run(run: str, bench: TheBench) -> AsciiJson:
+@router.post("/{run}/cancel", response_model=schemas.Run)
+def cancel_run(run: str, run_manager: TheRunManager) -> AsciiJson:
     """Stop a run that this server is running. It keeps its results, and can be resumed."""
-    found = bench.find(run)
-    bench.cancel(found)
-    return AsciiJson(bench.describe(found.id))
+    found = run_manager.find(run)
+    run_manager.cancel(found)
+    return AsciiJson(run_manager.describe(found.id))
 
 
 @router.delete("/{run}", status_code=204)
-def delete_run(run: str, bench: TheBench) -> None:
+def delete_run(run: str, run_manager: TheRunManager) -> None:
     """Remove a run that is not running, with its results."""
-    found = bench.find(run)
-    bench.require_idle(found)
+    found = run_manager.find(run)
+    run_manager.require_idle(found)
     with refusing_with(409):
-        bench.store.delete(found)
+        run_manager.store.delete(found)
 
 
 def _require_solver(plan: Plan, settings: Settings) -> None:

@@ -11,14 +11,14 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
+from factrail.datasets import catalogue
+from factrail.datasets.probes import generate_probes, write_probes
 from factrail.errors import FactrailError, InputError
-from factrail.evaluation import catalogue
 from factrail.evaluation.benchmark import find_benchmark
 from factrail.evaluation.exams import read_exam
-from factrail.evaluation.syntax import generate_probes, write_probes
 from factrail.files.writing import atomic_path
 from factrail.locations import cache_folder, home_folder
-from factrail.server.runs.offers import BENCHMARKS
+from factrail.server.runs.registry import BENCHMARKS
 from factrail.server.uploads import for_a_client, require_upload
 
 Origin = Literal["bundled", "public", "questions", "uploaded"]

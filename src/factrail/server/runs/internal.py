@@ -11,20 +11,22 @@ from factrail.errors import ModelError
 from factrail.evaluation.comparison import Comparison, compare
 from factrail.evaluation.store import RunStore
 from factrail.models.generators import public_url
+from factrail.server.errors import refusing_with
 from factrail.server.pages.saving import saved_page
-from factrail.server.problems import refusing_with
-from factrail.server.runs.bench import TheBench
+from factrail.server.runs.manager import TheRunManager
 from factrail.server.runs.reading import Selection
-from factrail.server.runs.shapes import AsciiJson
+from factrail.server.runs.schemas import AsciiJson
 from factrail.server.state import TheSettings
 
 router = APIRouter(prefix="/internal", include_in_schema=False)
 
 
-def _compared(run: str, other: str, bench: TheBench) -> Comparison:
-    first, second = bench.find(run), bench.find(other)
+def _compared(run: str, other: str, run_manager: TheRunManager) -> Comparison:
+    first, second = run_manager.find(run), run_manager.find(other)
     with refusing_with(409):
-        return _compare_once(bench.store, first.id, second.id, first.done, first.errors, second.done, second.errors)
+        return _compare_once(
+            run_manager.store, first.id, second.id, first.done, first.errors, second.done, second.errors
+        )
 
 
 @lru_cache(maxsize=2)
@@ -46,10 +48,10 @@ def show_solver(settings: TheSettings) -> AsciiJson:
 
 
 @router.get("/runs/{run}/export")
-def export_run(run: str, bench: TheBench) -> HTMLResponse:
+def export_run(run: str, run_manager: TheRunManager) -> HTMLResponse:
     """The run's page as one self-contained HTML file."""
-    found = bench.find(run)
-    page = saved_page(bench.store, found, bench.store.results(found))
+    found = run_manager.find(run)
+    page = saved_page(run_manager.store, found, run_manager.store.results(found))
     return HTMLResponse(page, headers={"Content-Disposition": f'attachment; filename="{found.id}.html"'})
 
 

@@ -12,7 +12,7 @@ from factrail.evaluation.store import Run
 from factrail.files.fields import ANSWER, INCORRECT_ANSWER
 from factrail.files.rows import read_rows
 from factrail.server.runs.data_sets import data_sets, ready_path
-from factrail.server.runs.offers import BENCHMARKS, REMOTE, SystemOffer
+from factrail.server.runs.registry import BENCHMARKS, REMOTE, SystemOffer
 
 Offer = TypeVar("Offer")
 

@@ -6,12 +6,12 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Query
 
 from factrail.errors import InputError
-from factrail.evaluation.figures import load_figures
+from factrail.evaluation.report_cache import load_figures
 from factrail.evaluation.store import Outcome
-from factrail.server.problems import documented
-from factrail.server.runs import shapes
-from factrail.server.runs.bench import TheBench
-from factrail.server.runs.shapes import AsciiJson
+from factrail.server.errors import documented
+from factrail.server.runs import schemas
+from factrail.server.runs.manager import TheRunManager
+from factrail.server.runs.schemas import AsciiJson
 
 router = APIRouter(prefix="/runs", responses=documented(404))
 
@@ -37,30 +37,30 @@ class _Selection:
 Selection = Annotated[_Selection, Depends()]
 
 
-@router.get("", response_model=shapes.Runs)
-def list_runs(bench: TheBench, offset: Offset = 0, limit: Limit = 50) -> AsciiJson:
+@router.get("", response_model=schemas.Runs)
+def list_runs(run_manager: TheRunManager, offset: Offset = 0, limit: Limit = 50) -> AsciiJson:
     """The stored runs, the newest first."""
-    return AsciiJson({"total": bench.store.count(), "runs": bench.describe_newest(offset, limit)})
+    return AsciiJson({"total": run_manager.store.count(), "runs": run_manager.describe_newest(offset, limit)})
 
 
-@router.get("/{run}", response_model=shapes.Run)
-def show_run(run: str, bench: TheBench) -> AsciiJson:
+@router.get("/{run}", response_model=schemas.Run)
+def show_run(run: str, run_manager: TheRunManager) -> AsciiJson:
     """How far a run has come, and its accuracy so far. This is cheap enough to poll."""
-    return AsciiJson(bench.describe(run))
+    return AsciiJson(run_manager.describe(run))
 
 
-@router.get("/{run}/report", response_model=shapes.Report)
-def show_report(run: str, bench: TheBench) -> AsciiJson:
+@router.get("/{run}/report", response_model=schemas.Report)
+def show_report(run: str, run_manager: TheRunManager) -> AsciiJson:
     """The metrics and breakdowns of the items that are done, with 95% intervals."""
-    return AsciiJson(load_figures(bench.store, bench.find(run)))
+    return AsciiJson(load_figures(run_manager.store, run_manager.find(run)))
 
 
-@router.get("/{run}/items", response_model=shapes.Items)
+@router.get("/{run}/items", response_model=schemas.Items)
 def list_items(
-    run: str, bench: TheBench, chosen: Selection, outcome: Outcome = "all", last_first: bool = False
+    run: str, run_manager: TheRunManager, chosen: Selection, outcome: Outcome = "all", last_first: bool = False
 ) -> AsciiJson:
     """A page of a run's results. `failing` is any without full credit."""
-    total, results = bench.store.page(
-        bench.find(run), chosen.offset, chosen.limit, outcome=outcome, group=chosen.only(), last_first=last_first
+    total, results = run_manager.store.page(
+        run_manager.find(run), chosen.offset, chosen.limit, outcome=outcome, group=chosen.only(), last_first=last_first
     )
     return AsciiJson({"total": total, "items": [result.to_dict() for result in results]})

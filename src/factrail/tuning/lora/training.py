@@ -1,5 +1,6 @@
-"""The training loop."""
+"""The training loop. It saves checkpoints, from which a stopped run goes on exactly as if it had not stopped."""
 
+import io
 import os
 import time
 from collections.abc import Iterable, Sequence
@@ -14,6 +15,7 @@ import torch
 from torch import Tensor
 
 from factrail.errors import InputError, ModelError
+from factrail.files.writing import atomic_path
 from factrail.models.adapter import CLAIM_HEAD, HEADS, TOKEN_HEAD, Adapter
 from factrail.models.onnx.weights import Weights
 from factrail.progress import progress
@@ -21,8 +23,7 @@ from factrail.tuning.examples import Example
 from factrail.tuning.lora import hardware
 from factrail.tuning.lora.base import Base, find_base
 from factrail.tuning.lora.batches import Encoded, count_shards, digest, encode_examples, plan_batches, split_batch
-from factrail.tuning.lora.checkpoints import restore_checkpoint, save_checkpoint
-from factrail.tuning.lora.deberta import Deberta
+from factrail.tuning.lora.deberta import Deberta, Tensors
 from factrail.tuning.lora.loss import total_loss
 from factrail.tuning.lora.parameters import initial_parameters, untrained_part
 from factrail.tuning.lora.recipe import Recipe
@@ -31,6 +32,7 @@ _SECONDS_BETWEEN_CHECKPOINTS = 35.0
 _STEPS_IN_RUNNING_LOSS = 50
 _POINTS_IN_LOSS_CURVE = 10
 _MAX_GRADIENT_NORM = 1.0
+FORMAT_VERSION = 1
 
 
 def train(
@@ -154,3 +156,38 @@ def _take_steps(
 def _curve(losses: Sequence[float]) -> list[float]:
     parts = np.array_split(losses, min(_POINTS_IN_LOSS_CURVE, len(losses)))
     return [round(float(part.mean()), 4) for part in parts]
+
+
+def save_checkpoint(path: Path, run: dict[str, Any], losses: list[float], parameters: Tensors, optimizer: Any) -> None:
+    """Store the state after the steps that gave `losses`. `run` is all else that the result depends on."""
+    state = {
+        "format_version": FORMAT_VERSION,
+        "run": run,
+        "losses": losses,
+        "parameters": dict(parameters),
+        "optimizer": optimizer.state_dict(),
+    }
+    with atomic_path(path) as draft:
+        # Torch's own writer would report a full disk as a RuntimeError.
+        buffer = io.BytesIO()
+        torch.save(state, buffer)
+        draft.write_bytes(buffer.getbuffer())
+
+
+def restore_checkpoint(path: Path, run: dict[str, Any], parameters: Tensors, optimizer: Any) -> list[float]:
+    """Load the stored state into `parameters` and `optimizer`, and give the loss of each step done so far."""
+    advice = "Name another checkpoint file, or delete this one to start again."
+    try:
+        state = torch.load(path, map_location="cpu", weights_only=True)
+        version = int(state["format_version"])
+    except Exception as error:  # Unpickling fails in many ways.
+        raise InputError(f"{path} is not a training checkpoint, or is damaged. {advice}") from error
+    if version != FORMAT_VERSION:
+        raise InputError(f"{path} was written by another version of factrail (format {version}). {advice}")
+    if changed := [key for key in run if state["run"].get(key) != run[key]]:
+        raise InputError(f"{path} is the checkpoint of a run that differs in: {', '.join(changed)}. {advice}")
+    with torch.no_grad():
+        for name, parameter in parameters.items():
+            parameter.copy_(state["parameters"][name])
+    optimizer.load_state_dict(state["optimizer"])
+    return list(state["losses"])

@@ -1,0 +1,1 @@
+"""Data for evaluation and training: the catalogue of public sets, conversion, hard negatives, probes and audits."""

@@ -1,6 +1,0 @@
-"""Hard negatives: the smallest believable change to an answer that its evidence no longer supports."""
-
-from factrail.evaluation.negatives.rows import add_negatives
-from factrail.evaluation.negatives.writer import Negative, write_negative
-
-__all__ = ["Negative", "add_negatives", "write_negative"]

@@ -1,0 +1,1 @@
+"""The SQLite store of a knowledge base, from which every index can be rebuilt."""
