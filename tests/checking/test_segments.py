@@ -53,6 +53,8 @@ def texts(answer, sources=()):
         ("> ```\n> x = 1\n\nfee = $5", ["fee = $5"]),
         ("```Parking is free\n```", ["Parking is free"]),
         ("Use `<div>`, `a[1]`, `**/*.js` or `__init__`.", ["Use <div>, a[1], **/*.js or __init__."]),
+        ("Read sys.argv[2], row_ids[1][3] or userList[1].", ["Read sys.argv[2], row_ids[1][3] or userList[1]."]),
+        ("Edit the settings (config.json).", ["Edit the settings (config.json)."]),
         ("It holds if a <b and c> d.", ["It holds if a <b and c> d."]),
         ('<a href="https://a.example"><b>Book</b></a>', ["Book (https://a.example)"]),
         ("Ages [18-65] score [1, 100].", ["Ages [18-65] score [1, 100]."]),
@@ -78,6 +80,8 @@ def test_every_visible_word_is_read(answer, expected):
         "The toll is $8 [doc2].",
         "The toll is $8 (passage 4).",
         "The toll is $8 (tolls.pdf, p. 2).",
+        "The toll is $8 (tolls.md).",
+        "The toll is $8 [fares.md].",
         "The toll is $8 (Lund et al., 2019).",
         "The toll is $8【4:0†tolls.pdf】.",
         "The toll is $8\ue200cite\ue202turn1news2\ue201.",
@@ -89,7 +93,7 @@ def test_every_visible_word_is_read(answer, expected):
     ],
 )
 def test_only_syntax_is_left_out(answer):
-    assert texts(answer, ["Lund et al., 2019"]) == ["The toll is $8."]
+    assert texts(answer, ["Lund et al., 2019", "docs/tolls.md"]) == ["The toll is $8."]
 
 
 def test_a_word_that_a_source_has_in_its_name_is_no_marker():

@@ -20,8 +20,9 @@ _FENCE = re.compile(
     re.MULTILINE | re.DOTALL,
 )
 _INLINE_CODE = r"(?<!`)(?P<ticks>`++)[^`\n]++(?P=ticks)(?!`)"
-# Code, and what only looks like a tag, as in "a <b and c> d".
-_LITERAL = re.compile(rf"{_INLINE_CODE}|<(?=[a-z]++ ++\w[^<>=]*+>)")
+_SUBSCRIPT = r"(?<![\w.])[a-z]++(?:[._][a-z]|[A-Z])\w*+(?:\[\d++\])++"
+# Code, an identifier's subscript as in "sys.argv[2]", and what only looks like a tag, as in "a <b and c> d".
+_LITERAL = re.compile(rf"{_INLINE_CODE}|{_SUBSCRIPT}|<(?=[a-z]++ ++\w[^<>=]*+>)")
 # While markup is removed, Unicode's noncharacters stand in for the signs that are meant literally.
 _SIGNS = "<[(*_~$\\"
 _MASK = {ord(sign): 0xFDD0 + place for place, sign in enumerate(_SIGNS)}
@@ -53,7 +54,9 @@ _WIDEST_RANGE, _WIDEST_LIST = 10, 50
 _OTHER_MARKER = re.compile(
     r" ?【[\d:]+(?:†[^】]{0,100})?】| ?\[\^[\w-]{1,20}\]"
     r"| ?\ue200?(?:file)?cite(?:\ue202?turn\d+[a-z]+\d+(?:\ue202L\d+-L\d+)?)+\ue201?"
-    r"| ?[\[(](?:source: )?[\w./-]{1,80}\.(?:pdf|md|txt|html?|docx?|csv|json)(?:,? (?:pp?\.|page) ?[\d-]{1,9})?[\])]",
+    # A bare "(config.json)" may be what the sentence is about, so it is a marker only if a passage has that name.
+    r"| ?(?!\([\w./-]{1,80}\.(?:md|txt|html?|csv|json)\))"
+    r"[\[(](?:source: )?[\w./-]{1,80}\.(?:pdf|md|txt|html?|docx?|csv|json)(?:,? (?:pp?\.|page) ?[\d-]{1,9})?[\])]",
     re.IGNORECASE,
 )
 _BRACKETED = re.compile(r" ?[(\[](?:source: )?((?:[^()\[\]]|\([^()]*\)){1,300})[)\]]", re.IGNORECASE)
