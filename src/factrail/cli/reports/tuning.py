@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterable
 
-from factrail.cli.reports.layout import new_console, new_table
+from factrail.cli.reports.layout import new_console, new_table, printable
 from factrail.evaluation.tables import title
 from factrail.tuning.metrics import Figures
 
@@ -20,7 +20,7 @@ def print_before_and_after(heading: str, before: Figures, after: Figures, closin
     console = new_console()
     console.print(heading, end="\n\n", soft_wrap=True)
     console.print(table)
-    console.print(f"\n{closing}", soft_wrap=True)
+    console.print(f"\n{printable(closing)}", soft_wrap=True)
 
 
 def print_warnings(warnings: Iterable[str]) -> None:
