@@ -53,7 +53,7 @@ def test_the_docs_and_the_examples_use_no_private_module():
 
 
 def test_the_page_of_promises_lists_every_public_name():
-    page = (ROOT / "docs/stability.md").read_text("utf-8")
+    page = (ROOT / "docs/reference.md").read_text("utf-8")
     assert [name for name in factrail.__all__ if not re.search(rf"`{name}[`(]", page)] == []
 
 
