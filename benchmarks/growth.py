@@ -20,6 +20,8 @@ import openpyxl
 import pyarrow
 import pyarrow.parquet
 
+from factrail.checking.chunks import cut_into_chunks
+from factrail.checking.inputs import Limits, read_evidence
 from factrail.checking.markup import lay_out
 from factrail.checking.segments import find_segments
 from factrail.evaluation.exams import read_exam
@@ -27,6 +29,7 @@ from factrail.files.documents import read_document
 from factrail.files.fields import ANSWER, EVIDENCE
 from factrail.files.row_output import write_rows
 from factrail.files.rows import read_rows
+from factrail.text.chunking import Chunker
 from factrail.text.pieces import cut_record, cut_text
 from factrail.text.quantities import find_quantities
 from factrail.text.sentences import sentence_spans
@@ -73,6 +76,16 @@ def text_jobs(size: int) -> Jobs:
     yield "segments", lambda: find_segments(lay_out(prose, 64))
 
 
+def repetition_jobs(size: int) -> Jobs:
+    """Markup that is opened again and again, on which a careless pattern takes quadratic time."""
+    for unit in ("A word. ", '[["', "~~a ", "<del>a ", "```a\n", "[a](", "a,b,c\n", 'x ["a\n', "| a |\n"):
+        documents = read_evidence("x " + unit * 4 * size, Limits())
+        yield repr(unit), lambda documents=documents: cut_into_chunks(documents, Chunker(64))
+    sources = [f"Report {number} here" for number in range(size)]
+    yield "open fence", lambda: find_segments(lay_out("```" + " " * 20 * size + "!", 64))
+    yield "brackets", lambda: find_segments(lay_out("It is (Not here). " * size, 64), sources)
+
+
 def measure(job: Callable[[], object]) -> tuple[float, int]:
     """Seconds of CPU, and the peak in bytes from a second run, because tracing is slow."""
     start = time.process_time()
@@ -94,7 +107,10 @@ def main() -> None:
     print(f"{'':16}{'seconds':>9}{'ratio':>7}{'peak MB':>9}{'ratio':>7}")
     with tempfile.TemporaryDirectory() as first, tempfile.TemporaryDirectory() as second:
         sizes = {first: options.size, second: 10 * options.size}
-        smaller, larger = (dict([*file_jobs(size, Path(folder)), *text_jobs(size)]) for folder, size in sizes.items())
+        smaller, larger = (
+            dict([*file_jobs(size, Path(folder)), *text_jobs(size), *repetition_jobs(size)])
+            for folder, size in sizes.items()
+        )
         for name in options.names or smaller:
             smaller[name]()  # Imports and word lists are no part of the growth.
             (seconds, peak), (more_seconds, higher) = measure(smaller[name]), measure(larger[name])

@@ -31,7 +31,7 @@ def flagged(verdict):
         ("The ferry holds about 2,000 people.", "supported"),
         ("Dogs are allowed on deck.", "contradicted"),
         ("The ferry has a cinema.", "unsupported"),
-        pytest.param("I could not find that.", "no_claims", marks=pytest.mark.xfail(reason="the model sees a claim")),
+        ("I could not find that.", "no_claims"),
     ],
 )
 def test_each_status(checker, answer, status):

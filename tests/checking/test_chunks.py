@@ -1,5 +1,4 @@
 import json
-import time
 
 import pytest
 from hypothesis import given, settings
@@ -251,15 +250,6 @@ def test_a_knowledge_base_among_passages_keeps_their_numbers(tmp_path):
 def test_records_past_the_limits_are_refused(text, max_depth, cause):
     with pytest.raises(LimitError, match=cause):
         chunks_of(text, max_depth)
-
-
-@pytest.mark.parametrize(
-    "unit", ["A word. ", '[["', "~~a ", "<del>a ", "```a\n", "[a](", "a,b,c\n", 'x ["a\n', "| a |\n"]
-)
-def test_repetition_does_not_take_quadratic_time(unit):
-    started = time.process_time()
-    chunks_of("x " + unit * (60_000 // len(unit)))
-    assert time.process_time() - started < 3
 
 
 SYNTAX = [

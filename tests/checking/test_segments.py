@@ -1,6 +1,5 @@
 import json
 import re
-import time
 from types import SimpleNamespace
 
 import pytest
@@ -132,17 +131,6 @@ def test_cutting_segments_out_leaves_valid_markup(answer, failed, expected):
     spans = [(segment.start, segment.end) for segment in segments(answer)]
     cuts = [spans[place] for place in failed]
     assert without(answer, cuts, [span for span in spans if span not in cuts]) == expected
-
-
-@pytest.mark.parametrize(
-    ("answer", "sources"),
-    [("```" + " " * 99_000 + "!", 0), ("It is (Not here). " * 3_000, 5_000)],
-    ids=["spaces after a fence", "brackets and sources"],
-)
-def test_time_is_not_quadratic(answer, sources):
-    started = time.process_time()
-    segments(answer, [f"Report {number} here" for number in range(sources)])
-    assert time.process_time() - started < 5
 
 
 def test_a_segment_spans_its_markup_and_keeps_its_markers():

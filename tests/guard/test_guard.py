@@ -1,10 +1,12 @@
 import asyncio
 import json
+from types import SimpleNamespace
 
 import pytest
 
 from factrail import Checker, Guard, InputError, ModelError, load_generator
 from factrail.guard import review
+from factrail.guard.candidates import find_candidates
 from factrail.guard.outcome import FALLBACK
 
 POLICY = (
@@ -64,6 +66,19 @@ def test_what_the_reader_gets(guarded, on_fail, answer, text, action):
 def test_a_repair_says_what_it_changed(guarded):
     [repair] = guarded(FALSE, "repair").to_dict()["output"]["repairs"]
     assert (FALSE[repair["start"] : repair["end"]], repair["text"], repair["by"]) == ("4.50", "6.50", "evidence")
+
+
+def test_two_spellings_of_one_value_are_no_rivals(guarded):
+    outcome = guarded("Trials last 60 days.", "repair", "Trials last thirty (30) days. A trial of 30 days is free.")
+    assert outcome.text.replace("thirty", "30") == "Trials last 30 days."
+
+
+def test_a_lone_flagged_word_gets_candidates_of_like_meaning(checker):
+    answer = "The alarm sounds when humidity is high."
+    session = checker.session("A high temperature sets off the alarm.")
+    [claim], [finding] = session.check(answer).claims, session.find(answer)
+    claim = SimpleNamespace(start=claim.start, text=claim.text, flags=[SimpleNamespace(start=22, end=30)])
+    assert [repair.text for repair in find_candidates(claim, finding, session.case.embedder)] == ["temperature"]
 
 
 def test_two_equally_good_corrections_change_nothing(guarded):

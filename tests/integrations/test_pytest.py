@@ -26,7 +26,6 @@ def test_a_failure_shows_the_failed_claim_and_its_evidence(message):
     ) in message
 
 
-@pytest.mark.xfail(reason="the model doubts the true sentence beside the false one")
 def test_a_failure_counts_the_claims_that_passed(message):
     assert message.startswith("The evidence supports 1 of 2 claims")
 

@@ -9,22 +9,26 @@ from factrail.checking.verdict import ClaimVerdict, Verdict
 from factrail.guard.candidates import find_candidates
 from factrail.guard.llm import Llm, ask_about
 from factrail.guard.outcome import Repair
+from factrail.text.quantities import find_quantities, fits
 
 # Each costs a pass of the model.
 _MOST_CANDIDATES = 6
 # In log-odds: how far a correction must score above the threshold, and above the next best.
-_OVER_THRESHOLD, _OVER_RIVAL = 0.5, 1.0
+_OVER_THRESHOLD, _OVER_RIVAL = 1.5, 1.0
 _CHARACTERS_A_TOKEN, _TOKENS_AROUND = 2, 64
 
 
 def repair_from_evidence(claim: ClaimVerdict, verdict: Verdict, session: Session) -> Repair | None:
     """The one substitution that makes `claim` pass, if no other does about as well."""
     finding = session.find(verdict.answer)[verdict.claims.index(claim)]
-    candidates = find_candidates(claim, finding)[:_MOST_CANDIDATES]
+    candidates = find_candidates(claim, finding, session.case.embedder)[:_MOST_CANDIDATES]
     ranked = sorted(zip(_scores(candidates, verdict, session), candidates, strict=True), key=lambda pair: -pair[0])
-    odds = [*(_log_odds(score) for score, _ in ranked), -math.inf, -math.inf]
-    is_clear = odds[0] >= max(_log_odds(claim.threshold) + _OVER_THRESHOLD, odds[1] + _OVER_RIVAL)
-    return ranked[0][1] if is_clear else None
+    if not ranked:
+        return None
+    score, best = ranked[0]
+    rival = max((score for score, other in ranked if not _is_same(best, other)), default=0.0)
+    least = max(_log_odds(claim.threshold) + _OVER_THRESHOLD, _log_odds(rival) + _OVER_RIVAL)
+    return best if _log_odds(score) >= least else None
 
 
 def rewrite(claims: Sequence[ClaimVerdict], verdict: Verdict, session: Session, llm: Llm) -> list[Repair]:
@@ -40,6 +44,14 @@ def rewrite(claims: Sequence[ClaimVerdict], verdict: Verdict, session: Session, 
     ]
     scores = _scores(attempts, verdict, session)
     return [repair for repair, score in zip(attempts, scores, strict=True) if score >= verdict.threshold]
+
+
+def _is_same(one: Repair, other: Repair) -> bool:
+    """Whether two repairs put one value in one place, as "30" and "thirty" do."""
+    if one == other or (one.start, one.end) != (other.start, other.end):
+        return one == other
+    values = [*find_quantities(one.text), *find_quantities(other.text)]
+    return [value.text for value in values] == [one.text, other.text] and fits(*values) and fits(*values[::-1])
 
 
 def _scores(repairs: Sequence[Repair], verdict: Verdict, session: Session) -> list[float]:

@@ -11,7 +11,7 @@ from factrail.text.spans import Span
 REFERS_BACK = "This text refers back to an earlier sentence."
 _CHARACTERS_READ = 400
 # The model's errors on held-out sentences are fewest here.
-_SURE = 0.9
+_SURE = 0.7
 
 
 def trimmed(verdict: Verdict, session: Session) -> str:

@@ -1,5 +1,5 @@
 import json
-import time
+from unittest.mock import Mock
 
 import pytest
 from hypothesis import given, settings
@@ -291,9 +291,10 @@ def test_lines_are_capped_but_mismatches_are_not():
 
 def test_evidence_that_is_not_shown_is_not_parsed_unless_needed():
     chunks = chunks_of([f"Shop {number} sold {number * 7} hats." for number in range(3000)])
-    started = time.process_time()
-    work_out(["Shop 3 sold 21 hats.", "Thank you."], chunks[:5], Sources(chunks, []))
-    assert time.process_time() - started < 0.03
+    sources = Sources(chunks, [])
+    sources.mentions_in = parsed = Mock(wraps=sources.mentions_in)
+    work_out(["Shop 3 sold 21 hats.", "Thank you."], chunks[:5], sources)
+    assert {call.args[0] for call in parsed.call_args_list} == set(chunks[:5])
 
 
 PHRASES = """3 km|3,000 metres|5 km|3,000|5,000 m|about 2,000|1,987|over|between|people|and|to|or|-|,|a third|33%|2 pm

@@ -15,7 +15,7 @@ def embedder():
     return load_embedder(2)
 
 
-@pytest.fixture(params=["embed", "sketch"])
+@pytest.fixture(params=["embed", "static_embed"])
 def vectors(request, embedder):
     return getattr(embedder, request.param)
 

@@ -152,7 +152,7 @@ def test_operators_get_ids_logs_and_counts_without_text(proxy, upstream, capsys,
     assert 'factrail_score_bucket{le="0.1"} 1.0' in metrics.text
     log = []
     until(lambda: log.extend(capsys.readouterr().err.splitlines()) or len(log) == 2)
-    entry = json.loads(log[0])
-    assert (entry["request_id"], entry["route"], entry["status"]) == ("r-1", ROUTE, 200)
+    [entry] = [entry for entry in map(json.loads, log) if entry["route"] == ROUTE]
+    assert (entry["request_id"], entry["status"]) == ("r-1", 200)
     assert entry["answers"] == [{"status": "contradicted", "score": 0.0, "action": "replace"}]
     assert "Refunds" not in "".join(log)
