@@ -73,12 +73,20 @@ def test_two_spellings_of_one_value_are_no_rivals(guarded):
     assert outcome.text.replace("thirty", "30") == "Trials last 30 days."
 
 
-def test_a_lone_flagged_word_gets_candidates_of_like_meaning(checker):
-    answer = "The alarm sounds when humidity is high."
-    session = checker.session("A high temperature sets off the alarm.")
-    [claim], [finding] = session.check(answer).claims, session.find(answer)
-    claim = SimpleNamespace(start=claim.start, text=claim.text, flags=[SimpleNamespace(start=22, end=30)])
-    assert [repair.text for repair in find_candidates(claim, finding, session.case.embedder)] == ["temperature"]
+@pytest.mark.parametrize(
+    ("answer", "evidence", "flagged", "expected"),
+    [
+        ("Yes, it exits with 1.", "It exits with 7.", ["1"], ["7"]),
+        ("Yes, it exits with 1.", "It exits with 7.", ["Yes", "1"], []),
+        ("Files go to the old archive at night.", "Files go to the red bin at night.", ["old archive"], ["red bin"]),
+        ("Files go to the old archive at night.", "Files go to the red bin at night.", ["archive"], []),
+    ],
+)
+def test_a_candidate_meets_every_flag_and_keeps_unflagged_words(checker, answer, evidence, flagged, expected):
+    flags = [SimpleNamespace(start=answer.index(text), end=answer.index(text) + len(text)) for text in flagged]
+    [finding] = checker.session(evidence).find(answer)
+    candidates = find_candidates(SimpleNamespace(start=0, text=answer, flags=flags), finding)
+    assert [repair.text for repair in candidates] == expected
 
 
 def test_two_equally_good_corrections_change_nothing(guarded):

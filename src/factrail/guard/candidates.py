@@ -9,7 +9,6 @@ from factrail.checking.chunks import Chunk
 from factrail.checking.findings import Finding
 from factrail.checking.verdict import ClaimVerdict
 from factrail.guard.outcome import Repair
-from factrail.models.protocols import Embedder
 from factrail.text.quantities import Quantity, find_quantities, fits
 from factrail.text.spans import Span, overlaps_any
 from factrail.text.words import content_terms
@@ -22,8 +21,6 @@ _LONGEST_PHRASE, _ANCHOR_WORDS = 2, 3
 _CONTEXT_CHARACTERS = 50
 # What a candidate gains in rank from a cited chunk, from the same kind and unit, and from its likeness in spelling.
 _CITED_VALUE, _SAME_UNIT_VALUE, _SPELLING_VALUE = 0.4, 0.4, 0.5
-# The least similarity in meaning of a word to the one that it may replace, as "memory" has to "CPU".
-_RELATED = 0.4
 
 
 class _Swap(NamedTuple):
@@ -35,16 +32,17 @@ class _Swap(NamedTuple):
     bonus: float = 0.0
 
 
-def find_candidates(claim: ClaimVerdict, finding: Finding, embedder: Embedder) -> list[Repair]:
+def find_candidates(claim: ClaimVerdict, finding: Finding) -> list[Repair]:
     """The likeliest first: those whose place in the evidence has most of the claim's other words around it."""
     flagged = [(flag.start - claim.start, flag.end - claim.start) for flag in claim.flags]
     terms = content_terms(finding.segment.text)
     ranks: dict[str, tuple[float, Repair]] = {}
     for chunk in finding.reading.chunks:
-        is_cited = chunk in finding.match.cited
-        shared = len(terms & chunk.terms) / (len(terms) or 1) + _CITED_VALUE * is_cited
-        for wrong, text, origin, bonus in _swaps(claim.text, flagged, chunk, embedder if is_cited else None):
-            if text.casefold() == claim.text[slice(*wrong)].casefold():
+        shared = len(terms & chunk.terms) / (len(terms) or 1) + _CITED_VALUE * (chunk in finding.match.cited)
+        for wrong, text, origin, bonus in _swaps(claim.text, flagged, chunk):
+            # One change cannot correct a claim that is wrong in two places, as "Yes, it exits with 1" may be.
+            is_whole = all(overlaps_any(flag, [wrong]) for flag in flagged)
+            if not is_whole or text.casefold() == claim.text[slice(*wrong)].casefold():
                 continue
             near = _around(claim.text, wrong)
             rank = shared + bonus + len(near & _around(chunk.text, origin)) / (len(near) or 1)
@@ -54,8 +52,8 @@ def find_candidates(claim: ClaimVerdict, finding: Finding, embedder: Embedder) -
     return [repair for _, repair in sorted(ranks.values(), key=lambda entry: -entry[0])]
 
 
-def _swaps(claim: str, flagged: list[Span], chunk: Chunk, embedder: Embedder | None) -> Iterator[_Swap]:
-    """An identifier stands for an identifier, a quantity for a quantity, a name for a name, and a word for its like."""
+def _swaps(claim: str, flagged: list[Span], chunk: Chunk) -> Iterator[_Swap]:
+    """An identifier stands for an identifier, a quantity for a quantity, and a name for a name."""
     tokens, given = _tokens(claim), _tokens(chunk.text)
     identifiers = _flagged(_identifiers(claim, tokens), flagged)
     for wrong in identifiers:
@@ -70,8 +68,6 @@ def _swaps(claim: str, flagged: list[Span], chunk: Chunk, embedder: Embedder | N
         for origin in _names(chunk.text, given):
             yield _by_spelling(claim, wrong, chunk.text, origin)
     yield from _aligned(claim, tokens, flagged, chunk.text, given)
-    if embedder and len(words := _flagged(tokens, flagged)) == 1:
-        yield from _related(claim, words[0], chunk.text, given, embedder)
 
 
 def _quantities(text: str, flagged: list[Span]) -> Iterator[Quantity]:
@@ -106,18 +102,9 @@ def _aligned(claim: str, tokens: list[Span], flagged: list[Span], evidence: str,
         is_anchored = agreeing[place] + agreeing[place + 2] >= _ANCHOR_WORDS
         if step == "replace" and is_anchored and max(last - first, given_last - given_first) <= _LONGEST_PHRASE:
             wrong, origin = (tokens[first][0], tokens[last - 1][1]), (given[given_first][0], given[given_last - 1][1])
-            if overlaps_any(wrong, flagged) and not find_quantities(evidence[slice(*origin)]):
+            is_flagged = all(overlaps_any(token, flagged) for token in tokens[first:last])
+            if is_flagged and not find_quantities(evidence[slice(*origin)]):
                 yield _Swap(wrong, evidence[slice(*origin)], origin)
-
-
-def _related(claim: str, wrong: Span, evidence: str, given: list[Span], embedder: Embedder) -> Iterator[_Swap]:
-    """The evidence's words that the claim lacks, and that are near in meaning to the wrong one."""
-    said = content_terms(claim)
-    fresh = [span for span in given if content_terms(evidence[slice(*span)]) - said]
-    own, *others = embedder.embed([claim[slice(*wrong)], *(evidence[slice(*span)] for span in fresh)])
-    for origin, vector in zip(fresh, others, strict=True):
-        if (similarity := float(own @ vector)) >= _RELATED:
-            yield _Swap(wrong, evidence[slice(*origin)], origin, similarity)
 
 
 def _by_spelling(claim: str, wrong: Span, evidence: str, origin: Span) -> _Swap:

@@ -21,7 +21,7 @@ _CHARACTERS_A_TOKEN, _TOKENS_AROUND = 2, 64
 def repair_from_evidence(claim: ClaimVerdict, verdict: Verdict, session: Session) -> Repair | None:
     """The one substitution that makes `claim` pass, if no other does about as well."""
     finding = session.find(verdict.answer)[verdict.claims.index(claim)]
-    candidates = find_candidates(claim, finding, session.case.embedder)[:_MOST_CANDIDATES]
+    candidates = find_candidates(claim, finding)[:_MOST_CANDIDATES]
     ranked = sorted(zip(_scores(candidates, verdict, session), candidates, strict=True), key=lambda pair: -pair[0])
     if not ranked:
         return None
