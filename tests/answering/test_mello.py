@@ -123,5 +123,6 @@ def test_a_real_model_fills_a_hop_and_keeps_to_the_loop(company, torch):
     assert ask(QUESTION, company, llm, method="mello", entailment_check=True).hops[0].question.endswith("?")
     company.add_facts(["Skarv Robotics is headquartered in France."])
     llm = load_generator("transformers", "google/flan-t5-base", cache=False)
-    answer = ask("What is the currency of the country where Skarv Robotics is headquartered?", company, llm)
+    question = "What is the currency of the country where Skarv Robotics is headquartered?"
+    answer = ask(question, company, llm, method="chain")
     assert [hop.origin for hop in answer.hops] == ["base", "llm"]

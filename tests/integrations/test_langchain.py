@@ -9,7 +9,6 @@ pytestmark = pytest.mark.hosts
 POLICY = "Shoes can be returned within 30 days. Refunds take 5 working days."
 TRUE, FALSE = "You have 30 days to return shoes.", "Refunds take 15 working days."
 FALLBACK = "I could not confirm an answer from my sources."
-BLAMES_THE_NEIGHBOUR = pytest.mark.xfail(reason="the model doubts the true sentence beside the false one")
 QUESTION = {"messages": "How long does a refund take?"}
 
 
@@ -74,7 +73,7 @@ def test_a_false_answer_is_replaced_and_not_quoted(agent, ask, answer):
 @pytest.mark.parametrize(
     ("on_fail", "answer", "said"),
     [
-        pytest.param("trim", f"{TRUE} {FALSE}", TRUE, marks=BLAMES_THE_NEIGHBOUR),
+        ("trim", f"{TRUE} {FALSE}", TRUE),
         ("trim", f"Good question! {FALSE}", "No idea."),
         ("keep", FALSE, FALSE),
         ("repair", FALSE, "Refunds take 5 working days."),
@@ -146,6 +145,5 @@ def test_what_cannot_be_guarded_is_refused(agent, guard, ask):
         guard(on_fail="block")
 
 
-@BLAMES_THE_NEIGHBOUR
 def test_the_example(guard, run_example):
     assert run_example("langchain_agent.py").splitlines() == [TRUE, f"supported: {TRUE}", "contradicted: (withheld)"]
