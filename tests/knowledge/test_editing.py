@@ -223,3 +223,8 @@ def test_a_pronoun_follows_the_name_before_it_when_that_changes(kb):
     kb.add_facts(["The CEO of Acme is Tom Hart. He lives in Oslo."], source="staff")
     assert superseded(kb, "Bob Stone lives in Rome.") == []
     assert superseded(kb, "Tom Hart lives in Rome.") == ["He lives in Oslo."]
+
+
+def test_a_preview_names_no_change(kb):
+    kb.add_facts(["The fare is 3 euros."])
+    assert kb.edit("The fare is 4 euros.", replaces=1, dry_run=True).added[0].place == "not stored yet"

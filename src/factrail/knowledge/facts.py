@@ -52,7 +52,7 @@ class Fact:
     def place(self) -> str:
         """Where it came from, as a citation names it."""
         if self.source is None:
-            return f"{'edit' if self.is_edit else 'added'} in change {self.change}"
+            return f"{'edit' if self.is_edit else 'added'} in change {self.change}" if self.change else "not stored yet"
         return f"{self.source}, {self.position}" if self.position else self.source
 
     @property
