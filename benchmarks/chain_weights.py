@@ -36,16 +36,16 @@ def tuning_cases(data):
     return [case for case in everything if (*case["questions"], case["new_answer"]) not in held_out]
 
 
-def gold_links(case):
+def gold_triples(case):
     for hop, (subject, _, _) in zip(case["new_single_hops"], case["orig"]["new_triples_labeled"], strict=True):
         yield Triple(subject, f"{SUBJECT.join(hop['cloze'].rsplit(subject, 1))} {VALUE}", hop["answer"])
 
 
 def examples(cases):
     """One question of each case: its steps, its signals for each step and relation, and its gold relations."""
-    relations = {triple.relation: triple for case in cases for triple in gold_links(case)}
+    relations = {triple.relation: triple for case in cases for triple in gold_triples(case)}
     for number, case in enumerate(cases):
-        question, gold = case["questions"][number % 3], list(gold_links(case))
+        question, gold = case["questions"][number % 3], list(gold_triples(case))
         start = question.find(gold[0].subject)
         reading = Reading(question, (start, start + len(gold[0].subject)))
         if start >= 0 and 1 < len(reading.states) <= MOST_STATES:

@@ -51,12 +51,13 @@ _NUMBERED_MARKER = re.compile(
 )
 # Numbers further apart are values, as in "ages [18-65]".
 _WIDEST_RANGE, _WIDEST_LIST = 10, 50
+_FILE_STEM = r"[\w./-]{1,80}"
 _OTHER_MARKER = re.compile(
     r" ?【[\d:]+(?:†[^】]{0,100})?】| ?\[\^[\w-]{1,20}\]"
     r"| ?\ue200?(?:file)?cite(?:\ue202?turn\d+[a-z]+\d+(?:\ue202L\d+-L\d+)?)+\ue201?"
     # A bare "(config.json)" may be what the sentence is about, so it is a marker only if a passage has that name.
-    r"| ?(?!\([\w./-]{1,80}\.(?:md|txt|html?|csv|json)\))"
-    r"[\[(](?:source: )?[\w./-]{1,80}\.(?:pdf|md|txt|html?|docx?|csv|json)(?:,? (?:pp?\.|page) ?[\d-]{1,9})?[\])]",
+    rf"| ?(?!\({_FILE_STEM}\.(?:md|txt|html?|csv|json)\))"
+    rf"[\[(](?:source: )?{_FILE_STEM}\.(?:pdf|md|txt|html?|docx?|csv|json)(?:,? (?:pp?\.|page) ?[\d-]{{1,9}})?[\])]",
     re.IGNORECASE,
 )
 _BRACKETED = re.compile(r" ?[(\[](?:source: )?((?:[^()\[\]]|\([^()]*\)){1,300})[)\]]", re.IGNORECASE)

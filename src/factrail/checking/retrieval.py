@@ -87,8 +87,8 @@ class Index:
         if len(self.chunks) <= _EMBEDDED_WHOLE:
             return set(range(len(self.chunks))), set()
         hits, around = set(), set()
-        for static_embed, weights in zip(self._embedder.static_embed(queries), shares, strict=True):
-            nearness = self._static_vectors @ static_embed
+        for vector, weights in zip(self._embedder.static_embed(queries), shares, strict=True):
+            nearness = self._static_vectors @ vector
             overlap = nearness * 0.1
             found = [(self.places[term], share) for term, share in weights.items() if term in self.places]
             for places, share in found:

@@ -26,7 +26,7 @@ def repair_from_evidence(claim: ClaimVerdict, verdict: Verdict, session: Session
     if not ranked:
         return None
     score, best = ranked[0]
-    rival = max((score for score, other in ranked if not _is_same(best, other)), default=0.0)
+    rival = max((score for score, other in ranked[1:] if not _is_same(best, other)), default=0.0)
     least = max(_log_odds(claim.threshold) + _OVER_THRESHOLD, _log_odds(rival) + _OVER_RIVAL)
     return best if _log_odds(score) >= least else None
 
@@ -48,8 +48,8 @@ def rewrite(claims: Sequence[ClaimVerdict], verdict: Verdict, session: Session, 
 
 def _is_same(one: Repair, other: Repair) -> bool:
     """Whether two repairs put one value in one place, as "30" and "thirty" do."""
-    if one == other or (one.start, one.end) != (other.start, other.end):
-        return one == other
+    if (one.start, one.end) != (other.start, other.end):
+        return False
     values = [*find_quantities(one.text), *find_quantities(other.text)]
     return [value.text for value in values] == [one.text, other.text] and fits(*values) and fits(*values[::-1])
 

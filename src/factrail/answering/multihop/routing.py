@@ -16,7 +16,7 @@ def keeps_to_short_facts(walked: Answer) -> bool:
     """Whether graph search's result counts. It misreads prose, so there it needs a whole chain of several hops."""
     facts = [hop.fact for hop in walked.hops if hop.fact]
     is_chain = bool(walked) and len(facts) > 1
-    return all(_links_names(fact) or (_is_short(fact) and (is_chain or not fact.source)) for fact in facts)
+    return all(_relates_names(fact) or (_is_short(fact) and (is_chain or not fact.source)) for fact in facts)
 
 
 def is_for_graph_search(question: str, passage: Passage) -> bool:
@@ -24,10 +24,10 @@ def is_for_graph_search(question: str, passage: Passage) -> bool:
 
     There the reader takes "owns" for "runs" and a country for a city, and the checker agrees.
     """
-    return bool(_NAME.search(question)) and 2 * sum(map(_links_names, passage.facts)) > len(passage.facts)
+    return bool(_NAME.search(question)) and 2 * sum(map(_relates_names, passage.facts)) > len(passage.facts)
 
 
-def _links_names(fact: Fact) -> bool:
+def _relates_names(fact: Fact) -> bool:
     """A table's cell or a field does not count, since a header is seldom worded as a relation."""
     if fact.subject:
         return not fact.context

@@ -56,7 +56,7 @@ class Search:
     def __init__(self, reading: Reading, triples: TripleIndex, nli_model: NLIModel, embedder: Embedder) -> None:
         self.reading = reading
         self._triples, self._nli_model, self._embedder = triples, nli_model, embedder
-        self._ways: dict[str, Edges] = {}
+        self._edges: dict[str, Edges] = {}
         self._vetted: set[tuple[str, int, int]] = set()
 
     def best(self, start: Chain) -> list[Chain]:
@@ -80,7 +80,7 @@ class Search:
             chains = self.best(start)
             pairs = zip_longest(chains[0].moves, chains[0].moves[1:])
             if wrong := next((move for move, following in pairs if self._is_refuted(move, following)), None):
-                self._ways[wrong.subject].scores[wrong.step, wrong.relation] = -np.inf
+                self._edges[wrong.subject].scores[wrong.step, wrong.relation] = -np.inf
             elif not self._rescue(chains[0]):
                 return chains
 
@@ -103,7 +103,7 @@ class Search:
         if not words:
             return following is None or not self._goes_without_saying(move, following)
         lead = (
-            self._ways[move.subject].scores[move.step, move.relation] - weights()["stored"] - self._unknown[move.step]
+            self._edges[move.subject].scores[move.step, move.relation] - weights()["stored"] - self._unknown[move.step]
         )
         if lead <= weights()["doubtful_lead"]:
             return 0 <= self._support(move) < weights()["doubtful_needs"]
@@ -186,9 +186,9 @@ class Search:
         ]
 
     def _edges_from(self, name: str) -> Edges:
-        if name not in self._ways:
-            self._ways[name] = edges_from(name, self.reading, self._triples, self._embedder)
-        return self._ways[name]
+        if name not in self._edges:
+            self._edges[name] = edges_from(name, self.reading, self._triples, self._embedder)
+        return self._edges[name]
 
 
 def _route(chain: Chain) -> list[tuple[int, str]]:

@@ -105,9 +105,9 @@ class KeywordSearch:
             return self._mending(choice, lambda index: index.search(query, limit))
 
     def _ready(self, choice: str) -> Searchable:
-        latest, level = self._store.latest(), self._synced
-        if level and (level.choice, level.mark) == (choice, latest):
-            return level.searchable
+        latest, synced = self._store.latest(), self._synced
+        if synced and (synced.choice, synced.mark) == (choice, latest):
+            return synced.searchable
         index = self._open(choice)
         with self._lock(choice, wait=False) as is_held:
             if is_held:
@@ -118,8 +118,8 @@ class KeywordSearch:
             return self._caught_up(choice, index)
 
     def _sync(self, choice: str) -> None:
-        level = self._synced
-        if not level or (level.choice, level.mark) != (choice, self._store.latest()):
+        synced = self._synced
+        if not synced or (synced.choice, synced.mark) != (choice, self._store.latest()):
             with self._lock(choice):
                 self._mending(choice, lambda _: [])
 
