@@ -14,8 +14,11 @@ def lines(*texts, x=60, y=700, size=11):
     return "".join(text(x, y - 14 * number, line, size) for number, line in enumerate(texts))
 
 
-def pdf(*pages, drawing="", entries=""):
-    """A file with these pages. Each can paint `drawing` with "/Drawing Do", and has `entries` in its dictionary."""
+def pdf(*pages, drawing="", entries="", font="", appended=()):
+    """A file with these pages. Each can paint `drawing` with "/Drawing Do", and has `entries` in its dictionary.
+
+    `font` defines F4. The `appended` objects follow those of the last page.
+    """
 
     def stream(content, keys=""):
         packed = zlib.compress(content.encode("cp1252"))
@@ -25,6 +28,7 @@ def pdf(*pages, drawing="", entries=""):
         f"/F{number} << /Type /Font /Subtype /Type1 /BaseFont /{name} /Encoding /WinAnsiEncoding >>"
         for number, name in enumerate(["Helvetica", "Helvetica-Bold", "Courier"], 1)
     )
+    fonts += f"/F4 << /Type /Font {font} >>" if font else ""
     kids = " ".join(f"{4 + 2 * number} 0 R" for number in range(len(pages)))
     objects = [
         b"<< /Type /Catalog /Pages 2 0 R >>",
@@ -35,6 +39,7 @@ def pdf(*pages, drawing="", entries=""):
         page = f"/Type /Page /Parent 2 0 R /MediaBox [0 0 600 800] /Contents {len(objects) + 2} 0 R {entries}"
         resources = f"/Resources << /Font << {fonts} >> /XObject << /Drawing 3 0 R >> >>"
         objects += [f"<< {page} {resources} >>".encode(), stream(content)]
+    objects += appended
     body, table = b"%PDF-1.4\n", f"xref\n0 {len(objects) + 1}\n0000000000 65535 f \n"
     for number, content in enumerate(objects, 1):
         table += f"{len(body):010} 00000 n \n"

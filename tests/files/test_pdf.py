@@ -1,4 +1,5 @@
 import random
+import zlib
 from pathlib import Path
 
 import pytest
@@ -200,10 +201,27 @@ def test_an_owner_password_does_not_stop_reading():
     assert factrail.read_document(SAMPLES / "owner-password.pdf") == "The gym opens at six."
 
 
-def test_pages_that_share_a_heavy_drawing_are_refused_before_any_is_drawn(read, monkeypatch):
+def test_pages_that_share_a_heavy_drawing_are_refused(read):
     numbers = random.Random(0)
     drawing = "".join(f"{numbers.randrange(600)} 0 m 5 9 l S\n" for _ in range(20_000))
-    monkeypatch.setattr("playa.Page.flatten", lambda _: pytest.fail("a page was drawn"))
     for pages in ["/Drawing Do"] * 100, ["/Drawing Do " * 100]:
         with pytest.raises(LimitError, match=r"over 30 times its size.*FACTRAIL_MAX_ROW_MB"):
             read(*pages, drawing=drawing)
+
+
+def packed_twice(size):
+    packed = zlib.compress(zlib.compress(b" " * size, 1))
+    return b"<< /Filter [/FlateDecode /FlateDecode] /Length %d >>\nstream\n%b\nendstream" % (len(packed), packed)
+
+
+@pytest.mark.parametrize("part", ["ToUnicode", "widths"])
+def test_a_font_that_would_fill_the_memory_is_refused_and_the_next_file_is_read(read, monkeypatch, part):
+    monkeypatch.setenv("FACTRAIL_MAX_ROW_MB", "1")
+    widths = "<< /Subtype /CIDFontType2 /BaseFont /A /CIDSystemInfo << >> /FontDescriptor << >> /W [0 2000000000 5] >>"
+    fonts = {
+        "ToUnicode": "/Subtype /Type1 /BaseFont /Helvetica /ToUnicode 6 0 R",
+        "widths": f"/Subtype /Type0 /Encoding /Identity-H /DescendantFonts [{widths}]",
+    }
+    with pytest.raises(LimitError, match=r"a\.pdf takes too much memory or time.*FACTRAIL_MAX_ROW_MB"):
+        read(text(60, 700, "Open", font="F4"), font=fonts[part], appended=[packed_twice(100 << 20)])
+    assert read(text(60, 700, "Open")) == "Open"

@@ -4,12 +4,14 @@ import logging
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import playa
 
 from factrail.errors import InputError
 from factrail.files import limits
+from factrail.files.confinement import OverrunError, run_confined
 from factrail.files.formats.pdf.layout import read_layout
 from factrail.files.formats.pdf.paragraphs import join_pages
 from factrail.files.formats.pdf.phrases import Page, Phrase, count_content, read_page
@@ -17,6 +19,8 @@ from factrail.files.opening import damage_errors, open_bytes
 
 # Content is interpreted in Python, so it may grow less than a file that is only unpacked.
 _MAX_GROWTH = 30
+# For each byte that it may grow to.
+_MEMORY_A_BYTE, _SECONDS_A_BYTE = 20, 2e-6
 _MARGIN = 0.14
 _PAGES_NAMED = 20
 
@@ -26,25 +30,40 @@ logging.getLogger("playa").addHandler(logging.NullHandler())
 
 def read_pdf(path: Path, require_short: Callable[[int], None], warn: Callable[[str], None]) -> str:
     """The text in reading order. `warn` is told of the pages that have none."""
+    growth = limits.Growth(path, _MAX_GROWTH)
+    with open_bytes(path) as stream:
+        job = partial(_read, path, stream.read(), growth, require_short)
+    try:
+        # A few bytes of a stream, a font or an index can make PLAYA fill any amount of memory.
+        text, blank = run_confined(job, memory=_MEMORY_A_BYTE * growth.room, seconds=_SECONDS_A_BYTE * growth.room)
+    except OverrunError as error:
+        raise limits.ROW.error(f"{path} takes too much memory or time for its size: what it unpacks to") from error
+    if blank:
+        named = ", ".join(map(str, blank[:_PAGES_NAMED])) + ", ..." * (len(blank) > _PAGES_NAMED)
+        warn(f"{path} has no text on page{'s' * (len(blank) > 1)} {named}. If it is partly a scan, run OCR on it.")
+    return text
+
+
+def _read(
+    path: Path, data: bytes, growth: limits.Growth, require_short: Callable[[int], None]
+) -> tuple[str, list[int]]:
+    """The text, and the numbers of the pages that have none."""
     pages: list[Page] = []
-    with open_bytes(path) as stream, damage_errors(path, "PDF"):
+    with damage_errors(path, "PDF"):
         try:
-            document = playa.parse(stream.read())
+            document = playa.parse(data)
         except playa.exceptions.PDFEncryptionError as error:
             raise InputError(f"{path} is encrypted. Save a copy without a password.") from error
-        count_content(document, limits.Growth(path, _MAX_GROWTH))
+        count_content(document, growth)
         size = 0
         for page in document.pages:
             pages += (found := read_page(page))
             require_short(size := size + sum(len(phrase.text) for each in found for phrase in each.phrases))
-        numbers = range(1, len(document.pages) + 1)
+        blank = sorted(set(range(1, len(document.pages) + 1)) - {page.number for page in pages})
     if not pages:
         raise InputError(f"{path} has no text that can be read, so it is probably a scan. Run OCR on it first.")
-    if blank := [str(number) for number in sorted(set(numbers) - {page.number for page in pages})]:
-        named = ", ".join(blank[:_PAGES_NAMED]) + ", ..." * (len(blank) > _PAGES_NAMED)
-        warn(f"{path} has no text on page{'s' * (len(blank) > 1)} {named}. If it is partly a scan, run OCR on it.")
     _drop_running_text(pages)
-    return join_pages([(page.number, block) for page in pages for block in read_layout(page)])
+    return join_pages([(page.number, block) for page in pages for block in read_layout(page)]), blank
 
 
 def _drop_running_text(pages: list[Page]) -> None:
