@@ -91,6 +91,8 @@ def running_opensearch(installed, jvm_options=FRUGAL_JVM):
             "PATH": os.environ["PATH"],
             "OPENSEARCH_JAVA_HOME": str(home / "jdk"),
             "OPENSEARCH_TMPDIR": str(home / "tmp"),
+            # Two JVMs that start together may fight over a counters file. The warning would be read as an option.
+            "JDK_JAVA_OPTIONS": "-XX:-UsePerfData",
             # With a hosts file of its own, Java asks no name server.
             "OPENSEARCH_JAVA_OPTS": f"{jvm_options} -Djdk.net.hosts.file={home / 'config' / 'hosts'}",
         }
