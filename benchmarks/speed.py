@@ -43,11 +43,11 @@ loaded = {}
 def load(name, folder, exported):
     """In a system's own process, as are the next three."""
     if name == OURS:
-        from factrail.checking.checker import Checker, parts_of
+        from factrail.checking.checker import Checker
 
         checker = Checker()
         loaded["answer"] = lambda row: checker.check(row["answer"], row["evidence"], row["question"]).score
-        loaded["pairs"] = parts_of(checker)[0].judge
+        loaded["pairs"] = checker.pipeline.model.judge
     else:
         threads = usable_cpus()
         peer = (

@@ -172,7 +172,7 @@ def _held_out_groups(name):
 
 
 def _find(row_id):
-    names = (*CORE_SETS, "bump", "cg2c_doc", "condaqa", "contractnli", "pubmedqa", "tatqa", "tabfact")
+    names = (*CORE_SETS, "bump", "cg2c_doc", "condaqa", "contractnli", "pubmedqa", "tatqa", "tabfact", *CHAT_SETS)
     for name in names:
         if row := _train_file(name).get(row_id):
             return name, row

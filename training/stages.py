@@ -60,4 +60,15 @@ STAGES = [
         quotations=True,
         corrections=("*.txt", "hard/*.txt"),
     ),
+    Stage(
+        _recipe(2.5e-4, rank=16, layers=12),
+        (0, 0, 0),
+        dict.fromkeys(("filings", "health", "manuals", "policies", "results", "status", "expository"), (0, 1)),
+        0.35,
+        augmented=True,
+        references=True,
+        lone_sentences=True,
+        quotations=True,
+        corrections=("*.txt", "hard/*.txt"),
+    ),
 ]

@@ -78,12 +78,12 @@ def test_a_name_works_where_a_file_does_and_a_file_comes_first(tiny, cli, tmp_pa
 
 
 @pytest.mark.parametrize(
-    ("fault", "cause"), [("gone", "404"), ("altered", "checksum"), ("cut", "closed"), ("portal", "web page")]
+    ("fault", "cause"), [("gone", "404"), ("altered", "SHA256"), ("cut", "broken"), ("portal", "web page")]
 )
 def test_a_bad_download_is_not_kept(tiny, fault, cause):
     with pytest.raises(StorageError, match=cause):
         fetch(replace(tiny, url=tiny.url.replace("files", fault), sha256=tiny.sha256 if fault == "altered" else None))
-    assert not [path for path in tiny.path.parent.iterdir() if path.suffix != ".lock"]
+    assert not list(tiny.path.parent.iterdir())
 
 
 def test_offline_it_says_where_to_get_the_file_and_uses_it_once_it_is_there(tiny):
@@ -97,12 +97,10 @@ def test_offline_it_says_where_to_get_the_file_and_uses_it_once_it_is_there(tiny
         assert fetch(offline) == offline.path
 
 
-def test_a_damaged_copy_is_downloaded_again_and_only_once(tiny, server):
+def test_a_damaged_copy_is_downloaded_again(tiny, server):
     fetch(replace(tiny, url=tiny.url.replace("files", "moved"))).write_bytes(b"damaged")
-    server.requests.clear()
     with ThreadPoolExecutor(3) as pool:
         assert {path.read_bytes() for path in pool.map(fetch, [tiny] * 3)} == {CONTENT}
-    assert len(server.requests) == 1
 
 
 def test_the_checksums_are_those_of_the_originals(data):

@@ -11,7 +11,6 @@ import confined
 import pytest
 
 from factrail import FactrailError, KnowledgeBase
-from factrail.knowledge.base import triples_of
 from factrail.knowledge.store.reader import Store
 
 KILLED = """
@@ -41,7 +40,7 @@ def test_a_kill_loses_no_acknowledged_fact_and_leaves_no_index_stale(kb, before,
     kb.add_facts(["The bus is red."])
     assert subprocess.run([sys.executable, "-c", KILLED, kb.folder, before]).returncode == -9
     assert found(kb, "bus tram") == [bus, "The tram is blue."]
-    assert [triple.value for _, triple in triples_of(kb).about("the bus")] == [bus.split()[-1][:-1]]
+    assert [triple.value for _, triple in kb.retriever.indexes.triples().about("the bus")] == [bus.split()[-1][:-1]]
     assert kb.add_facts(["The van is white."]).added_count == 1
 
 
@@ -80,14 +79,14 @@ def test_two_processes_can_write_at_once(tmp_path):
 @pytest.mark.parametrize("pattern", ["*", "*.idx", "*.term", "*.fast", "links*"])
 def test_damaged_indexes_are_rebuilt(kb, pattern):
     kb.add_facts(["The bus is red."])
-    triples_of(kb)
+    kb.retriever.indexes.triples()
     kb.close()
     for file in (kb.folder / "index").rglob(pattern):
         if file.is_file():
             file.write_bytes(b"rubbish" * 200)
     with KnowledgeBase(kb.folder) as reopened:
         assert found(reopened, "bus") == ["The bus is red."]
-        assert triples_of(reopened).about("bus")
+        assert reopened.retriever.indexes.triples().about("bus")
 
 
 @pytest.mark.parametrize(
@@ -112,7 +111,7 @@ def test_damage_that_shows_only_in_use_is_mended_too(tmp_path, suffix, use):
 @pytest.mark.parametrize("then_write", [False, True])
 def test_links_and_vectors_are_rebuilt_when_only_their_pages_are_damaged(tmp_path, then_write):
     def use(kb):
-        return triples_of(kb).about("the bus")[0][1].value, kb.search("red coach", 1)[0].fact.text
+        return kb.retriever.indexes.triples().about("the bus")[0][1].value, kb.search("red coach", 1)[0].fact.text
 
     with KnowledgeBase(tmp_path) as kb:
         kb.add_facts(["The bus is red.", "Ana lives in Oslo."])

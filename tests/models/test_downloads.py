@@ -8,7 +8,6 @@ import pytest
 
 from factrail.errors import ModelError, StorageError
 from factrail.models import hub
-from factrail.models.download_progress import download_progress
 
 SOURCE = hub.Source("o/m", "a" * 40)
 # Each file's content, and the name that the hub gives it. The first is what `git hash-object` prints.
@@ -83,11 +82,3 @@ def test_a_gated_model_is_refused_with_the_hubs_reason(model_cache, monkeypatch)
     monkeypatch.setattr(huggingface_hub, "hf_hub_download", Mock(side_effect=gated))
     with pytest.raises(ModelError, match=r"^o/m is a gated model.*awaiting a review.*HF_TOKEN"):
         hub.resolve("o/m")
-
-
-def test_a_download_is_announced_and_a_cached_one_is_not(capsys):
-    with download_progress("o/m") as bar:
-        bar(total=6).update(6)
-        assert capsys.readouterr().err == ""
-        bar(total=5 * 10**6, unit="B").update(10**6)
-    assert capsys.readouterr().err == "Downloading o/m from the Hugging Face hub.\n"

@@ -9,7 +9,6 @@ from factrail.checking.inputs import Evidence, Limits, Question, knowledge_bases
 from factrail.checking.memoize import MemoizedEmbedder
 from factrail.checking.notes import Sources
 from factrail.checking.retrieval import Index
-from factrail.knowledge.base import passages_about
 from factrail.models.protocols import Embedder
 from factrail.text.chunking import Chunker
 
@@ -32,7 +31,7 @@ class Case:
 
     def evidence_for(self, queries: Sequence[str]) -> tuple[list[Index], Sources]:
         """The passages, and whichever facts of the knowledge bases bear on `queries`."""
-        runs = [run for base in self.bases for run in passages_about(base, queries)]
+        runs = [run for base in self.bases for run in base.retriever.passages_about(queries)]
         if not runs:
             return [self.index], self._sources
         facts = chunks_of_facts(runs, len(self.documents))

@@ -1,9 +1,8 @@
 """The checker: an answer and its evidence in, a verdict out."""
 
-import copy
 import os
 import threading
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from functools import cache
 from typing import Any
@@ -19,7 +18,7 @@ from factrail.errors import InputError
 from factrail.execution.cpus import usable_cpus
 from factrail.execution.local import map_in_order
 from factrail.models.load import DEFAULT_MODEL, load_embedder, load_nli_model
-from factrail.models.protocols import Embedder, NLIModel
+from factrail.models.protocols import NLIModel
 
 _DEFAULT_LIMITS = Limits()
 _STALE_PROFILE = (
@@ -81,21 +80,21 @@ class Checker:
                 trust_remote_code=trust_remote_code,
                 allow_pickle=allow_pickle,
             )
-        self._pipeline = Pipeline.of(model, self.threads)
-        self._profile = profile or own_profile(model)
-        stale = why_stale(self._profile, model)
+        self.pipeline = Pipeline.of(model, self.threads)
+        self.profile = profile or own_profile(model)
+        stale = why_stale(self.profile, model)
         self._warnings = [f"{stale}, {_STALE_PROFILE}"] if stale else []
         # A low threshold that was fitted to other scores could let everything through.
-        self.threshold = float(threshold or max(self._profile.threshold, DEFAULT_THRESHOLD if stale else 0))
-        self._embedder = load_embedder(self.threads)
+        self.threshold = float(threshold or max(self.profile.threshold, DEFAULT_THRESHOLD if stale else 0))
+        self.embedder = load_embedder(self.threads)
 
     @property
     def settings(self) -> dict[str, Any]:
         """Everything that decides this checker's verdicts, as JSON data."""
         return {
-            "model": self._pipeline.model.name,
-            "revision": self._pipeline.revision,
-            "weights": dict(self._profile.weights),
+            "model": self.pipeline.model.name,
+            "revision": self.pipeline.revision,
+            "weights": dict(self.profile.weights),
             "threshold": self.threshold,
             "require_claims": self._require_claims,
             **asdict(self._limits),
@@ -107,8 +106,8 @@ class Checker:
 
     def session(self, evidence: Evidence, question: Question = None) -> Session:
         """Index `evidence` once, for several answers to one question: `session.check(answer)` gives each verdict."""
-        case = Case(evidence, question, self._embedder, self._limits)
-        return Session(case, self._pipeline, self._profile, self.threshold, self._require_claims, self._warnings)
+        case = Case(evidence, question, self.embedder, self._limits)
+        return Session(case, self.pipeline, self.profile, self.threshold, self._require_claims, self._warnings)
 
     def check_many(self, rows: Iterable[Mapping[str, Any]]) -> list[Verdict]:
         """The verdicts, in order, of rows with `answer`, `evidence` and perhaps `question`. Uses every core."""
@@ -137,23 +136,6 @@ class Checker:
             return self.check(row["answer"], row["evidence"], row.get("question"))
         except InputError as error:
             raise type(error)(f"rows[{place}]: {error}") from None
-
-
-def parts_of(checker: Checker) -> tuple[NLIModel, Profile]:
-    """For the server: a checker's loaded model and profile. A function, because every method is a promise to users."""
-    return checker._pipeline.model, checker._profile
-
-
-def embedder_of(checker: Checker) -> Embedder:
-    """For `ask`: a checker's loaded embedder."""
-    return checker._embedder
-
-
-def with_wrapped_models(checker: Checker, wrap: Callable[[NLIModel], NLIModel]) -> Checker:
-    """For the server: the same checker on a wrapper of each of its models."""
-    changed = copy.copy(checker)
-    changed._pipeline = Pipeline(wrap(checker._pipeline.model), wrap(checker._pipeline.claim_model))
-    return changed
 
 
 _default_lock = threading.Lock()

@@ -1,6 +1,6 @@
 """The stages of a check, in order. Whole answers, streams, calibration and training all go through here."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from factrail.checking.case import Case
@@ -21,6 +21,8 @@ class Pipeline:
     model: NLIModel
     claim_model: NLIModel
     """Decides which segments claim anything. It is `model`, unless that has no claim head."""
+    pause: Callable[[], None] = lambda: None
+    """Called after each window's retrieval, where a server lets other checks run."""
 
     @classmethod
     def of(cls, model: NLIModel, threads: int | None = None) -> "Pipeline":
@@ -43,24 +45,26 @@ class Pipeline:
 
     def judge(self, windows: Sequence[Window], case: Case) -> list[list[Finding]]:
         """The findings of each window's claims. They depend on no other window."""
-        found = [[f for f in findings if f.is_claim] for findings in score(windows, case, self.claim_model)]
+        found = [[f for f in findings if f.is_claim] for findings in self._score(windows, case, self.claim_model)]
         if self.model.max_segments > 1:
             return found
         singles = [split_into_windows((f.segment for f in findings), self.model, 1) for findings in found]
-        again = iter(score([replace(one, earlier="") for group in singles for one in group], case, self.model))
+        again = iter(self._score([replace(one, earlier="") for group in singles for one in group], case, self.model))
         return [[next(again)[0] for _ in group] for group in singles]
+
+    def _score(self, windows: Sequence[Window], case: Case, model: NLIModel) -> list[list[Finding]]:
+        """A finding for each segment of each window."""
+        readings = []
+        for window in windows:
+            readings.append(prepare(window, case, model))
+            self.pause()
+        return [
+            [Finding(reading, place, prediction) for place, prediction in enumerate(predictions)]
+            for reading, predictions in zip(readings, model.score([each.input for each in readings]), strict=True)
+        ]
 
 
 def segments_of(answer: str, case: Case) -> list[Segment]:
     """The segments of a valid answer."""
     layout = lay_out(read_answer(answer, case.limits), case.limits.max_depth)
     return find_segments(layout, {document.source for document in case.documents if document.source})
-
-
-def score(windows: Sequence[Window], case: Case, model: NLIModel) -> list[list[Finding]]:
-    """A finding for each segment of each window."""
-    readings = [prepare(window, case, model) for window in windows]
-    return [
-        [Finding(reading, place, prediction) for place, prediction in enumerate(predictions)]
-        for reading, predictions in zip(readings, model.score([reading.input for reading in readings]), strict=True)
-    ]

@@ -9,7 +9,7 @@ from factrail.checking.findings import Finding
 from factrail.checking.inputs import Document
 from factrail.checking.markup import lay_out
 from factrail.checking.retrieval import Index
-from factrail.text.language import why_not_english
+from factrail.text.language import ENGLISH, language_of
 from factrail.text.words import content_terms
 
 _MULTILINGUAL = re.compile(r"multiling|mdeberta|xlm|xnli", re.IGNORECASE)
@@ -36,10 +36,10 @@ def _about_language(answer: str, documents: list[Document], model: str) -> Itera
     if _MULTILINGUAL.search(model):
         return
     for what, texts in (("answer", [answer]), ("evidence", [document.text for document in documents])):
-        if reason := next(filter(None, map(why_not_english, texts)), None):
+        if language := next((found for found in map(language_of, texts) if found != ENGLISH), None):
             yield (
-                f"The {what} does not look like English ({reason}), so the verdict is unreliable. "
-                "Choose a multilingual model with --model."
+                f"The {what} does not look like English (its language code seems to be {language}), so the verdict "
+                "is unreliable. Choose a multilingual model with --model."
             )
 
 

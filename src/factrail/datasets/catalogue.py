@@ -4,16 +4,11 @@ import difflib
 import sys
 from dataclasses import dataclass
 from pathlib import Path
-
-from filelock import FileLock
+from typing import Any
 
 from factrail import bundled
 from factrail.errors import InputError, StorageError
-from factrail.files.writing import file_sha256, storage_errors
 from factrail.locations import cache_folder
-from factrail.progress import progress
-
-_TIMEOUT_SECONDS = 30
 
 
 @dataclass(frozen=True)
@@ -80,49 +75,20 @@ def resolve_data(name_or_path: str | Path) -> Path:
 
 def fetch(data_set: DataSet) -> Path:
     """The data set's file in the cache. It is downloaded if it is absent or damaged."""
+    import pooch
+
+    def refuse_page(response: Any, **_: Any) -> None:
+        if response.status_code == 200 and "text/html" in response.headers.get("Content-Type", ""):
+            raise ValueError("a web page arrived instead, perhaps a network's sign-in page")
+
     path = data_set.path
-    if _is_valid(path, data_set):
-        return path
-    with storage_errors(path):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(path.with_name(f".{path.name}.lock")):
-            if _is_valid(path, data_set):
-                return path
-            # One name under the lock, so that killed downloads do not pile up.
-            draft = path.with_name(f".{path.name}.part")
-            try:
-                _download(data_set, draft)
-                if not _is_valid(draft, data_set):
-                    raise _unavailable(data_set, "what arrived is not the published file: its checksum differs")
-                draft.replace(path)
-            finally:
-                draft.unlink(missing_ok=True)
-    return path
-
-
-def _is_valid(path: Path, data_set: DataSet) -> bool:
-    return path.is_file() and (data_set.sha256 is None or data_set.sha256 == file_sha256(path))
-
-
-def _download(data_set: DataSet, draft: Path) -> None:
-    import httpx
-
-    # Unencoded, so that the length which the server states is the length of the file.
-    headers = {"Accept-Encoding": "identity"}
+    pooch.get_logger().setLevel("WARNING")
+    downloader = pooch.HTTPDownloader(progressbar=sys.stderr.isatty(), hooks={"response": refuse_page})
     try:
-        with httpx.stream("GET", data_set.url, headers=headers, follow_redirects=True, timeout=_TIMEOUT_SECONDS) as got:
-            if got.status_code != httpx.codes.OK:
-                raise _unavailable(data_set, f"the server answered {got.status_code}")
-            if "text/html" in got.headers.get("Content-Type", ""):
-                raise _unavailable(data_set, "a web page arrived instead, perhaps a network's sign-in page")
-            size = int(got.headers.get("Content-Length", 0)) or None
-            with draft.open("wb") as file, progress(f"{data_set.name} (bytes)", size) as advance:
-                for chunk in got.iter_bytes():
-                    advance(file.write(chunk))
-    except httpx.HTTPError as error:
-        raise _unavailable(data_set, str(error).rstrip(".") or type(error).__name__) from error
-    if not draft.stat().st_size:
-        raise _unavailable(data_set, "the server sent nothing")
+        pooch.retrieve(data_set.url, data_set.sha256, path.name, path.parent, downloader=downloader)
+    except (OSError, ValueError) as error:
+        raise _unavailable(data_set, str(error).partition(". ")[0].rstrip(".")) from error
+    return path
 
 
 def _unavailable(data_set: DataSet, cause: str) -> StorageError:

@@ -52,6 +52,8 @@ class Dataset:
     """The ids of the rows that gave no item, by reason."""
     usage: Mapping[str, int] = field(default_factory=dict)
     """What an LLM spent on preparing the items."""
+    open_system: "Callable[[Plan], System] | None" = None
+    """In place of the benchmark's own, to use what has been read already."""
 
 
 @dataclass(frozen=True, slots=True)

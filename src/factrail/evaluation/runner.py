@@ -94,7 +94,7 @@ class Evaluation:
         if plan.num_samples and benchmark.stratum:
             items = stratified_sample(items, plan.num_samples, benchmark.stratum, plan.seed)
         items = sorted(items, key=benchmark.order)
-        system = benchmark.open_system(plan)
+        system = (dataset.open_system or benchmark.open_system)(plan)
         if system.recorded:
             system.recorded(dataset, items)
         definition = Definition(

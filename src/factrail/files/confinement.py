@@ -93,8 +93,11 @@ def _end_idle() -> None:
 
 def _serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent answers Ctrl-C.
-    while sys.stdin.buffer.peek(1):
-        job, environment = pickle.load(sys.stdin.buffer)
+    while True:
+        try:
+            job, environment = pickle.load(sys.stdin.buffer)
+        except EOFError:
+            return
         os.environ.clear()
         os.environ.update(environment)
         try:

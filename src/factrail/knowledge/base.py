@@ -12,16 +12,15 @@ from filelock import FileLock
 
 from factrail.errors import InputError
 from factrail.files.writing import storage_errors
-from factrail.knowledge import searching
 from factrail.knowledge.facts import Action, Change, Conflict, Fact, Hit, Source, Statement
 from factrail.knowledge.grammar import with_topics
 from factrail.knowledge.index.choice import read_choice
 from factrail.knowledge.index.indexes import Indexes
-from factrail.knowledge.index.triples import TripleIndex
 from factrail.knowledge.ingest import source_sync
 from factrail.knowledge.ingest.source_files import find_roots
 from factrail.knowledge.ingest.statements import Given, as_statement, require_text, sentences_of
 from factrail.knowledge.open_files import WatchedFolder
+from factrail.knowledge.retriever import Retriever
 from factrail.knowledge.store import corrections, undo
 from factrail.knowledge.store.reader import FILE_NAME, Store, open_database
 from factrail.knowledge.store.sources import require_name
@@ -115,6 +114,14 @@ class KnowledgeBase:
             raise InputError("There is nothing to add: the text holds no sentence.")
         return self._add(statements, source, dry_run, find_conflicts)
 
+    def add_upload(self, path: Path, *, dry_run: bool = False) -> Change:
+        """Add a file that will not be kept, as the source that has the file's bare name."""
+        from factrail.knowledge.ingest.readers import read_statements
+
+        if not (statements := list(read_statements(path, "auto"))):
+            raise InputError(f"There is nothing to add: {path} holds no sentence.")
+        return self._add(statements, path.name, dry_run, find_conflicts=not dry_run)
+
     def edit(self, fact: Given, *, replaces: int | Sequence[int] | None = None, dry_run: bool = False) -> Change:
         """Correct the base: add `fact`, and supersede the facts that it replaces, which a model finds by meaning.
 
@@ -127,7 +134,7 @@ class KnowledgeBase:
         def write(transaction: Transaction) -> None:
             named = None if replaces is None else self._current([replaces] if isinstance(replaces, int) else replaces)
             with self._indexes.words.falling_back():
-                plan = plan_edit(as_statement(fact), named, self._files.current(), self._model())
+                plan = plan_edit(as_statement(fact), named, self.retriever, self._model())
             transaction.insert(plan.statements)
             corrections.correct(transaction, (target.id for target in plan.targets), transaction.id)
             rivals.update(plan.rivals)
@@ -144,7 +151,7 @@ class KnowledgeBase:
         from factrail.knowledge.conflicts import find_conflicts
 
         chosen = self._store.current(self._store.fact(id).id for id in facts).values() if facts else self.facts()
-        return find_conflicts(chosen, self._files.current(), self._model, len(facts) or self.count())
+        return find_conflicts(chosen, self.retriever, self._model, len(facts) or self.count())
 
     def retract(self, *facts: int, source: str | os.PathLike[str] | None = None) -> Change:
         """Take facts out of use: by their ids, with their copies, or by the source or folder that they came from."""
@@ -182,7 +189,7 @@ class KnowledgeBase:
         """The current facts that best match `query`: by its words, and by its meaning too in a small base."""
         if not isinstance(query, str) or not isinstance(limit, int) or limit < 1:
             raise InputError(f"A search takes a string and a limit from 1, not {query!r} and {limit!r}.")
-        return searching.search(*self._files.current(), query, limit, by_meaning)
+        return self.retriever.search(query, limit, by_meaning)
 
     def fact(self, id: int) -> Fact:
         """The fact with this id, current or not."""
@@ -218,12 +225,17 @@ class KnowledgeBase:
             self._indexes.words.choose(index)
 
     @property
+    def retriever(self) -> Retriever:
+        """Over what the folder holds now. Take it anew for each use, since the folder may be rebuilt."""
+        return self._files.current()
+
+    @property
     def _store(self) -> Store:
-        return self._files.current().store
+        return self.retriever.store
 
     @property
     def _indexes(self) -> Indexes:
-        return self._files.current().indexes
+        return self.retriever.indexes
 
     def _model(self) -> NLIModel:
         if isinstance(self._given_model, str | os.PathLike):
@@ -246,7 +258,7 @@ class KnowledgeBase:
 
         change = self._change("add", write, dry_run)
         change = replace(change, uncompared_count=change.added_count)
-        return with_conflicts(change, self._files.current(), self._model) if find_conflicts else change
+        return with_conflicts(change, self.retriever, self._model) if find_conflicts else change
 
     def _current(self, numbers: Iterable[int]) -> list[Fact]:
         facts = list(dict.fromkeys(map(self._store.fact, numbers)))
@@ -283,33 +295,3 @@ class KnowledgeBase:
         self._files.current()  # Taking the lock would make a folder that has been deleted.
         with storage_errors(self.folder), FileLock(self.folder / "locks" / "write.lock"):
             yield
-
-
-def add_copy(base: KnowledgeBase, path: Path, *, dry_run: bool = False) -> Change:
-    """For the server: add a file that will not be kept, as the source that has the file's bare name."""
-    from factrail.knowledge.ingest.readers import read_statements
-
-    # Adding nothing would remove all of the source's facts.
-    if not (statements := list(read_statements(path, "auto"))):
-        raise InputError(f"There is nothing to add: {path} holds no sentence.")
-    return base._add(statements, path.name, dry_run, find_conflicts=not dry_run)
-
-
-def passages_about(base: KnowledgeBase, queries: Iterable[str]) -> list[list[Fact]]:
-    """For the checker: see `searching.passages_about`. A function, because every method is a promise to users."""
-    return searching.passages_about(*base._files.current(), queries)
-
-
-def windows_about(base: KnowledgeBase, query: str, limit: int) -> list[list[Fact]]:
-    """For `ask`: see `searching.windows_about`."""
-    return searching.windows_about(*base._files.current(), query, limit)
-
-
-def nearest_fact(base: KnowledgeBase, text: str) -> Fact | None:
-    """For MeLLo: see `searching.nearest`."""
-    return searching.nearest(*base._files.current(), text)
-
-
-def triples_of(base: KnowledgeBase) -> TripleIndex:
-    """For graph search: the base's triples, as they are now."""
-    return base._indexes.triples()

@@ -7,8 +7,7 @@ from dataclasses import replace
 from factrail.errors import FactrailError
 from factrail.knowledge.facts import Change, Conflict, Fact
 from factrail.knowledge.index.terms import searched_text
-from factrail.knowledge.open_files import OpenFiles
-from factrail.knowledge.searching import search
+from factrail.knowledge.retriever import Retriever
 from factrail.knowledge.store.corrections import plain_text
 from factrail.knowledge.update_pairs import setting_of, update_pair
 from factrail.models.protocols import NLIModel
@@ -25,22 +24,22 @@ _FACTS_A_STEP = 100
 
 
 def find_conflicts(
-    facts: Iterable[Fact], files: OpenFiles, model: Callable[[], NLIModel], total: int | None = None
+    facts: Iterable[Fact], retriever: Retriever, model: Callable[[], NLIModel], total: int | None = None
 ) -> list[Conflict]:
     """The conflicts of these facts with any current fact, the likeliest first. The model is loaded if it is needed."""
     scores: dict[tuple[Fact, Fact], float] = {}
     for step in in_steps(facts, "Comparing facts", _FACTS_A_STEP, total):
-        scores |= _scored((pair for pair in _close_pairs(step, (), files) if pair not in scores), model)
+        scores |= _scored((pair for pair in _close_pairs(step, (), retriever) if pair not in scores), model)
     return _conflicts(scores)
 
 
-def with_conflicts(change: Change, files: OpenFiles, model: Callable[[], NLIModel]) -> Change:
+def with_conflicts(change: Change, retriever: Retriever, model: Callable[[], NLIModel]) -> Change:
     """An addition, with the conflicts of the facts that it lists. Those are at most 100, which bounds the cost."""
     # After a dry run the index still has the facts that would go, and they can be left out only if all are listed.
     if change.id is None and change.ended_count > len(change.ended):
         return change
     try:
-        scores = _scored(_close_pairs(change.added, change.ended, files), model)
+        scores = _scored(_close_pairs(change.added, change.ended, retriever), model)
     except FactrailError as error:
         # The change is stored, so an error would invite the caller to make it twice.
         _log.warning("warning: %s The new facts were not compared with the others.", error)
@@ -48,14 +47,14 @@ def with_conflicts(change: Change, files: OpenFiles, model: Callable[[], NLIMode
     return replace(change, conflicts=tuple(_conflicts(scores)), uncompared_count=change.added_count - len(change.added))
 
 
-def _close_pairs(facts: Sequence[Fact], ended: Sequence[Fact], files: OpenFiles) -> Iterator[tuple[Fact, Fact]]:
+def _close_pairs(facts: Sequence[Fact], ended: Sequence[Fact], retriever: Retriever) -> Iterator[tuple[Fact, Fact]]:
     """Each fact with those closest to it, the newer one first. A dry run's facts have the id 0, and are in no index."""
     gone = {fact.id for fact in ended}
-    hits = (hit for fact in facts for hit in search(*files, searched_text(fact), _FOUND_BY_WORDS, by_meaning=False))
+    hits = (hit for fact in facts for hit in retriever.search(searched_text(fact), _FOUND_BY_WORDS, by_meaning=False))
     pool = list(dict.fromkeys([*facts, *(hit.fact for hit in hits if hit.fact.id not in gone)]))
     if len(pool) < 2:
         return
-    vectors, texts = files.indexes.vectors(pool), [plain_text(fact.text) for fact in pool]
+    vectors, texts = retriever.indexes.vectors(pool), [plain_text(fact.text) for fact in pool]
     for own in range(len(set(facts))):
         cosines = vectors @ vectors[own]
         close = [n for n in (-cosines).argsort() if cosines[n] >= _LEAST_SIMILARITY and texts[n] != texts[own]]

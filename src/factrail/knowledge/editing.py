@@ -6,8 +6,7 @@ from factrail.errors import InputError
 from factrail.knowledge.facts import AmbiguousEditError, Doubt, Fact, Hit, Statement
 from factrail.knowledge.grammar import SUBJECT_PRONOUN, read_triples
 from factrail.knowledge.ingest.statements import sentences_of
-from factrail.knowledge.open_files import OpenFiles
-from factrail.knowledge.searching import search
+from factrail.knowledge.retriever import Retriever
 from factrail.knowledge.store.corrections import plain_text
 from factrail.knowledge.update_pairs import remainder_pair, setting_of, update_pair
 from factrail.models.protocols import NLIModel
@@ -41,11 +40,11 @@ class EditPlan:
     """The other facts that it may contradict, each with the probability."""
 
 
-def plan_edit(statement: Statement, named: list[Fact] | None, files: OpenFiles, model: NLIModel) -> EditPlan:
+def plan_edit(statement: Statement, named: list[Fact] | None, retriever: Retriever, model: NLIModel) -> EditPlan:
     """Find the targets, unless they are named. The new fact takes its place under their heading."""
     if len(list(sentences_of(statement))) > 1:
         raise InputError("An edit is one sentence. Make one edit for each.")
-    scores = score_candidates(statement, named or [], files, model)
+    scores = score_candidates(statement, named or [], retriever, model)
     candidates = {fact: score for fact, score in scores.items() if score >= DOUBTFUL}
     targets = choose_targets(statement, candidates, model) if named is None else named
     rivals = {fact: score for fact, score in candidates.items() if score >= REPORTED and fact not in targets}
@@ -56,7 +55,7 @@ def plan_edit(statement: Statement, named: list[Fact] | None, files: OpenFiles, 
     return EditPlan([statement._replace(context=context, topic=topic)], targets, rivals)
 
 
-def score_candidates(new: Statement, named: list[Fact], files: OpenFiles, model: NLIModel) -> dict[Fact, float]:
+def score_candidates(new: Statement, named: list[Fact], retriever: Retriever, model: NLIModel) -> dict[Fact, float]:
     """The facts near a statement, each with the probability that it replaces them, the likeliest first."""
     setting = setting_of(named[0]) if named else ""
 
@@ -65,11 +64,11 @@ def score_candidates(new: Statement, named: list[Fact], files: OpenFiles, model:
         predictions = model.judge([update_pair(fact.text, setting_of(fact), new.text, setting) for fact in facts])
         return {fact: _score(fact, new, each.contradiction) for fact, each in zip(facts, predictions, strict=True)}
 
-    hits = search(*files, new.text, _NEAR_THE_EDIT, by_meaning=True)
+    hits = retriever.search(new.text, _NEAR_THE_EDIT, by_meaning=True)
     scores = dict.fromkeys(named, 1.0) | scored([hit for hit in hits if hit.score >= hits[0].score - _SEARCH_MARGIN])
     # Other places that state the old value resemble the old sentence more than they do the new one.
     if scores and scores[best := max(scores, key=scores.__getitem__)] >= DOUBTFUL:
-        hits = [hit for hit in search(*files, best.text, _NEAR_ITS_TARGET, by_meaning=True) if hit.fact not in scores]
+        hits = [hit for hit in retriever.search(best.text, _NEAR_ITS_TARGET, by_meaning=True) if hit.fact not in scores]
         more = {fact: score for fact, score in scored(hits).items() if score >= DOUBTFUL}
         scores |= {fact: score for fact, score in more.items() if _state_one_value(best, fact, model)}
     return dict(sorted(scores.items(), key=lambda item: (-item[1], item[0].id)))

@@ -2,16 +2,11 @@
 
 import threading
 from pathlib import Path
-from typing import NamedTuple
 
 from factrail.errors import StorageError
 from factrail.knowledge.index.indexes import Indexes
+from factrail.knowledge.retriever import Retriever
 from factrail.knowledge.store.reader import FILE_NAME, Store
-
-
-class OpenFiles(NamedTuple):
-    store: Store
-    indexes: Indexes
 
 
 class WatchedFolder:
@@ -19,10 +14,10 @@ class WatchedFolder:
 
     def __init__(self, folder: Path) -> None:
         self._folder, self._mutex, self._is_closed = folder, threading.Lock(), False
-        self._opened: list[OpenFiles] = []
+        self._opened: list[Retriever] = []
         self._open(self._stamp() if (folder / FILE_NAME).exists() else None)
 
-    def current(self) -> OpenFiles:
+    def current(self) -> Retriever:
         """The store that is in the folder now, and its indexes."""
         with self._mutex:
             if not self._is_closed:
@@ -41,7 +36,7 @@ class WatchedFolder:
 
     def _open(self, stamp: tuple[int, ...] | None) -> None:
         store = Store(self._folder)
-        self._opened.append(OpenFiles(store, Indexes(self._folder, store)))
+        self._opened.append(Retriever(store, Indexes(self._folder, store)))
         self._opened_at = stamp or self._stamp()
         # The files before these stay open, for the threads that are still reading them.
         if len(self._opened) > 2:
@@ -60,6 +55,6 @@ class WatchedFolder:
             ) from error
 
 
-def _close(files: OpenFiles) -> None:
+def _close(files: Retriever) -> None:
     files.indexes.close()
     files.store.close()

@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import Any
 
 from factrail.errors import ModelError, StorageError
-from factrail.models.download_progress import download_progress
 from factrail.models.messages import one_line
 
 _DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES, errno.ENOTDIR)
@@ -28,14 +27,13 @@ def download_config(hub_name: str, revision: str) -> Path:
 
 def download(hub_name: str, commit: str, patterns: list[str], *, again: bool = False) -> Path:
     """The folder in the client's cache that has the files that match `patterns`."""
-    with _client(hub_name) as client, download_progress(hub_name) as bar:
+    with _client(hub_name) as client:
         folder = client.snapshot_download(
             hub_name,
             revision=commit,
             allow_patterns=patterns,
             ignore_patterns="*/*",
             force_download=again,
-            tqdm_class=bar,
         )
     return Path(folder)
 

@@ -95,6 +95,12 @@ def taking_turns(semaphore: FifoSemaphore, abandoned: threading.Event) -> Iterat
         turn.semaphore.leave()
 
 
+def give_way(semaphore: FifoSemaphore) -> None:
+    """Let others use `semaphore`, if this thread is taking turns and its own is up."""
+    if turn := _current.get():
+        turn.give_way(semaphore)
+
+
 class PatientLlm:
     """An LLM whose callers give up their place on the cores while they wait for it."""
 
@@ -116,9 +122,6 @@ class ScheduledNLIModel(NLIModel):
         self.max_segments = model.max_segments
 
     def count_tokens(self, item: ModelInput | Pair) -> int:
-        # The checker calls this after selecting each premise, which is slow work too.
-        if turn := _current.get():
-            turn.give_way(self._cores)
         return self._model.count_tokens(item)
 
     def score(self, inputs: Sequence[ModelInput | Pair]) -> list[list[Prediction]]:

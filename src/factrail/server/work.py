@@ -1,20 +1,23 @@
 """The bounded queue through which requests reach the models and the knowledge base."""
 
 import asyncio
+import copy
 import threading
 from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar
 
 from fastapi import Request
 from starlette.requests import ClientDisconnect
 
-from factrail.checking.checker import Checker, with_wrapped_models
+from factrail.checking.checker import Checker
+from factrail.checking.pipeline import Pipeline
 from factrail.server.bodies import JsonRoute
 from factrail.server.errors import ApiError
-from factrail.server.scheduler import AbandonedError, FifoSemaphore, ScheduledNLIModel, Turn, taking_turns
+from factrail.server.scheduler import AbandonedError, FifoSemaphore, ScheduledNLIModel, Turn, give_way, taking_turns
 
 Result = TypeVar("Result")
 
@@ -68,7 +71,10 @@ class WorkQueue:
 
     def sharing(self, checker: Checker) -> Checker:
         """`checker`, with the same loaded models, but taking turns on the cores."""
-        return with_wrapped_models(checker, lambda model: ScheduledNLIModel(model, self.cores))
+        shared, own = copy.copy(checker), checker.pipeline
+        model, claim_model = (ScheduledNLIModel(each, self.cores) for each in (own.model, own.claim_model))
+        shared.pipeline = Pipeline(model, claim_model, pause=partial(give_way, self.cores))
+        return shared
 
     def require_room(self, size: int) -> None:
         """Refuse a request of `size` bytes if the queue could not take it now."""

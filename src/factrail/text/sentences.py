@@ -5,6 +5,8 @@ from collections.abc import Iterator
 
 import sentencex
 
+from factrail.text.language import ENGLISH, language_of
+
 # About one match for each token of a model's input, in any script.
 _TOKEN = re.compile(r"[A-Z]?[a-z]{1,8}|\d{1,3}|\S")
 _MAX_TOKENS = 140
@@ -52,11 +54,19 @@ def _sentence_ends(text: str) -> Iterator[int]:
     while start < len(text):
         window = text[start : start + _WINDOW]
         # The window's last sentence may go on in the next window.
-        ends = [start + found["end_index"] for found in sentencex.get_sentence_boundaries("en", window)][:-1]
+        ends = [start + found["end_index"] for found in _boundaries(window)][:-1]
         if not ends or start + _WINDOW >= len(text):
             ends.append(start + len(window))
         yield from ends
         start = ends[-1]
+
+
+def _boundaries(text: str) -> list[dict[str, int]]:
+    """Each language has its own abbreviations, which matter only where English would end a sentence at a full stop."""
+    found: list[dict[str, int]] = sentencex.get_sentence_boundaries(ENGLISH, text)
+    if len(found) > 1 and ". " in text and (language := language_of(text)) != ENGLISH:
+        found = sentencex.get_sentence_boundaries(language, text)
+    return found
 
 
 def _is_false_stop(text: str, end: int) -> bool:

@@ -5,7 +5,6 @@ import pytest
 from scripted_solver import scripted_solver, write_exam
 
 from factrail import Checker
-from factrail.checking.checker import parts_of
 from factrail.errors import StorageError
 from factrail.evaluation.records import Plan
 from factrail.evaluation.runner import Evaluation, evaluate
@@ -24,7 +23,7 @@ def unstarted(plan):
 
 
 def test_a_run_uses_the_loaded_checker_with_its_settings(serve, solver, checker, until, monkeypatch):
-    client = serve(Checker(parts_of(checker)[0], threshold=0.7, threads=1), solver_url=solver.url)
+    client = serve(Checker(checker.pipeline.model, threshold=0.7, threads=1), solver_url=solver.url)
     monkeypatch.setattr("factrail.checking.checker.load_nli_model", lambda *_, **__: pytest.fail("a second model"))
     request = {"benchmark": "fact-checking", "data_sets": ["bundled"], "system": "checker", "num_samples": 1}
     path = f"/v1/runs/{client.post('/v1/runs', json=request).json()['run']}"

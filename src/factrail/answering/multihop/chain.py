@@ -16,7 +16,7 @@ from factrail.answering.multihop.search import MOST_HOPS, Chain, Search
 from factrail.answering.multihop.short_names import full_name
 from factrail.answering.multihop.verification import score_as_statement, support, verify
 from factrail.checking.checker import Checker
-from factrail.knowledge.base import KnowledgeBase, triples_of
+from factrail.knowledge.base import KnowledgeBase
 from factrail.knowledge.grammar import is_denial
 from factrail.knowledge.index.triples import TripleIndex
 from factrail.knowledge.triples import fill
@@ -40,7 +40,7 @@ _MOST_HOPS_AS_STATEMENT = 3
 
 def walk(question: str, base: KnowledgeBase, models: Models, llm: Generator | None = None) -> Answer:
     """Answer from the base's facts, if the checker agrees. `llm` is asked only for a hop that they lack."""
-    triples = triples_of(base)
+    triples = base.retriever.indexes.triples()
     readings = read_question(question, triples.known, partial(full_name, triples=triples))
     searches = [
         Search(each, triples, models.nli_model, models.embedder)

@@ -8,7 +8,7 @@ from factrail.answering.multihop.answer import Answer, Hop
 from factrail.answering.multihop.mello_replies import RETRIEVED, Turn, Verdict, read_turn, verdict_leads
 from factrail.answering.multihop.prompts import prompt
 from factrail.errors import ModelError
-from factrail.knowledge.base import KnowledgeBase, nearest_fact
+from factrail.knowledge.base import KnowledgeBase
 from factrail.knowledge.facts import Fact, Statement
 from factrail.knowledge.grammar import read_triples
 from factrail.models.generators import CutReplyError, Generator
@@ -44,7 +44,7 @@ def mello(question: str, base: KnowledgeBase, llm: Generator, examples: str, nli
             transcript += f"{leads[hops[-1].fact is not None]} {turn.verdict.answer}\n"
         if turn.final is not None:
             return Answer(question, turn.final, tuple(hops))
-        undecided = _Step(turn.question, turn.guess, nearest_fact(base, turn.question))
+        undecided = _Step(turn.question, turn.guess, base.retriever.nearest(turn.question))
         transcript += f"Subquestion: {turn.question}\nGenerated answer: {turn.guess}\n"
         transcript += f"{RETRIEVED} {undecided.fact.text if undecided.fact else 'None.'}\n"
         if nli_model:

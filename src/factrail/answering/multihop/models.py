@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import TypeVar
 
-from factrail.checking.checker import Checker, default_checker, embedder_of, parts_of
+from factrail.checking.checker import Checker, default_checker
 from factrail.models.load import load_reader, load_reranker
 from factrail.models.protocols import Embedder, NLIModel, Reader, Reranker
 
@@ -30,11 +30,11 @@ class Models:
 
     @property
     def nli_model(self) -> NLIModel:
-        return parts_of(self.checker)[0]
+        return self.checker.pipeline.model
 
     @property
     def embedder(self) -> Embedder:
-        return embedder_of(self.checker)
+        return self.checker.embedder
 
     @property
     def reranker(self) -> Reranker:

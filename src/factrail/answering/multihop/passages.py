@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import PurePath
 
-from factrail.knowledge.base import KnowledgeBase, windows_about
+from factrail.knowledge.base import KnowledgeBase
 from factrail.knowledge.facts import Fact
 from factrail.models.protocols import Reranker
 
@@ -48,7 +48,7 @@ class Passage:
 
 def find_passages(query: str, base: KnowledgeBase) -> list[Passage]:
     """Search by words and by meaning."""
-    return [Passage(tuple(facts)) for facts in windows_about(base, query, _RERANKED)]
+    return [Passage(tuple(facts)) for facts in base.retriever.windows_about(query, _RERANKED)]
 
 
 def rerank(question: str, passages: list[Passage], reranker: Reranker) -> dict[Passage, float]:

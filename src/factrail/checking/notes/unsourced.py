@@ -10,7 +10,7 @@ from factrail.checking.notes.moments import ANY_ZONE
 from factrail.checking.notes.note import Mismatch, Note, conflict, no_source
 from factrail.checking.notes.sources import digits_of, spaced_run
 from factrail.checking.notes.window import Window
-from factrail.text.language import why_not_english
+from factrail.text.language import ENGLISH, language_of
 from factrail.text.quantities import Date, Quantity, fits
 from factrail.text.quantities.differences import adds_detail, differs_only_in_unit, wrong_span
 from factrail.text.quantities.lexicon import word_after
@@ -132,7 +132,7 @@ def _could_be_true(claimed: Mention, rival: Mention | None, stated: Sequence[Men
     if claimed.kind == "number" and _is_setting(claimed, stated, window):
         return True
     # The parser reads English, so elsewhere it misses number words, months and units.
-    if _has_same_digits(claimed, stated, window) or spaced_run(claimed) or why_not_english(window.text):
+    if _has_same_digits(claimed, stated, window) or spaced_run(claimed) or language_of(window.text) != ENGLISH:
         return True
     if claimed.date:
         known = [*stated, *window.said]

@@ -4,6 +4,7 @@ import hashlib
 import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
+from functools import partial
 from typing import Any
 
 from factrail.evaluation.benchmark import Benchmark
@@ -16,19 +17,15 @@ from factrail.evaluation.editing.scoring import METRICS, score_case
 from factrail.evaluation.records import Dataset, Item, Output, Plan, Result, System
 from factrail.evaluation.systems.predictions import require_alone
 
-# A new run calls `read` and then `open_system` with one plan, and the file takes seconds to parse.
-_last_read = threading.local()
-
 
 def read(plan: Plan) -> Dataset:
     """An item for each case, in the file's order. The unedited base is scored on the answers before the edits."""
     cases = read_cases(plan)
     items: dict[str, Item] = {}
-    _last_read.plan, _last_read.cases = plan, cases
     for number, memory in enumerate(share_out(cases, plan)):
         spoiled_ids = spoiled(memory)
         items |= {case.id: _item(case, number, case.id in spoiled_ids, plan) for case in memory}
-    return Dataset([items[case.id] for case in cases])
+    return Dataset([items[case.id] for case in cases], open_system=partial(open_system, cases=cases))
 
 
 def _item(case: Case, memory: int, is_spoiled: bool, plan: Plan) -> Item:
@@ -51,15 +48,14 @@ def _item(case: Case, memory: int, is_spoiled: bool, plan: Plan) -> Item:
     return Item(case.id, inputs, expected, groups)
 
 
-def open_system(plan: Plan) -> System:
-    """The editor, which holds one memory at a time."""
+def open_system(plan: Plan, cases: Sequence[Case] = ()) -> System:
+    """The editor, which holds one memory at a time. `cases` spares it the seconds that the file takes to parse."""
     options = {name: value for name, value in plan.system.items() if value is not None}
     read_options(plan)  # Refuse a bad option before the run is stored.
     if "predictions" in options:
-        vars(_last_read).clear()
         require_alone(options, {"method": "chain", "entailment_check": False})
         return open_answers(options["predictions"])
-    method, cases = open_method(**options), _take_cases(plan)
+    method, cases = open_method(**options), cases or read_cases(plan)
     memories = share_out(cases, plan)
     examples = Examples.load(None if options.get("method") == "mello" else options.get("prompts"), cases)
     opened: dict[int, object] = {}
@@ -81,12 +77,6 @@ def open_system(plan: Plan) -> System:
     settings = {**method.settings, **(llm.settings if llm else {}), "examples": shown}
     workers = llm.concurrency if llm and len(memories) == 1 else 1
     return System(method.name, settings, ask, workers, lambda: asdict(llm.usage) if llm else {}, close)
-
-
-def _take_cases(plan: Plan) -> list[Case]:
-    """The cases that `read` has just parsed for this plan, or else those of its files."""
-    cases = vars(_last_read).pop("cases", None)
-    return cases if cases and _last_read.plan is plan else read_cases(plan)
 
 
 def _details(results: Sequence[Result]) -> Mapping[str, Any]:

@@ -16,6 +16,7 @@ from factrail.knowledge.index.triples import TripleIndex
 from factrail.knowledge.index.vectors import VectorCache
 from factrail.knowledge.store.reader import FILE_NAME, Mark, Store
 from factrail.models.protocols import Vectors
+from factrail.models.shared import shared_embedder
 
 SMALL_BASE = 5000
 
@@ -58,6 +59,11 @@ class Indexes:
         """The embedding of each fact."""
         return self._vectors.vectors(facts)
 
+    def embed(self, query: str) -> Vectors:
+        """The embedding of a query, from the model that embeds the facts."""
+        vector: Vectors = self._vectors.embedder().embed([query])[0]
+        return vector
+
     def small_base(self) -> Embedded | None:
         """Every current fact with its embedding, if there are any, and no more than `SMALL_BASE`."""
         with self._embedding:
@@ -68,7 +74,7 @@ class Indexes:
 
     @cached_property
     def _vectors(self) -> VectorCache:
-        return VectorCache(self._folder)
+        return VectorCache(self._folder, shared_embedder)
 
     @cached_property
     def _triples(self) -> TripleIndex:

@@ -2,7 +2,7 @@
 
 import json
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -10,8 +10,7 @@ import numpy as np
 from factrail.errors import StorageError
 from factrail.knowledge.facts import Fact
 from factrail.knowledge.index.disposable import Disposable
-from factrail.models.protocols import Vectors
-from factrail.models.shared import shared_embedder
+from factrail.models.protocols import Embedder, Vectors
 from factrail.progress import in_steps
 
 # In the file's name. Raise it when the embedder changes.
@@ -23,7 +22,8 @@ _TEXTS_A_STEP = 64
 class VectorCache:
     """Vectors by their texts, so that no change to the store can make one stale."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, embedder: Callable[[], Embedder]) -> None:
+        self.embedder = embedder
         self._database = Disposable(folder / f"vectors-{_VERSION}.sqlite", _SCHEMA)
         self._mutex = threading.Lock()
 
@@ -46,7 +46,7 @@ class VectorCache:
             known = dict(database.execute(query, (json.dumps(texts),)).fetchall())
         new = [text for text in dict.fromkeys(texts) if text not in known]
         for some in in_steps(new, "Embedding facts", _TEXTS_A_STEP, len(new)):
-            packed = {text: vector.tobytes() for text, vector in zip(some, shared_embedder().embed(some), strict=True)}
+            packed = {text: vector.tobytes() for text, vector in zip(some, self.embedder().embed(some), strict=True)}
             with self._database.writing() as database:
                 database.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?)", packed.items())
             known |= packed

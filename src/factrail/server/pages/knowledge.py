@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Request
 from fastapi.responses import JSONResponse
 
-from factrail.knowledge.base import KnowledgeBase, add_copy
+from factrail.knowledge.base import KnowledgeBase
 from factrail.knowledge.browsing import page_of_facts, page_of_history
 from factrail.knowledge.version import version_of
 from factrail.server.api.knowledge import Visit
@@ -72,7 +72,7 @@ async def add_upload(name: str, request: Request, visit: Visit, dry_run: bool = 
 
     def add(base: KnowledgeBase) -> dict[str, Any]:
         with temporary_file(name, content) as path, _collected_warnings() as warnings:
-            change = add_copy(base, path, dry_run=dry_run)
+            change = base.add_upload(path, dry_run=dry_run)
         return change.to_dict() | {"warnings": [for_a_client(warning, [path]) for warning in warnings]}
 
     return await visit(add, writes=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from factrail import bundled
-from factrail.checking.checker import Checker, parts_of
+from factrail.checking.checker import Checker
 from factrail.models.generators import public_url
 from factrail.server.settings import Settings
 
@@ -40,7 +40,7 @@ BENCHMARKS = {name: BenchmarkOffer(**entry) for name, entry in _OFFERS["benchmar
 
 def offered_systems(checker: Checker, settings: Settings) -> dict[str, SystemOffer]:
     """Every system, by id. Those that need a model share the one that the server has loaded."""
-    model, profile = parts_of(checker)
+    model, profile = checker.pipeline.model, checker.profile
     loaded = {"model": model, "threads": checker.threads}
     decisions = {name: value for name, value in checker.settings.items() if name not in ("revision", "weights")}
     options: dict[str, dict[str, Any]] = {

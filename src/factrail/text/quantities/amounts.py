@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from factrail.text.quantities.lexicon import CONTEXT, MULTIPLES, UNITS, ending_at, word_after, word_before
+from factrail.text.quantities.lexicon import CONTEXT, MULTIPLES, UNITS, ending_at, joins_words, word_after, word_before
 from factrail.text.quantities.numerals import OF_A, Numeral, plus_fraction, read_numeral
 from factrail.text.quantities.quantity import NUMBER, ORDINAL, PERCENT, Amount, Date, Quantity, Reading
 from factrail.text.quantities.units import CURRENCY_BEFORE, WrittenUnit, label_before, read_unit, with_rate
@@ -66,7 +66,7 @@ def _measure(text: str, start: int, numeral: Numeral) -> Quantity | None:
 def _bare(text: str, start: int, numeral: Numeral) -> Quantity | None:
     span, written = (start, numeral.end), text[start : numeral.end]
     number = Amount(numeral.value, numeral.step, NUMBER)
-    if text[numeral.end : numeral.end + 1].isalpha() or _is_only_a_word(text, start, numeral.end):
+    if joins_words(text[numeral.end : numeral.end + 1]) or _is_only_a_word(text, start, numeral.end):
         return None
     if numeral.form == "fraction":
         share = Amount(numeral.value * 100, 1, PERCENT)

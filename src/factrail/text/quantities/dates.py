@@ -15,6 +15,8 @@ _WRITTEN = [
     re.compile(pattern, re.I | re.A)
     for pattern in (
         rf"{_YEAR}(?P<mark>[-/.])(?P<month>1[0-2]|0?[1-9])(?P=mark)(?P<day>3[01]|[12][0-9]|0?[1-9])(?![0-9])",
+        r"(?:(?P<year>[12][0-9]{3}) ?年 ?)?(?P<month>1[0-2]|0?[1-9]) ?月 ?(?P<day>3[01]|[12][0-9]|0?[1-9]) ?[日号]",
+        r"(?P<year>[12][0-9]{3}) ?年 ?(?P<month>1[0-2]|0?[1-9]) ?月",
         rf"(?:(?<=date\()|(?<=datetime\()){_YEAR}, (?P<month>1[0-2]|[1-9]), {_DAY}",
         rf"{_YEAR}-(?P<month>0[1-9]|1[0-2])(?![-0-9])",
         rf"{_YEAR},? {_MONTH} {_DAY}(?!,? [0-9]{{4}})",

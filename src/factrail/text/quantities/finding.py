@@ -17,10 +17,12 @@ from factrail.text.quantities.scanning import scan
 _BEFORE = re.compile(rf"(?<![\w.])({any_of(QUALIFIERS_BEFORE)})(?: the age of| age)?[- ]?$", re.I | re.A)
 _BEFORE_MOMENT = re.compile(rf"(?<![\w.])({any_of(QUALIFIERS_BEFORE_MOMENTS)}) ?$", re.I | re.A)
 _AFTER = re.compile(rf"(?: (?=[a-z]))?({any_of(QUALIFIERS_AFTER)})(?!\w| than| [0-9])", re.I | re.A)
+_NARROW = str.maketrans("０１２３４５６７８９％", "0123456789%")
 
 
 def find_quantities(text: str) -> list[Quantity]:
     """The quantities in `text`, in order and without overlap, in time linear in its length."""
+    text = text if text.isascii() else text.translate(_NARROW)
     quantities = share_units(text, join_compounds(text, scan(text)))
     qualified: list[Quantity] = []
     for index, quantity in enumerate(quantities):

@@ -62,6 +62,11 @@ def any_of(phrases: Iterable[str]) -> str:
     return "(?:" + "|".join(map(re.escape, sorted(phrases, key=len, reverse=True))) + ")"
 
 
+def joins_words(character: str) -> bool:
+    """Whether a number that touches this character is part of a name. Chinese, Japanese and Thai have no spaces."""
+    return character.isalpha() and not (character >= "\u3000" or "\u0e00" <= character <= "\u0e7f")
+
+
 def ending_at(pattern: re.Pattern[str], text: str, position: int) -> re.Match[str] | None:
     """Match a pattern that ends in `$` against the text just before `position`."""
     match = pattern.search(text, max(0, position - REACH), position)

@@ -3,6 +3,7 @@
 text2num is not used: it reads "between one hundred and two hundred" as 102 and 100, and has no trillions.
 """
 
+import math
 import re
 import unicodedata
 from dataclasses import dataclass, replace
@@ -16,8 +17,10 @@ from factrail.text.quantities.lexicon import (
     SCALES,
     SPACE,
     any_of,
+    word_after,
 )
 from factrail.text.quantities.units import read_unit
+from factrail.text.words import content_terms
 
 VULGAR_FRACTIONS = "¼½¾⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
 _DENOMINATORS = {word: value for word, value in ORDINALS.items() if value > 2} | {"half": 2, "quarter": 4}
@@ -35,6 +38,15 @@ _DIGIT_FRACTION = re.compile(
     rf"(?:(?P<vulgar>[{VULGAR_FRACTIONS}])|(?P<over>[1-9][0-9]?)[/⁄](?P<under>[1-9][0-9]{{0,2}})(?![0-9/]|\.[0-9]))"
 )
 _DECIMAL_COMMA = re.compile(r"(?<!,)[0-9]{1,3},([0-9]{1,2})(?![0-9])")
+# These cannot be English: 1.234,5 and 1 234,50 and 0,125.
+_ONLY_DECIMAL_COMMA = re.compile(
+    rf"(?<![0-9],)(?P<whole>[1-9][0-9]{{0,2}}(?:(?:\.|{SPACE})[0-9]{{3}}){{1,5}}(?=,[0-9]{{1,2}}(?![0-9]))|0(?=,[0-9]{{3}}))"
+    r",(?P<decimals>[0-9]{1,9})(?![0-9]|[.,][0-9])"
+)
+_MYRIADS = {"千": 1e3, "万": 1e4, "萬": 1e4, "亿": 1e8, "億": 1e8, "兆": 1e12}
+_MYRIADS |= {"十万": 1e5, "百万": 1e6, "千万": 1e7, "万亿": 1e12}
+# In Chinese, 千 also opens the names of units: 千克 is a kilogram.
+_MYRIAD = re.compile(rf" ?({any_of(_MYRIADS)})(?<!千(?=[克米瓦卡焦帕赫]))")
 _ORDINAL_SUFFIX = re.compile(r"(?:st|nd|rd|th)\b", re.I)
 _SCALE = re.compile(
     rf"{JOINER}?(?P<word>{any_of(SCALES)})\b|(?:{SPACE}(?=\w\w))?(?P<suffix>{any_of(SCALE_SUFFIXES)})\b", re.I | re.A
@@ -66,7 +78,7 @@ def read_numeral(text: str, start: int) -> Numeral | None:
         numeral = _digit_fraction(text, start) or _digits(text, start)
     if numeral is None or numeral.form == "ordinal":
         return numeral
-    return _scaled(text, plus_fraction(text, numeral))
+    return _scaled(text, plus_fraction(text, _in_myriads(text, numeral)))
 
 
 def plus_fraction(text: str, numeral: Numeral) -> Numeral:
@@ -79,18 +91,38 @@ def plus_fraction(text: str, numeral: Numeral) -> Numeral:
 
 
 def _digits(text: str, start: int) -> Numeral | None:
-    # Without a unit, "1,5" is more often a list.
-    if (comma := _DECIMAL_COMMA.match(text, start)) and read_unit(text, comma.end()):
+    if (comma := _DECIMAL_COMMA.match(text, start)) and _is_measured(text, comma.end()):
         return Numeral(comma.end(), float(comma[0].replace(",", ".")), 10.0 ** -len(comma[1]))
-    match = _DIGITS.match(text, start)
+    match = _ONLY_DECIMAL_COMMA.match(text, start) or _DIGITS.match(text, start)
     if not match or not match[0]:
         return None
     whole, decimals = re.sub(r"\D", "", match["whole"]), match["decimals"] or ""
-    exponent = int(match["exponent"] or 0)
+    exponent = int(match.groupdict().get("exponent") or 0)
     value = float(f"0{whole}.{decimals}e{exponent}")
     if suffix := _ORDINAL_SUFFIX.match(text, match.end()):
         return Numeral(suffix.end(), value, form="ordinal")
     return Numeral(match.end(), value, 10.0 ** (exponent - len(decimals)))
+
+
+def _is_measured(text: str, end: int) -> bool:
+    """Whether a unit or a noun follows a number. Without one, "1,5" is more often a list."""
+    return bool(read_unit(text, end) or any(map(str.isalpha, content_terms(word_after(text, end)))))
+
+
+def _in_myriads(text: str, numeral: Numeral) -> Numeral:
+    """Take in Chinese and Japanese scales, and the lesser parts after them: 3万, 1億2000万, 3万5000, 3万5."""
+    total, above = None, math.inf
+    while (match := _MYRIAD.match(text, numeral.end)) and (scale := _MYRIADS[match[1]]) < above:
+        total = Numeral(match.end(), (total.value if total else 0) + numeral.value * scale, numeral.step * scale)
+        rest = _digits(text, total.end) if text[total.end : total.end + 1].isdecimal() else None
+        if rest is None or rest.value >= scale:
+            return total
+        numeral, above = rest, scale
+    if total is None:
+        return numeral
+    # A lone last digit is of the next scale down.
+    scale = above / 10 if numeral.end - total.end == 1 else 1
+    return Numeral(numeral.end, total.value + numeral.value * scale, numeral.step * scale)
 
 
 def _digit_fraction(text: str, start: int) -> Numeral | None:

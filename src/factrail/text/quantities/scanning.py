@@ -5,7 +5,16 @@ from collections.abc import Iterator
 
 from factrail.text.quantities.amounts import read_amount
 from factrail.text.quantities.dates import read_date
-from factrail.text.quantities.lexicon import CARDINALS, CONTEXT, MONTHS, MULTIPLES, ORDINALS, UNITS, ending_at
+from factrail.text.quantities.lexicon import (
+    CARDINALS,
+    CONTEXT,
+    MONTHS,
+    MULTIPLES,
+    ORDINALS,
+    UNITS,
+    ending_at,
+    joins_words,
+)
 from factrail.text.quantities.numerals import VULGAR_FRACTIONS
 from factrail.text.quantities.quantity import Quantity
 from factrail.text.quantities.times import read_time
@@ -34,7 +43,7 @@ _CODE = re.compile(
     r"|[0-9]{1,9}(?:\.[0-9]{1,9}){2,9}|[0-9]{1,9}(?:-[0-9]{1,9}){2,9}|[0-9]{3}-(?!\d\d[05]0)[0-9]{4})(?![0-9])"
 )
 _GROUPED_BY_DOTS = re.compile(r"[0-9]{1,3}(?:\.[0-9]{3}){2,5}")
-_REST_OF_NAME = re.compile(r"(?:\w|[.,](?=[0-9]))*")
+_REST_OF_NAME = re.compile(r"(?:[^\W\u3000-\uffff]|[.,](?=[0-9]))*")
 _HYPHENATED = re.compile(r"([^\W\d_]+)[-\u2011]$")
 
 
@@ -70,7 +79,7 @@ def _continues_a_name(text: str, start: int, last_end: int) -> bool:
     # What touches the last quantity belongs with it: "1h30min", "9am-5pm", "2021-03-04T10:00".
     if start == 0 or (last_end and start - last_end <= 1) or ending_at(CURRENCY_BEFORE, text, start):
         return False
-    if text[start - 1].isalpha() or text[start - 1] == "_":
+    if joins_words(text[start - 1]) or text[start - 1] == "_":
         return text[start - 2 : start] != "\\n"
     word = ending_at(_HYPHENATED, text, start)
     return word is not None and word[1].lower() not in CONTEXT["hyphenated_before_number"]

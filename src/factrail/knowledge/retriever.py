@@ -1,0 +1,101 @@
+"""Finding the facts that bear on a text."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from factrail.knowledge.facts import Fact, Hit
+from factrail.knowledge.index.indexes import Indexes
+from factrail.knowledge.store.reader import Store
+
+_CANDIDATES = 40
+# What the best match by words gains, on top of its cosine.
+_WORDS_WEIGHT = 0.4
+# A fact with no word of the query needs this cosine.
+_LEAST_SIMILARITY = 0.3
+_FACTS_A_QUERY = 12
+_FACTS_WITH_NEIGHBOURS = 4
+_WINDOW_REACH, _WINDOW_WORDS = 6, 80
+
+
+@dataclass(frozen=True, slots=True)
+class Retriever:
+    """Searches one open store through its indexes."""
+
+    store: Store
+    indexes: Indexes
+
+    def search(self, query: str, limit: int, by_meaning: bool | None = None) -> list[Hit]:
+        """See `KnowledgeBase.search`."""
+        everything = None if by_meaning is False else self.indexes.small_base()
+        by_meaning = bool(everything) if by_meaning is None else by_meaning
+        scores = dict(self.indexes.words.search(query, max(limit, _CANDIDATES) if by_meaning else limit))
+        # The store has the last word on what is current.
+        facts = everything.facts if everything else list(self.store.current(scores).values())
+        if by_meaning and facts and query.strip():
+            vectors = everything.vectors if everything else self.indexes.vectors(facts)
+            cosines = vectors @ self.indexes.embed(query)
+            by_words = np.array([scores.get(fact.id, 0) for fact in facts]) / max(scores.values(), default=1)
+            joined = cosines + _WORDS_WEIGHT * by_words
+            related = np.flatnonzero((by_words > 0) | (cosines >= _LEAST_SIMILARITY))
+            scores = {facts[place].id: float(joined[place]) for place in related}
+        best = sorted((fact for fact in facts if fact.id in scores), key=lambda fact: (-scores[fact.id], fact.id))
+        # Read again, because a file can be renamed, or its lines can shift, with no change to any fact.
+        fresh = self.store.current(fact.id for fact in best[:limit])
+        return [Hit(fresh[fact.id], scores[fact.id]) for fact in best[:limit] if fact.id in fresh]
+
+    def nearest(self, text: str) -> Fact | None:
+        """The fact nearest in meaning, however far. In a large base, it must also share a word."""
+        if everything := self.indexes.small_base():
+            return self.store.fact(everything.facts[int((everything.vectors @ self.indexes.embed(text)).argmax())].id)
+        return next((hit.fact for hit in self.search(text, 1, by_meaning=True)), None)
+
+    def windows_about(self, query: str, limit: int) -> list[list[Fact]]:
+        """The best matches by words and by meaning, each among the facts that stand around it under its heading."""
+        windows: list[list[Fact]] = []
+        covered: set[int] = set()
+        for hit in self.search(query, 3 * limit, by_meaning=True):
+            if hit.fact.id not in covered and len(windows) < limit:
+                windows.append(_window(hit.fact, self.store.around(hit.fact, _WINDOW_REACH)))
+                covered.update(fact.id for fact in windows[-1])
+        return windows
+
+    def passages_about(self, queries: Iterable[str]) -> list[list[Fact]]:
+        """The facts that bear on any of `queries`, in runs of sentences that stand together in their sources."""
+        facts: dict[int, Fact] = {}
+        following: dict[int, int] = {}
+        for query in dict.fromkeys(queries):
+            for rank, hit in enumerate(self.search(query, _FACTS_A_QUERY)):
+                facts[hit.fact.id] = hit.fact
+                if rank < _FACTS_WITH_NEIGHBOURS:
+                    before, after = (self.store.neighbour(hit.fact, step) for step in (-1, 1))
+                    run = list(filter(None, [before, hit.fact, after]))
+                    facts |= {fact.id: fact for fact in run}
+                    following |= {first.id: second.id for first, second in pairwise(run)}
+        runs = defaultdict(list)
+        for first in sorted(facts.keys() - following.values()):
+            number: int | None = first
+            while number:
+                runs[first].append(facts[number])
+                number = following.get(number)
+        return list(runs.values())
+
+
+def _window(centre: Fact, around: list[Fact]) -> list[Fact]:
+    """Grow both ways from `centre`, as far as its section and the budget of words allow."""
+    if centre not in around:
+        return [centre]
+    first = last = around.index(centre)
+    # A heading is stored as a fact with no context, just before its section.
+    heading = (centre.context or centre.text).partition(": ")[0]
+    room = _WINDOW_WORDS - len(centre.text.split())
+    for step in (1, -1) * _WINDOW_REACH:
+        place = last + 1 if step > 0 else first - 1
+        if not 0 <= place < len(around) or around[place].context.partition(": ")[0] not in (heading, centre.context):
+            continue
+        if (words := len(around[place].text.split())) <= room:
+            first, last, room = min(first, place), max(last, place), room - words
+    return around[first : last + 1]
