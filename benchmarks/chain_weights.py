@@ -15,7 +15,7 @@ import numpy as np
 import torch
 
 from factrail.answering.multihop import fit
-from factrail.answering.multihop.question import Reading
+from factrail.answering.multihop.question import ParsedQuestion
 from factrail.knowledge.triples import SUBJECT, VALUE, Triple
 from factrail.models.shared import shared_embedder
 
@@ -42,21 +42,21 @@ def gold_triples(case):
 
 
 def examples(cases):
-    """One question of each case: its steps, its signals for each step and relation, and its gold relations."""
+    """One question of each case: its steps, its features for each step and relation, and its gold relations."""
     relations = {triple.relation: triple for case in cases for triple in gold_triples(case)}
     for number, case in enumerate(cases):
         question, gold = case["questions"][number % 3], list(gold_triples(case))
         start = question.find(gold[0].subject)
-        reading = Reading(question, (start, start + len(gold[0].subject)))
+        reading = ParsedQuestion(question, (start, start + len(gold[0].subject)))
         if start >= 0 and 1 < len(reading.states) <= MOST_STATES:
-            found = fit.signals(reading, tuple(relations.values()), shared_embedder())
+            found = fit.features(reading, tuple(relations.values()), shared_embedder())
             found |= {name: np.repeat(values[:, None], len(relations), 1) for name, values in reading.shapes.items()}
             yield reading.steps, found, [list(relations).index(triple.relation) for triple in gold]
 
 
 def fitted(steps, found, golds):
     names = [name for name in found[0] if name not in NOT_FITTED]
-    signals = torch.cat(
+    features = torch.cat(
         [torch.tensor(np.stack([some[name] for name in names], -1, dtype=np.float32)) for some in found]
     )
     rows = torch.cat([torch.full((len(some),), row) for row, some in enumerate(steps)])
@@ -77,7 +77,7 @@ def fitted(steps, found, golds):
 
     def loss():
         optimizer.zero_grad()
-        chances = (signals @ weights).double().exp()
+        chances = (features @ weights).double().exp()
         any_relations = sum(mass_by_length([chances.sum(1)] * MOST_HOPS))
         gold_relations = torch.stack(list(mass_by_length(chances.gather(1, gold[rows]).T)))[lengths - 1, everyone]
         # Some questions do not ask what their case says. The floor keeps them from pulling on the weights.

@@ -21,7 +21,7 @@ import numpy as np
 from factrail.execution.cpus import usable_cpus
 from factrail.models import hub
 from factrail.models.labels import label_meanings, label_names, to_prediction
-from factrail.models.load import DEFAULT_MODEL, find_recipe, load_nli_model
+from factrail.models.load import DEFAULT_MODEL, find_spec, load_nli_model
 from factrail.models.protocols import NLIModel, Pair, Prediction
 from factrail.progress import progress
 
@@ -73,7 +73,7 @@ def load_reference(model: str, threads: int) -> Judge:
     from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
     torch.set_num_threads(threads)
-    recipe = find_recipe(model)
+    recipe = find_spec(model)
     folder = hub.fetch(recipe.source)
     tokenizer = AutoTokenizer.from_pretrained(folder)
     network = AutoModelForSequenceClassification.from_pretrained(folder, dtype=torch.float32).eval()

@@ -1,4 +1,4 @@
-"""Fit the weights of the entailment solver's signals for one model. A run that is stopped goes on when it is repeated.
+"""Fit the weights of the entailment solver's features for one model. A run that is stopped goes on when it is repeated.
 
     FACTRAIL_DATA=... python benchmarks/solver_weights.py KB WORK.jsonl [--model base] [--questions N]
 
@@ -35,11 +35,11 @@ def tuning_questions(exams):
 
 
 def studied(solver, questions, work):
-    """For each question, its choices' signals and the place of the right one."""
+    """For each question, its choices' features and the place of the right one."""
     rows = [json.loads(line) for line in work.read_text("utf-8").splitlines()] if work.exists() else []
     with work.open("a", encoding="utf-8") as file, progress("Studying", len(questions), len(rows)) as advance:
         for _, question, key in questions[len(rows) :]:
-            rows.append([[study.signals for study in solver.study(question)], question.labels.index(key)])
+            rows.append([[study.features for study in solver.study(question)], question.labels.index(key)])
             print(json.dumps(rows[-1]), file=file, flush=True)
             advance(1)
     return rows
@@ -51,10 +51,10 @@ def fit(cases):
     weights = np.zeros(len(penalty))
     for _ in range(12):
         gradient, curvature = penalty @ weights, penalty.copy()
-        for signals, right in cases:
-            odds = np.exp(signals @ weights - max(signals @ weights))
+        for features, right in cases:
+            odds = np.exp(features @ weights - max(features @ weights))
             chances = odds / odds.sum()
-            centred = signals - chances @ signals
+            centred = features - chances @ features
             gradient -= centred[right]
             curvature += centred.T @ (centred * chances[:, None])
         weights -= np.linalg.solve(curvature, gradient)
@@ -63,7 +63,7 @@ def fit(cases):
 
 def cross_validated_accuracy(cases):
     fitted = [fit([case for n, case in enumerate(cases) if n % FOLDS != fold]) for fold in range(FOLDS)]
-    return np.mean([np.argmax(signals @ fitted[n % FOLDS]) == right for n, (signals, right) in enumerate(cases)])
+    return np.mean([np.argmax(features @ fitted[n % FOLDS]) == right for n, (features, right) in enumerate(cases)])
 
 
 def main():
@@ -78,7 +78,7 @@ def main():
     with open_solver("entailment", kb=options.kb, model=options.model, threads=options.threads) as solver:
         rows = studied(solver, questions, options.work)
     names = list(rows[0][0][0])
-    cases = [(np.array([[each[name] for name in names] for each in signals]), right) for signals, right in rows]
+    cases = [(np.array([[each[name] for name in names] for each in features]), right) for features, right in rows]
     print(f"{len(cases)} questions: {cross_validated_accuracy(cases):.1%} right, cross-validated")
     path = Path(str(resources.files("factrail.answering.solvers"))) / "weights.json"
     weights = {options.model: dict(zip(names, fit(cases).round(3).tolist(), strict=True))}

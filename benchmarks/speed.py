@@ -85,10 +85,10 @@ class System:
 
 def start_systems(stack):
     from factrail.models import hub
-    from factrail.models.load import find_recipe, load_embedder, load_nli_model
+    from factrail.models.load import find_spec, load_embedder, load_nli_model
 
     load_nli_model(), load_embedder()  # Compiling, like exporting, happens once and is no part of a start.
-    folder = hub.fetch(find_recipe("base").source)
+    folder = hub.fetch(find_spec("base").source)
     exported = str(Path(stack.enter_context(tempfile.TemporaryDirectory()), "model.onnx"))
     with ProcessPoolExecutor(1, get_context("spawn")) as exporter:
         exporter.submit(usual_recipe.export, folder, exported).result()

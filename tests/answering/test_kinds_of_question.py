@@ -2,7 +2,7 @@ import pytest
 
 from factrail import KnowledgeBase, ask
 from factrail.answering.multihop.mentions import mentions
-from factrail.answering.multihop.question import Reading
+from factrail.answering.multihop.question import ParsedQuestion
 
 FACTS = """
 Acme is owned by Globex.
@@ -78,7 +78,7 @@ def test_to_report_to_is_not_to_advise(base):
 
 def test_words_joined_by_and_leave_the_questions_reading_as_it_was():
     text = "In which language are the signs and forms written in the country where the boss of Eve lives?"
-    read, unread = (Reading(text, (text.index("Eve"), text.index(" lives"))) for _ in range(2))
+    read, unread = (ParsedQuestion(text, (text.index("Eve"), text.index(" lives"))) for _ in range(2))
     assert mentions(read)
     assert read.phrases == unread.phrases
 

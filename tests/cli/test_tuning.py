@@ -152,4 +152,4 @@ def test_true_answers_alone_get_hard_negatives(cli, tmp_path, monkeypatch):
     ]
     result = cli("train", write(tmp_path / "rows.csv", true), "--output", tmp_path / "adapter", "--json")
     assert json.loads(result.stdout)["hard_negatives"] == 10
-    assert "flatter" in result.stderr
+    assert "optimistic" in result.stderr

@@ -5,7 +5,7 @@ import pytest
 
 from factrail.evaluation import benchmarks
 from factrail.evaluation.records import Plan, Result
-from factrail.evaluation.report_cache import load_figures
+from factrail.evaluation.report_cache import load_metrics
 from factrail.evaluation.runner import Evaluation, evaluate
 from factrail.evaluation.store import RunStore
 
@@ -58,20 +58,20 @@ def test_users_text_stays_text_in_a_terminal(write_rows, cli):
 def test_figures_are_worked_out_once_and_survive_a_damaged_copy(labelled, monkeypatch):
     run = evaluate("grounding", labelled, system="overlap").run
     with RunStore() as store:
-        first = json.dumps(load_figures(store, run))
-        store.figures_path(run).write_text('{"state": [')
-        assert json.dumps(load_figures(store, run)) == first
+        first = json.dumps(load_metrics(store, run))
+        store.metrics_path(run).write_text('{"state": [')
+        assert json.dumps(load_metrics(store, run)) == first
 
         monkeypatch.setattr(store, "results", lambda run: pytest.fail("the results were read again"))
-        assert json.dumps(load_figures(store, run)) == first
+        assert json.dumps(load_metrics(store, run)) == first
 
 
 def test_kept_figures_follow_the_results(labelled):
     report = evaluate("grounding", labelled, system="overlap")
     with RunStore() as store:
-        assert load_figures(store, report.run)["errors"] == 0
+        assert load_metrics(store, report.run)["errors"] == 0
         store.save(report.run, {0: Result(report.results[0].item, {}, 0.0, error="Lost.")}, {})
-        assert load_figures(store, store.run("latest"))["errors"] == 1
+        assert load_metrics(store, store.run("latest"))["errors"] == 1
 
 
 def test_a_stopped_run_says_that_it_covers_only_the_start(labelled, cli):

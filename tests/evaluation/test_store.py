@@ -5,7 +5,7 @@ import confined
 import pytest
 
 from factrail.evaluation.report import load_report
-from factrail.evaluation.report_cache import load_figures
+from factrail.evaluation.report_cache import load_metrics
 from factrail.evaluation.runner import evaluate
 from factrail.evaluation.store import RunStore
 
@@ -113,11 +113,11 @@ def test_an_unknown_run_is_named(cli):
 def test_delete_leaves_nothing_of_a_run_and_all_of_the_others(labelled, cli):
     kept, deleted = (evaluate("grounding", labelled, system="overlap").run for _ in range(2))
     with RunStore() as store:
-        load_figures(store, deleted)
+        load_metrics(store, deleted)
         with store.claim(deleted):
             assert "still running" in cli("runs", "delete", deleted.id).stderr
         assert cli("runs", "delete", "latest").returncode == 0
-        assert (store.runs(), store.figures_path(deleted).exists()) == ([kept], False)
+        assert (store.runs(), store.metrics_path(deleted).exists()) == ([kept], False)
     # SQLite gives the next run the deleted one's number.
     assert evaluate("grounding", labelled, system="overlap", num_samples=4).run.done == 4
 

@@ -8,7 +8,7 @@ import pytest
 
 from factrail.errors import StorageError
 from factrail.models import cache
-from factrail.models.load import find_recipe, load_nli_model
+from factrail.models.load import find_spec, load_nli_model
 from factrail.models.protocols import Pair
 
 PAIR = Pair("the dog sat", "the cat sat")
@@ -103,7 +103,7 @@ def zero_the_end(path):
 def test_a_damaged_entry_is_built_again(tiny_deberta, capsys, name, damage):
     model = tiny_deberta()
     before = judge(model)
-    damage(find_recipe(model).entry / name)
+    damage(find_spec(model).entry / name)
     assert judge(model) == before
     assert "is damaged" in capsys.readouterr().err
 

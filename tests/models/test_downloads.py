@@ -9,7 +9,7 @@ import pytest
 from factrail.errors import ModelError, StorageError
 from factrail.models import hub
 
-SOURCE = hub.Source("o/m", "a" * 40)
+SOURCE = hub.ModelSource("o/m", "a" * 40)
 # Each file's content, and the name that the hub gives it. The first is what `git hash-object` prints.
 PUBLISHED = {
     "config.json": (b"{}", "9e26dfeeb6e641a33dae4961196235bdb965b21b"),

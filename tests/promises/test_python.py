@@ -28,7 +28,7 @@ PRIVATE_MEMBERS = {
 }
 # What is promised of the private classes that public members lead to.
 REACHED = {
-    "Comparison": [(".metrics[NAME]", comparison.Change, "first second difference p_value")],
+    "Comparison": [(".metrics[NAME]", comparison.MetricChange, "first second difference p_value")],
     "Report": [
         (".run", store.Run, "id status"),
         (".results[N]", records.Result, "credit error output to_dict"),

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from factrail.checking.chat import read_chat
 from factrail.checking.chunks import chunks_of_facts, cut_into_chunks
-from factrail.checking.inputs import Evidence, Limits, Question, knowledge_bases, read_evidence
+from factrail.checking.inputs import Evidence, Limits, QuestionOrChat, knowledge_bases, read_evidence
 from factrail.checking.memoize import MemoizedEmbedder
 from factrail.checking.notes import Sources
 from factrail.checking.retrieval import Index
@@ -16,7 +16,7 @@ from factrail.text.chunking import Chunker
 class Case:
     """Making one validates the input. The indexing waits for its first use, which in a stream is in another thread."""
 
-    def __init__(self, evidence: Evidence, question: Question, embedder: Embedder, limits: Limits) -> None:
+    def __init__(self, evidence: Evidence, question: QuestionOrChat, embedder: Embedder, limits: Limits) -> None:
         self.chat = read_chat(question, limits)
         self.documents = read_evidence(evidence, limits)
         self.bases = knowledge_bases(evidence)

@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any
 
 from factrail.checking.case import Case
-from factrail.checking.inputs import Evidence, Limits, Question
+from factrail.checking.inputs import Evidence, Limits, QuestionOrChat
 from factrail.checking.pipeline import Pipeline
 from factrail.checking.profile import Profile, own_profile, read_profile, why_stale
 from factrail.checking.session import Session
@@ -100,11 +100,11 @@ class Checker:
             **asdict(self._limits),
         }
 
-    def check(self, answer: str, evidence: Evidence, question: Question = None) -> Verdict:
+    def check(self, answer: str, evidence: Evidence, question: QuestionOrChat = None) -> Verdict:
         """Judge each claim in `answer` against `evidence`."""
         return self.session(evidence, question).check(answer)
 
-    def session(self, evidence: Evidence, question: Question = None) -> Session:
+    def session(self, evidence: Evidence, question: QuestionOrChat = None) -> Session:
         """Index `evidence` once, for several answers to one question: `session.check(answer)` gives each verdict."""
         case = Case(evidence, question, self.embedder, self._limits)
         return Session(case, self.pipeline, self.profile, self.threshold, self._require_claims, self._warnings)
@@ -115,13 +115,13 @@ class Checker:
             raise InputError(f"rows must be a list of mappings, not {type(rows).__name__}.")
         return list(map_in_order(self._check_row, enumerate(rows), self.threads))
 
-    async def acheck(self, answer: str, evidence: Evidence, question: Question = None) -> Verdict:
+    async def acheck(self, answer: str, evidence: Evidence, question: QuestionOrChat = None) -> Verdict:
         """`check` in a worker thread, so that the event loop goes on."""
         import asyncio
 
         return await asyncio.to_thread(self.check, answer, evidence, question)
 
-    def check_stream(self, chunks: Chunks, evidence: Evidence, question: Question = None) -> ClaimStream:
+    def check_stream(self, chunks: Chunks, evidence: Evidence, question: QuestionOrChat = None) -> ClaimStream:
         """Judge an answer window by window while its `chunks` of text arrive, from a plain or an async iterable.
 
         The result yields each claim's verdict when it is ready. After the last, its `verdict` is that of `check`.
@@ -148,6 +148,6 @@ def default_checker() -> Checker:
         return _default_checker()
 
 
-def check(answer: str, evidence: Evidence, question: Question = None) -> Verdict:
+def check(answer: str, evidence: Evidence, question: QuestionOrChat = None) -> Verdict:
     """Judge each claim in `answer` against `evidence`, with a default `Checker` that is loaded once."""
     return default_checker().check(answer, evidence, question)

@@ -1,4 +1,4 @@
-"""What was found of one segment, as the signals that its score is made from."""
+"""What was found of one segment, as the features that its score is made from."""
 
 import math
 from dataclasses import dataclass
@@ -60,8 +60,8 @@ class Finding:
         is_against = conflicts or self.prediction.contradiction > self.prediction.neutral
         return "contradicted" if is_against and self.match.topic_similarity >= _RELATED else "unsupported"
 
-    def signals(self) -> dict[str, float]:
-        """What a profile weighs. Stored profiles use these names, so a signal never changes its meaning."""
+    def features(self) -> dict[str, float]:
+        """What a profile weighs. Stored profiles use these names, so a feature never changes its meaning."""
         support, risks = _log_odds(self.prediction.entailment), [token.risk for token in self.prediction.token_risks]
         return {
             "bias": 1.0,

@@ -26,7 +26,7 @@ class Passage:
 
 _EvidenceItem: TypeAlias = str | Passage | Mapping[str, Any] | KnowledgeBase
 Evidence: TypeAlias = _EvidenceItem | Sequence[_EvidenceItem | Record]
-Question: TypeAlias = str | Sequence[Mapping[str, Any]] | None
+QuestionOrChat: TypeAlias = str | Sequence[Mapping[str, Any]] | None
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,7 @@ from functools import cache
 from typing import NamedTuple
 
 from factrail.models.generators.reasoning import end_of_reasoning, is_reasoning
-from factrail.text.embedded import Record, records_in
+from factrail.text.embedded import EmbeddedRecord, records_in
 from factrail.text.excerpt import Excerpt
 from factrail.text.markdown import plain
 from factrail.text.spans import Span
@@ -85,7 +85,7 @@ class Layout(NamedTuple):
 
     prose: str
     """The answer with spaces in the place of everything else, so that its offsets hold."""
-    records: list[Record]
+    records: list[EmbeddedRecord]
     code: list[str]
     """The lines of code, which are not checked."""
 
@@ -120,7 +120,7 @@ def lay_out(answer: str, max_depth: int) -> Layout:
     return Layout(prose, records, [answer[start:end] for start, end in code])
 
 
-def find_records(answer: str, max_depth: int) -> list[Record]:
+def find_records(answer: str, max_depth: int) -> list[EmbeddedRecord]:
     """The JSON records after the reasoning. An empty object or list is a blank string, so that its key has a field."""
 
     def filled(match: re.Match[str]) -> str:

@@ -1,4 +1,4 @@
-"""A profile: how a claim's signals become its score, and the threshold for that score."""
+"""A profile: how a claim's features become its score, and the threshold for that score."""
 
 import json
 import math
@@ -15,7 +15,7 @@ from factrail.models.protocols import NLIModel
 
 FORMAT = 2
 IN_ADAPTER_FOLDER = "profile.json"
-SIGNALS = (
+FEATURES = (
     "bias",
     "support",
     "word_risk",
@@ -59,12 +59,12 @@ class Profile:
 
 
 def views(finding: Finding) -> list[dict[str, float]]:
-    """The sets of signals that a claim is weighed by. It scores as the lowest."""
-    signals = finding.signals()
-    if signals["coverage"] == 1 and signals["support"] < 0:
+    """The sets of features that a claim is weighed by. It scores as the lowest."""
+    features = finding.features()
+    if features["coverage"] == 1 and features["support"] < 0:
         # The premise has every word, but in other roles. Only the model can see that, so nothing outvotes it.
-        return [signals, {"support": signals["support"]}]
-    return [signals]
+        return [features, {"support": features["support"]}]
+    return [features]
 
 
 def why_stale(profile: Profile, model: NLIModel) -> str | None:
@@ -92,8 +92,8 @@ def read_profile(path: str | os.PathLike[str]) -> Profile:
         if stored["factrail_profile"] > FORMAT:
             raise InputError(f"{path} is a profile of a newer factrail (format {stored['factrail_profile']}). Upgrade.")
         weights = {name: float(weight) for name, weight in stored["weights"].items()}
-        if not weights or not set(weights) <= set(SIGNALS) or not all(map(math.isfinite, weights.values())):
-            raise ValueError(f"its weights must be finite numbers named {', '.join(SIGNALS)}")
+        if not weights or not set(weights) <= set(FEATURES) or not all(map(math.isfinite, weights.values())):
+            raise ValueError(f"its weights must be finite numbers named {', '.join(FEATURES)}")
         threshold = valid_threshold(stored["threshold"])
         return Profile(
             weights, threshold, stored["model"], stored["revision"], stored["notes"], stored["factrail_profile"]

@@ -50,6 +50,6 @@ def calibrate(
     if as_json:
         print_json({"output": str(output), **asdict(result)})
     else:
-        heading = f"{result.rows:,} rows. The figures after calibration are cross-validated by source document."
+        heading = f"{result.rows:,} rows. The metrics after calibration are cross-validated by source document."
         closing = f"The threshold is {result.profile.threshold:.3g}. Use it with --profile {output}"
         print_before_and_after(heading, result.before, result.after, closing)

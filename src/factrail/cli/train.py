@@ -38,5 +38,5 @@ def train(
     if as_json:
         print_json({"output": str(output), **asdict(result)})
     else:
-        heading = f"Trained on {result.examples:,} examples. The figures are of {result.held_out_rows:,} held-out rows."
+        heading = f"Trained on {result.examples:,} examples. The metrics are of {result.held_out_rows:,} held-out rows."
         print_before_and_after(heading, result.before, result.after, f"Use the adapter with --model {output}")

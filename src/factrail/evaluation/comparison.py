@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from factrail.errors import InputError
 from factrail.evaluation.benchmark import find_benchmark
-from factrail.evaluation.paired import Change, measure_changes
+from factrail.evaluation.paired import MetricChange, measure_changes
 from factrail.evaluation.records import Result, group_results
 from factrail.evaluation.report import warnings_about
 from factrail.evaluation.store import Run, RunStore
@@ -40,14 +40,14 @@ class Comparison:
     first: Run
     second: Run
     n: int
-    metrics: Mapping[str, Change]
+    metrics: Mapping[str, MetricChange]
     fixed: Sequence[Paired]
     broken: Sequence[Paired]
     breakdowns: Mapping[str, Mapping[str, GroupChange]]
 
     @property
     def warnings(self) -> list[str]:
-        """What a reader must know before trusting the figures."""
+        """What a reader must know before trusting the metrics."""
         return [f"{run.id}: {warning}" for run in (self.first, self.second) for warning in warnings_about(run)]
 
     def to_dict(self) -> dict[str, Any]:

@@ -19,7 +19,7 @@ _ROUNDING = 1e-9
 
 
 @dataclass(frozen=True, slots=True)
-class Change:
+class MetricChange:
     """A metric of each system, and the second less the first."""
 
     first: float
@@ -44,7 +44,7 @@ def measure_changes(
     before: Sequence[Result],
     after: Sequence[Result],
     seed: int = 0,
-) -> dict[str, Change]:
+) -> dict[str, MetricChange]:
     """The change in each metric that both systems define. `before[i]` and `after[i]` are of the same item."""
     statistics = {
         name: (old, new, pooled)
@@ -59,7 +59,9 @@ def measure_changes(
         p_value = _p_value(pooled, resampler.clusters, flipped, np.random.default_rng(abs(seed)))
         if p_value >= _SIGNIFICANCE:
             difference = replace(difference, low=min(difference.low, 0.0), high=max(difference.high, 0.0))
-        changes[name] = Change(resampler.value(old), resampler.value(new), difference, name in lower_is_better, p_value)
+        changes[name] = MetricChange(
+            resampler.value(old), resampler.value(new), difference, name in lower_is_better, p_value
+        )
     return changes
 
 

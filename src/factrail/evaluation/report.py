@@ -17,7 +17,7 @@ from factrail.evaluation.store import Run, RunStore
 
 @dataclass(frozen=True, slots=True)
 class Summary:
-    """The figures of some results. `n` includes the errors. A metric that they do not define is absent."""
+    """The metrics of some results. `n` includes the errors. A metric that they do not define is absent."""
 
     n: int
     errors: int
@@ -28,7 +28,7 @@ class Summary:
 
 @dataclass(frozen=True, slots=True)
 class Report(Summary):
-    """The figures of a whole run, and of each group in each breakdown."""
+    """The metrics of a whole run, and of each group in each breakdown."""
 
     run: Run
     breakdowns: Mapping[str, Mapping[str, Summary]]
@@ -85,11 +85,11 @@ def options_of(run: Run) -> dict[str, Any]:
 
 
 def warnings_about(run: Run) -> list[str]:
-    """What a reader must know before trusting the run's figures."""
+    """What a reader must know before trusting the run's metrics."""
     warnings = list(find_benchmark(run.definition.plan.benchmark).warnings(run.definition.system_settings))
     if run.done < run.total:
         warnings.append(
-            f"The figures cover only the start of the data, {run.done:,} of {run.total:,} items. "
+            f"The metrics cover only the start of the data, {run.done:,} of {run.total:,} items. "
             "That is not a random sample, so they may not hold for the rest."
         )
     return warnings

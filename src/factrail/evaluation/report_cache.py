@@ -13,22 +13,22 @@ from factrail.files.writing import atomic_write
 _FORMAT = 2
 
 
-def load_figures(store: RunStore, run: Run) -> dict[str, Any]:
+def load_metrics(store: RunStore, run: Run) -> dict[str, Any]:
     """A run's report as JSON, without its items in error. Resampling is slow, so it is done once for each state."""
     with suppress(OSError, ValueError, KeyError, TypeError):
-        kept = json.loads(store.figures_path(run).read_bytes())
+        kept = json.loads(store.metrics_path(run).read_bytes())
         if kept["state"] == _state(run):
-            return {**kept["figures"], "status": run.status}
-    return keep_figures(store, build_report(run, store.results(run)))
+            return {**kept["metrics"], "status": run.status}
+    return keep_metrics(store, build_report(run, store.results(run)))
 
 
-def keep_figures(store: RunStore, report: Report) -> dict[str, Any]:
-    """Spare `load_figures` its work, if the store can be written, and return what it would."""
-    figures = report.to_dict()
-    del figures["error_items"]
-    with suppress(StorageError), atomic_write(store.figures_path(report.run)) as stream:
-        json.dump({"state": _state(report.run), "figures": figures}, stream)
-    return figures
+def keep_metrics(store: RunStore, report: Report) -> dict[str, Any]:
+    """Spare `load_metrics` its work, if the store can be written, and return what it would."""
+    metrics = report.to_dict()
+    del metrics["error_items"]
+    with suppress(StorageError), atomic_write(store.metrics_path(report.run)) as stream:
+        json.dump({"state": _state(report.run), "metrics": metrics}, stream)
+    return metrics
 
 
 def _state(run: Run) -> list[Any]:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from factrail.evaluation.intervals import Estimate
-from factrail.evaluation.paired import Change
+from factrail.evaluation.paired import MetricChange
 from factrail.evaluation.tables import Table, title
 
 
@@ -22,7 +22,7 @@ def with_interval(estimate: Estimate | None) -> str:
     return "-" if estimate is None else f"{percent(estimate.value)} ({interval(estimate)})"
 
 
-def changes_table(changes: Mapping[str, Change], first: str, second: str) -> Table:
+def changes_table(changes: Mapping[str, MetricChange], first: str, second: str) -> Table:
     """A row for each metric. `first` and `second` head the two systems' columns."""
     rows = [
         [

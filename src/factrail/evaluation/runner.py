@@ -21,7 +21,7 @@ from factrail.evaluation.benchmark import Benchmark, find_benchmark
 from factrail.evaluation.definition import PYTHON_OBJECT, Definition, describe_change, named_files, storable
 from factrail.evaluation.records import Item, Plan, Result, System
 from factrail.evaluation.report import Report, build_report
-from factrail.evaluation.report_cache import keep_figures
+from factrail.evaluation.report_cache import keep_metrics
 from factrail.evaluation.store import Run, RunStore
 from factrail.execution.cluster import require_cluster
 from factrail.execution.local import map_in_order, unless_cancelled
@@ -153,7 +153,7 @@ class Evaluation:
             results = [self._results[position] for position in range(run.total)]
             self._write_outputs(results)
         report = build_report(run, results)
-        keep_figures(self._store, report)
+        keep_metrics(self._store, report)
         return report
 
     def _ask_here(self, positions: Sequence[int]) -> Generator[list[Result], None, None]:

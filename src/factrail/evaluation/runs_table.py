@@ -42,7 +42,7 @@ def format_runs(reports: Sequence[Report], by: str | None, metrics: Sequence[str
 
 
 def caveats(reports: Sequence[Report]) -> Iterator[str]:
-    """Whatever makes the runs' figures less comparable than a table would suggest."""
+    """Whatever makes the runs' metrics less comparable than a table would suggest."""
     if len({frozenset(by_identity(report.run, report.results)) for report in reports}) > 1:
         yield "These runs are not on the same items."
     for name, report in zip(_names(reports), reports, strict=True):

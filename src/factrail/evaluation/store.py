@@ -170,11 +170,11 @@ class RunStore:
             for table in ("results", "items"):
                 database.execute(f"DELETE FROM {table} WHERE {_OF_RUN}", (run.id,))
             database.execute("DELETE FROM runs WHERE id = ?", (run.id,))
-            self.figures_path(run).unlink(missing_ok=True)
+            self.metrics_path(run).unlink(missing_ok=True)
         self._database.erase_deleted()
 
-    def figures_path(self, run: Run) -> Path:
-        """Where a run's figures are kept once they are worked out. The file can be deleted."""
+    def metrics_path(self, run: Run) -> Path:
+        """Where a run's metrics are kept once they are worked out. The file can be deleted."""
         return self.folder / "figures" / f"{run.id}.json"
 
     @contextmanager

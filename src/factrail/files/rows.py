@@ -17,7 +17,7 @@ from factrail.errors import InputError
 from factrail.files.cells import cell_fault, parse_cell
 from factrail.files.columns import ColumnFinder
 from factrail.files.fields import Field
-from factrail.files.formats import Record
+from factrail.files.formats import RawRow
 from factrail.files.formats.delimited import read_delimited
 from factrail.files.formats.json_rows import LINE_SUFFIXES, read_json_records
 from factrail.files.formats.parquet import read_parquet_records
@@ -85,7 +85,7 @@ def read_rows(path: str | Path, fields: Sequence[Field], columns: Mapping[str, s
     return _rows(chain(head, records), finder, empty)
 
 
-def _records(path: Path, finder: ColumnFinder) -> Iterator[Record]:
+def _records(path: Path, finder: ColumnFinder) -> Iterator[RawRow]:
     kind = kind_of(path)
     if kind in ("pdf", "docx"):
         raise InputError(f"{path} is a document. Rows come from JSON, JSON Lines, CSV, TSV, xlsx or Parquet.")
@@ -104,7 +104,7 @@ def _is_json(path: Path) -> bool:
     return suffix_of(path) in (".json", *LINE_SUFFIXES) or bool(_JSON_OPENING.match(head))
 
 
-def _rows(records: Iterator[Record], finder: ColumnFinder, empty: list[str]) -> Iterator[Row]:
+def _rows(records: Iterator[RawRow], finder: ColumnFinder, empty: list[str]) -> Iterator[Row]:
     """A column that the first rows leave `empty` is no rival to another, in the rows that leave it empty too."""
     known, matched = None, {}
     for number, record in enumerate(records, 1):
@@ -125,7 +125,7 @@ def _rows(records: Iterator[Record], finder: ColumnFinder, empty: list[str]) -> 
         yield Row(number, record.place, values, record.columns, error, tuple(matched.values()))
 
 
-def _value(field: Field, record: Record, column: str | None) -> Any:
+def _value(field: Field, record: RawRow, column: str | None) -> Any:
     value = None if column is None else record.columns[column]
     is_blank = isinstance(value, str) and not value.strip()
     if value is None or is_blank:

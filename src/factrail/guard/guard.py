@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from factrail.checking.checker import Checker, default_checker
-from factrail.checking.inputs import Evidence, Passage, Question, as_items
+from factrail.checking.inputs import Evidence, Passage, QuestionOrChat, as_items
 from factrail.checking.session import Session
 from factrail.checking.streaming import Chunks
 from factrail.checking.verdict import Verdict, valid_threshold
@@ -58,7 +58,7 @@ class Guard:
         changed._threshold = self._threshold if threshold is None else valid_threshold(threshold)
         return changed
 
-    def check(self, answer: str, evidence: Evidence, question: Question = None) -> Outcome:
+    def check(self, answer: str, evidence: Evidence, question: QuestionOrChat = None) -> Outcome:
         """Check `answer` against `evidence`, and give the text to show."""
         return self.policy.apply(answer, self.session(evidence, question))
 
@@ -85,15 +85,15 @@ class Guard:
         lowest = min(reversed(outcomes), key=lambda outcome: outcome.verdict.score)
         return replace(lowest, replies=tuple(outcomes)) if every_reply else lowest
 
-    async def acheck(self, answer: str, evidence: Evidence, question: Question = None) -> Outcome:
+    async def acheck(self, answer: str, evidence: Evidence, question: QuestionOrChat = None) -> Outcome:
         """`check` in a worker thread, so that the event loop goes on."""
         return await asyncio.to_thread(self.check, answer, evidence, question)
 
-    def stream(self, chunks: Chunks, evidence: Evidence, question: Question = None) -> GuardedStream:
+    def stream(self, chunks: Chunks, evidence: Evidence, question: QuestionOrChat = None) -> GuardedStream:
         """The text to show, piece by piece as it passes, of an answer whose `chunks` are still arriving."""
         return GuardedStream(chunks, Release(self.policy, self.session(evidence, question)))
 
-    def session(self, evidence: Evidence, question: Question = None) -> Session:
+    def session(self, evidence: Evidence, question: QuestionOrChat = None) -> Session:
         """The checker's session, at this guard's threshold."""
         return replace(self.checker.session(evidence, question), threshold=self._threshold)
 

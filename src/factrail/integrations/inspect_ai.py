@@ -5,7 +5,7 @@
 from typing import Any
 
 from factrail.checking.checker import Checker, default_checker
-from factrail.checking.inputs import Evidence, Question
+from factrail.checking.inputs import Evidence, QuestionOrChat
 from factrail.errors import FactrailError, InputError, require_extra
 from factrail.guard.messages import Conversation
 from factrail.integrations.explaining import explain
@@ -43,7 +43,7 @@ def grounded(evidence_key: str | None = "evidence", **settings: Any) -> Scorer:
     return score
 
 
-def _grounds(state: TaskState, key: str | None) -> tuple[Evidence, Question]:
+def _grounds(state: TaskState, key: str | None) -> tuple[Evidence, QuestionOrChat]:
     """The evidence, and the sample's own words, not the prompt that a solver made of them."""
     question = state.input if isinstance(state.input, str) else _read(state.input).turns
     if key is None:

@@ -1,7 +1,7 @@
 """An assertion for tests of an application's answers. It imports nothing of pytest, so unittest can use it too."""
 
 from factrail.checking.checker import Checker, default_checker
-from factrail.checking.inputs import Evidence, Question
+from factrail.checking.inputs import Evidence, QuestionOrChat
 from factrail.checking.verdict import Verdict
 from factrail.integrations.explaining import explain
 
@@ -9,7 +9,7 @@ __all__ = ["assert_grounded"]
 
 
 def assert_grounded(
-    answer: str, evidence: Evidence, question: Question = None, *, checker: Checker | None = None
+    answer: str, evidence: Evidence, question: QuestionOrChat = None, *, checker: Checker | None = None
 ) -> Verdict:
     """Fail the test unless `answer` passes, showing each failed claim beside its evidence."""
     __tracebackhide__ = True

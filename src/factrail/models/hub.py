@@ -30,7 +30,7 @@ _PICKLES = ["pytorch_model*.bin", "pytorch_model.bin.index.json"]
 
 
 @dataclass(frozen=True, slots=True)
-class Source:
+class ModelSource:
     """One version of a model: a hub name and a commit, or a folder's full path and a digest of its files."""
 
     name: str
@@ -52,10 +52,10 @@ def find_checkpoint(model: str | os.PathLike[str]) -> Checkpoint:
     return Checkpoint(source.name, source.revision, fetch(source))
 
 
-def resolve(model: str | os.PathLike[str]) -> Source:
+def resolve(model: str | os.PathLike[str]) -> ModelSource:
     """Fix the version of `model`. A branch or tag is looked up once, and keeps that commit from then on."""
     if isinstance(model, str) and model in PRESETS:
-        return Source(PRESETS[model].hub_name, PRESETS[model].revision)
+        return ModelSource(PRESETS[model].hub_name, PRESETS[model].revision)
     name = os.fspath(model)
     if folder := as_folder(name):
         return _folder_source(folder)
@@ -68,14 +68,14 @@ def resolve(model: str | os.PathLike[str]) -> Source:
     if not _COMMIT.fullmatch(revision):
         key = f"{hub_name}@{revision}"
         revision = _recall(key) or _remember(key, download_config(hub_name, revision).name)
-    return Source(hub_name, revision)
+    return ModelSource(hub_name, revision)
 
 
-def resolve_base(name: str, revision: str) -> Source:
+def resolve_base(name: str, revision: str) -> ModelSource:
     """The model that an adapter was trained on, exactly as it was then."""
     name = PRESETS[name].hub_name if name in PRESETS else name
     if _HUB_NAME.fullmatch(name) and _COMMIT.fullmatch(revision):
-        return Source(name.partition("@")[0], revision)
+        return ModelSource(name.partition("@")[0], revision)
     folder = as_folder(name)
     if folder is None or (source := _folder_source(folder)).revision != revision:
         raise ModelError(f"The adapter's base model, {name}, has moved or changed. Restore it, or train again.")
@@ -90,14 +90,14 @@ def as_folder(name: str | os.PathLike[str]) -> Path | None:
     return None
 
 
-def fetch_config(source: Source) -> Path:
+def fetch_config(source: ModelSource) -> Path:
     """The model's folder, holding at least its config.json."""
     if source.is_folder:
         return Path(source.name)
     return _checked(source, download_config(source.name, source.revision), ["config.json"])
 
 
-def fetch(source: Source, *, allow_pickle: bool = False, with_code: bool = False) -> Path:
+def fetch(source: ModelSource, *, allow_pickle: bool = False, with_code: bool = False) -> Path:
     """The folder of the model's settings, tokenizer and weights. What is missing or damaged is downloaded."""
     if source.is_folder:
         folder = Path(source.name)
@@ -131,11 +131,11 @@ def read_config(folder: Path) -> dict[str, Any]:
     return config
 
 
-def _fetch_from_hub(source: Source, patterns: list[str]) -> Path:
+def _fetch_from_hub(source: ModelSource, patterns: list[str]) -> Path:
     return _checked(source, download(source.name, source.revision, patterns), patterns)
 
 
-def _checked(source: Source, folder: Path, patterns: list[str]) -> Path:
+def _checked(source: ModelSource, folder: Path, patterns: list[str]) -> Path:
     """`folder`, with its files mended. They are read again only when they have been touched."""
     files = _files(folder, patterns)
     if not _recall(_stamps(files)):
@@ -144,12 +144,12 @@ def _checked(source: Source, folder: Path, patterns: list[str]) -> Path:
     return folder
 
 
-def _folder_source(folder: Path) -> Source:
+def _folder_source(folder: Path) -> ModelSource:
     if not (folder / "config.json").is_file():
         raise ModelError(f"{folder} has no config.json. Name the folder of a saved model or of an adapter.")
     files = _files(folder, [*_SETTINGS, *_VOCABULARIES, *SAFETENSORS, *_PICKLES, "*.py"])
     stamps = _stamps(files)
-    return Source(str(folder), _recall(stamps) or _remember(stamps, _digest(files)), is_folder=True)
+    return ModelSource(str(folder), _recall(stamps) or _remember(stamps, _digest(files)), is_folder=True)
 
 
 def _files(folder: Path, patterns: list[str]) -> list[Path]:

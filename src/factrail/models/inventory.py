@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from factrail.models import cache
-from factrail.models.load import DEFAULT_MODEL, find_recipe, load_embedder, load_nli_model, load_reader, load_reranker
+from factrail.models.load import DEFAULT_MODEL, find_spec, load_embedder, load_nli_model, load_reader, load_reranker
 from factrail.models.presets import FIXED_MODELS, PRESETS
 from factrail.models.protocols import NLIModel
 
@@ -27,7 +27,7 @@ def list_models() -> list[ListedModel]:
     """The presets and the fixed models, then whatever else has been compiled."""
     models = []
     for name, preset in (PRESETS | FIXED_MODELS).items():
-        entry = find_recipe(name if name in PRESETS else preset.hub_name).entry
+        entry = find_spec(name if name in PRESETS else preset.hub_name).entry
         models.append(_listed(name, preset.description, f"{preset.hub_name}@{preset.revision}", entry))
     others = sorted(set(cache.entries()) - {model.folder for model in models})
     return models + [_listed(entry.name, "compiled earlier", None, entry) for entry in others]

@@ -30,10 +30,10 @@ in_use: WeakValueDictionary[Path, Any] = WeakValueDictionary()
 
 
 @dataclass(frozen=True, slots=True)
-class Recipe:
+class ModelSpec:
     """All that decides what a compiled model computes."""
 
-    source: hub.Source
+    source: hub.ModelSource
     adapter: Adapter | None = None
     precision: Precision = "int8"
 
@@ -63,22 +63,22 @@ def load_nli_model(
     on transformers in fp32. `labels` names the outputs, in order, of a model that does not name them itself.
     """
     name, threads = os.fspath(model), _thread_count(threads)
-    recipe = find_recipe(model, precision)
-    if not cache.is_sound(recipe.entry) and not _compile_classifier(name, recipe, labels, threads, allow_pickle):
+    spec = find_spec(model, precision)
+    if not cache.is_sound(spec.entry) and not _compile_classifier(name, spec, labels, threads, allow_pickle):
         require_torch(name)
         return TorchNLIModel(
-            hub.fetch(recipe.source, allow_pickle=allow_pickle, with_code=trust_remote_code),
+            hub.fetch(spec.source, allow_pickle=allow_pickle, with_code=trust_remote_code),
             name,
-            _with_labels(f"{recipe.source.revision[:12]}-torch", labels),
+            _with_labels(f"{spec.source.revision[:12]}-torch", labels),
             labels=labels,
             threads=threads,
             trust_remote_code=trust_remote_code,
             allow_pickle=allow_pickle,
         )
-    revision = _with_labels(recipe.revision, labels)
-    nli_model = OnnxNLIModel(recipe.entry, name, revision, labels=labels, adapter=recipe.adapter, threads=threads)
+    revision = _with_labels(spec.revision, labels)
+    nli_model = OnnxNLIModel(spec.entry, name, revision, labels=labels, adapter=spec.adapter, threads=threads)
     if not labels:
-        in_use.setdefault(recipe.entry, nli_model)
+        in_use.setdefault(spec.entry, nli_model)
     return nli_model
 
 
@@ -102,24 +102,24 @@ def load_reader(threads: int | None = None) -> Reader:
 
 def _compiled(role: str, threads: int) -> Path:
     """The folder of the model in `FIXED_MODELS` that has this role, which is first compiled if need be."""
-    recipe = find_recipe(name := FIXED_MODELS[role].hub_name)
-    if not cache.is_sound(recipe.entry):
+    spec = find_spec(name := FIXED_MODELS[role].hub_name)
+    if not cache.is_sound(spec.entry):
         from factrail.models.onnx.compiler import COMPILERS
 
-        folder = hub.fetch(recipe.source)
-        cache.build_once(recipe.entry, lambda to: COMPILERS[role](name, folder, to, threads=threads))
-    return recipe.entry
+        folder = hub.fetch(spec.source)
+        cache.build_once(spec.entry, lambda to: COMPILERS[role](name, folder, to, threads=threads))
+    return spec.entry
 
 
-def find_recipe(model: str | os.PathLike[str], precision: Precision = "int8") -> Recipe:
+def find_spec(model: str | os.PathLike[str], precision: Precision = "int8") -> ModelSpec:
     """The checkpoint and the adapter that `model` names."""
     if precision not in get_args(Precision):
         raise InputError(f"precision must be int8 or fp32, not {precision!r}.")
     folder = adapter_folder(model)
     if folder is None:
-        return Recipe(hub.resolve(model), None, precision)
+        return ModelSpec(hub.resolve(model), None, precision)
     adapter = read_adapter(folder)
-    return Recipe(hub.resolve_base(adapter.base, adapter.base_revision), adapter, precision)
+    return ModelSpec(hub.resolve_base(adapter.base, adapter.base_revision), adapter, precision)
 
 
 def adapter_folder(model: str | os.PathLike[str]) -> Path | None:
@@ -131,25 +131,25 @@ def adapter_folder(model: str | os.PathLike[str]) -> Path | None:
 
 
 def _compile_classifier(
-    name: str, recipe: Recipe, labels: Sequence[str] | None, threads: int, allow_pickle: bool
+    name: str, spec: ModelSpec, labels: Sequence[str] | None, threads: int, allow_pickle: bool
 ) -> bool:
     """Compile the model if it has a graph of ours, and say whether it has."""
     from factrail.models.onnx.compiler import compile_classifier
     from factrail.models.onnx.deberta import is_deberta_v3
 
-    config = hub.read_config(hub.fetch_config(recipe.source))
+    config = hub.read_config(hub.fetch_config(spec.source))
     label_meanings(name, label_names(config), labels)  # Fail before the long download, not after it.
     if is_deberta_v3(config):
-        folder = hub.fetch(recipe.source, allow_pickle=allow_pickle)
+        folder = hub.fetch(spec.source, allow_pickle=allow_pickle)
         if hub.has_files(folder, hub.SAFETENSORS) and hub.has_files(folder, ["tokenizer.json"]):
-            int8 = recipe.precision == "int8"
+            int8 = spec.precision == "int8"
             cache.build_once(
-                recipe.entry,
-                lambda to: compile_classifier(name, folder, recipe.adapter, to, int8=int8, threads=threads),
+                spec.entry,
+                lambda to: compile_classifier(name, folder, spec.adapter, to, int8=int8, threads=threads),
             )
             return True
-    if recipe.adapter:
-        raise ModelError(f"The adapter {name} is for {recipe.source.name}. Adapters need a DeBERTa-v3 classifier.")
+    if spec.adapter:
+        raise ModelError(f"The adapter {name} is for {spec.source.name}. Adapters need a DeBERTa-v3 classifier.")
     return False
 
 

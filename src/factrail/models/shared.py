@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from factrail.models.load import DEFAULT_MODEL, find_recipe, in_use, load_embedder, load_nli_model
+from factrail.models.load import DEFAULT_MODEL, find_spec, in_use, load_embedder, load_nli_model
 from factrail.models.presets import EMBEDDER
 from factrail.models.protocols import Embedder, NLIModel
 
@@ -10,10 +10,10 @@ from factrail.models.protocols import Embedder, NLIModel
 @cache
 def shared_embedder() -> Embedder:
     """The sentence embedder."""
-    return in_use.get(find_recipe(EMBEDDER.hub_name).entry) or load_embedder()
+    return in_use.get(find_spec(EMBEDDER.hub_name).entry) or load_embedder()
 
 
 @cache
 def shared_nli_model() -> NLIModel:
     """The default entailment model."""
-    return in_use.get(find_recipe(DEFAULT_MODEL).entry) or load_nli_model()
+    return in_use.get(find_spec(DEFAULT_MODEL).entry) or load_nli_model()

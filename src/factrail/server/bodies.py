@@ -27,7 +27,7 @@ def expecting(what: str) -> GetPydanticSchema:
 _Passages = Annotated[list[str | dict[str, Any] | list[Any]], Field(fail_fast=True)]
 Messages = Annotated[list[dict[str, Any]], Field(fail_fast=True)]
 Evidence = Annotated[str | dict[str, Any] | _Passages, expecting("a string, an object, or a list of them")]
-Question = Annotated[str | Messages, expecting("a string, or a list of messages")]
+QuestionOrChat = Annotated[str | Messages, expecting("a string, or a list of messages")]
 RowId = Annotated[str | int, expecting("a string or a whole number")]
 
 

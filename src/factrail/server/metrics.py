@@ -21,7 +21,7 @@ _LOGGED_OUTCOMES = "factrail.outcomes"
 
 
 class Metrics:
-    """One server's figures."""
+    """One server's metrics."""
 
     def __init__(self, queue: WorkQueue) -> None:
         self.registry = own = CollectorRegistry()

@@ -14,20 +14,20 @@ _FENCED = re.compile(rf"{_FENCE}{_OPENING}((?:(?!```|~~~).)*+)", re.IGNORECASE |
 _START = re.compile(rf"(?:\A|{_FENCE}){_OPENING}", re.IGNORECASE)
 
 
-class Record(NamedTuple):
+class EmbeddedRecord(NamedTuple):
     """Where a record stands in an answer, and its fields."""
 
     span: Span
     fields: list[Field]
 
 
-def records_in(answer: str, max_depth: int) -> list[Record]:
+def records_in(answer: str, max_depth: int) -> list[EmbeddedRecord]:
     """The answer's records, in order. JSON that is broken is no record."""
     spans = [(0, len(answer))]
     if not is_record(answer):
         spans = [match.span(1) for match in _FENCED.finditer(answer) if is_record(match[1])]
     source = Excerpt.of(answer if spans else "")
-    return [Record(span, list(fields_within(source, span, max_depth, "answer"))) for span in spans]
+    return [EmbeddedRecord(span, list(fields_within(source, span, max_depth, "answer"))) for span in spans]
 
 
 def before_records(draft: str) -> str:

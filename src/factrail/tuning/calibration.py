@@ -1,4 +1,4 @@
-"""Fitting a profile to labelled rows, with figures from rows that the fit did not see."""
+"""Fitting a profile to labelled rows, with metrics from rows that the fit did not see."""
 
 import math
 import os
@@ -16,7 +16,7 @@ from factrail.models.load import DEFAULT_MODEL, load_nli_model
 from factrail.tuning import fitting
 from factrail.tuning.fitting import answer_score
 from factrail.tuning.labelled import LabelledRow, assign_folds, read_labelled
-from factrail.tuning.metrics import MADE_ROWS_FLATTER, Figures, measure
+from factrail.tuning.metrics import OPTIMISTIC, Estimates, measure
 from factrail.tuning.workbench import Workbench
 
 _FOLDS = 5
@@ -33,8 +33,8 @@ class Calibration:
 
     profile: Profile
     rows: int
-    before: Figures
-    after: Figures
+    before: Estimates
+    after: Estimates
     warnings: tuple[str, ...]
 
 
@@ -55,9 +55,9 @@ class _Target:
         rare = self.false_block_rate if supported else self.catch_rate and 1 - self.catch_rate
         return max(_LEAST_ROWS_A_CLASS, math.ceil(round(1 / rare, 6)) - 1 if rare else 0)
 
-    def is_missed(self, figures: Figures) -> bool:
+    def is_missed(self, metrics: Estimates) -> bool:
         """Whether the target is out of reach: some answers score 0, or 1, whatever the weights."""
-        blocks, catches = figures["false_block_rate"], figures["catch_rate"]
+        blocks, catches = metrics["false_block_rate"], metrics["catch_rate"]
         return (self.false_block_rate or 1) < blocks.low or (self.catch_rate or 0) > catches.high or blocks.value > 0.9
 
     def threshold(self, scores: Sequence[float], supported: Sequence[bool]) -> float:
@@ -92,7 +92,7 @@ def calibrate(
         raise InputError(f"In {source}, all the true or all the false answers share one document. Add others.")
     result = fit_profile(rows, Workbench(nli_model, threads, seed), own_profile(nli_model), target)
     if any(row.is_made for row in rows):
-        warnings += (MADE_ROWS_FLATTER,)
+        warnings += (OPTIMISTIC,)
     return replace(result, warnings=warnings)
 
 
@@ -111,13 +111,13 @@ def fit_profile(
         scores = [fitting.answer_score(profile, findings) for findings in some]
         return replace(profile, threshold=target.threshold(scores, supported))
 
-    def figures(profiles: Sequence[Profile]) -> Figures:
+    def metrics(profiles: Sequence[Profile]) -> Estimates:
         scores = list(map(fitting.answer_score, profiles, answers))
         return measure(rows, scores, [profile.threshold for profile in profiles])
 
     folds = assign_folds(rows, _FOLDS, bench.seed)
     without = [fit([place for place, fold in enumerate(folds) if fold != left_out]) for left_out in range(_FOLDS)]
-    after, profile = figures([without[fold] for fold in folds]), fit(range(len(rows)))
+    after, profile = metrics([without[fold] for fold in folds]), fit(range(len(rows)))
     lowest = lowest_safe_threshold(profile, examine_inventions(rows, bench))
     if target == _Target() and profile.threshold < lowest:
         raise InputError(
@@ -125,7 +125,7 @@ def fit_profile(
         )
     if target != _Target() and (profile.threshold < lowest or target.is_missed(after)):
         at_lowest, at_default = (
-            figures([replace(profile, threshold=t)] * len(rows)) for t in (lowest, max(lowest, 0.5))
+            metrics([replace(profile, threshold=t)] * len(rows)) for t in (lowest, max(lowest, 0.5))
         )
         raise InputError(
             "These rows cannot meet that target with a useful profile. The lowest threshold that still catches "
@@ -134,11 +134,11 @@ def fit_profile(
         )
     notes = {"rows": len(rows), **asdict(target), "cross_validated": {name: after[name].value for name in after}}
     profile = replace(profile, model=bench.model.name, revision=bench.model.revision, notes=notes)
-    return Calibration(profile, len(rows), figures([start] * len(rows)), after, ())
+    return Calibration(profile, len(rows), metrics([start] * len(rows)), after, ())
 
 
-def _rates(figures: Figures) -> str:
-    blocks, catches = figures["false_block_rate"].value, figures["catch_rate"].value
+def _rates(metrics: Estimates) -> str:
+    blocks, catches = metrics["false_block_rate"].value, metrics["catch_rate"].value
     return f"blocks {blocks:.0%} of the true answers and {catches:.0%} of the false ones"
 
 

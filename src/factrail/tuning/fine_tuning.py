@@ -1,4 +1,4 @@
-"""Training an adapter on a user's rows, with figures from a part that was held out."""
+"""Training an adapter on a user's rows, with metrics from a part that was held out."""
 
 import os
 import random
@@ -14,7 +14,7 @@ from factrail.errors import InputError, require_extra
 from factrail.files.journal import sole_writer
 from factrail.files.writing import storage_errors
 from factrail.models.adapter import write_adapter
-from factrail.models.load import DEFAULT_MODEL, find_recipe, load_nli_model
+from factrail.models.load import DEFAULT_MODEL, find_spec, load_nli_model
 from factrail.models.protocols import Pair
 from factrail.tuning.calibration import fit_profile
 from factrail.tuning.differences import with_inferred_spans
@@ -22,7 +22,7 @@ from factrail.tuning.examples import Example, Target
 from factrail.tuning.fitting import answer_score
 from factrail.tuning.labelled import LabelledRow, assign_folds, hard_negative, read_labelled
 from factrail.tuning.lora import Recipe, train_adapter
-from factrail.tuning.metrics import MADE_ROWS_FLATTER, Figures, measure
+from factrail.tuning.metrics import OPTIMISTIC, Estimates, measure
 from factrail.tuning.targets import make_examples
 from factrail.tuning.workbench import Workbench
 
@@ -43,8 +43,8 @@ class Training:
     examples: int
     held_out_rows: int
     hard_negatives: int
-    before: Figures
-    after: Figures
+    before: Estimates
+    after: Estimates
     warnings: tuple[str, ...]
 
 
@@ -73,8 +73,8 @@ def train(
     with _claimed(Path(output)) as folder:
         bench = Workbench(load_nli_model(model, threads=threads), threads, seed)
         examples = _examples(learned, bench)
-        before = _figures(held_out, bench)
-        start = find_recipe(model)
+        before = _metrics(held_out, bench)
+        start = find_spec(model)
         checkpoint = folder / _CHECKPOINT
         base = start.adapter.base if start.adapter else model
         adapter = train_adapter(
@@ -92,7 +92,7 @@ def train(
     after = calibration.after
     warnings = []
     if any(row.is_made for row in held_out):
-        warnings.append(MADE_ROWS_FLATTER)
+        warnings.append(OPTIMISTIC)
     if after["auc"].value < before["auc"].value:
         warnings.append("The adapter did worse than its starting point on the held-out rows. Add rows, or keep that.")
     return Training(len(examples), len(held_out), len(negatives), before, after, tuple(warnings))
@@ -134,7 +134,7 @@ def _examples(rows: Sequence[LabelledRow], bench: Workbench) -> list[Example]:
     return examples + [Example(Pair(p.premise, p.hypothesis), (Target(p.label == "entailment"),)) for p in probes]
 
 
-def _figures(rows: Sequence[LabelledRow], bench: Workbench) -> Figures:
+def _metrics(rows: Sequence[LabelledRow], bench: Workbench) -> Estimates:
     profile = own_profile(bench.model)
     scores = [answer_score(profile, findings) for findings in bench.examine("Checking held-out rows", rows)]
     return measure(rows, scores, [profile.threshold] * len(rows))

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from factrail.checking.findings import Finding
-from factrail.checking.profile import SIGNALS, Profile, views
+from factrail.checking.profile import FEATURES, Profile, views
 from factrail.evaluation.intervals import Floats
 
 Findings = Sequence[Finding]
@@ -28,7 +28,7 @@ def fit_weights(
 ) -> dict[str, float]:
     """Logistic regression on each answer's worst claim, which is chosen again as the weights change."""
     usable = [
-        (np.array([[view.get(name, 0.0) for name in SIGNALS] for f in findings for view in views(f)]), label, share)
+        (np.array([[view.get(name, 0.0) for name in FEATURES] for f in findings for view in views(f)]), label, share)
         for findings, label, share in zip(answers, supported, importance, strict=True)
         if findings and not any(finding.must_fail for finding in findings)
     ]
@@ -36,17 +36,17 @@ def fit_weights(
         return dict(start)
     claims, labels, shares = zip(*usable, strict=True)
     row_weights = np.array(shares) / np.mean(shares)
-    weights = prior = np.array([start.get(name, 0.0) for name in SIGNALS])
+    weights = prior = np.array([start.get(name, 0.0) for name in FEATURES])
     # The bias, which comes first and does not vary, is all but free.
     pull = _PRIOR_ROWS * np.maximum(np.concatenate(claims).var(axis=0), 0.01)
     for _ in range(_ROUNDS):
-        worst = np.array([signals[(signals @ weights).argmin()] for signals in claims])
+        worst = np.array([features[(features @ weights).argmin()] for features in claims])
         scores = (1 + np.tanh(worst @ weights / 2)) / 2
         gradient = worst.T @ (row_weights * (scores - np.array(labels))) + pull * (weights - prior)
         # A floor under the curvature keeps Newton's step short where the scores are saturated.
         curvature = (worst.T * row_weights * np.maximum(scores * (1 - scores), 0.1)) @ worst + np.diag(pull)
         weights = weights - np.linalg.solve(curvature, gradient)
-    return {name: round(float(weight), 4) for name, weight in zip(SIGNALS, weights, strict=True)}
+    return {name: round(float(weight), 4) for name, weight in zip(FEATURES, weights, strict=True)}
 
 
 def class_balance(supported: Sequence[bool]) -> list[float]:

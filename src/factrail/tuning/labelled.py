@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from factrail.checking.inputs import Evidence, Question, as_passages
+from factrail.checking.inputs import Evidence, QuestionOrChat, as_passages
 from factrail.datasets.catalogue import resolve_data
 from factrail.datasets.negatives import write_negative
 from factrail.errors import InputError
@@ -28,7 +28,7 @@ class LabelledRow:
     answer: str
     evidence: Evidence
     supported: bool
-    question: Question = None
+    question: QuestionOrChat = None
     spans: tuple[Span, ...] | None = None
     """The unsupported characters of the answer, if they are known."""
     contradicted: bool | None = None

@@ -1,4 +1,4 @@
-"""The figures that calibration and training report, from the same metrics as `evaluate grounding`."""
+"""What calibration and training report, by the same definitions as `evaluate grounding`."""
 
 from collections.abc import Sequence
 
@@ -8,10 +8,10 @@ from factrail.evaluation.metrics import estimate_metrics
 from factrail.evaluation.records import Item, Result
 from factrail.tuning.labelled import LabelledRow
 
-Figures = dict[str, Estimate]
+Estimates = dict[str, Estimate]
 
-MADE_ROWS_FLATTER = (
-    "False answers that were made from true ones are easier than real mistakes, so these figures flatter."
+OPTIMISTIC = (
+    "False answers that were made from true ones are easier than real mistakes, so these metrics are optimistic."
 )
 
 _METRICS = {
@@ -22,7 +22,7 @@ _METRICS = {
 }
 
 
-def measure(rows: Sequence[LabelledRow], scores: Sequence[float], thresholds: Sequence[float]) -> Figures:
+def measure(rows: Sequence[LabelledRow], scores: Sequence[float], thresholds: Sequence[float]) -> Estimates:
     """How well the scores, each against its own threshold, tell the true rows from the false."""
     results = []
     for row, score, threshold in zip(rows, scores, thresholds, strict=True):

@@ -11,7 +11,7 @@ from factrail.answering.multihop.models import Models
 from factrail.answering.multihop.passages import Passage
 from factrail.answering.multihop.phrasing import hop_question
 from factrail.answering.multihop.prompts import prompt
-from factrail.answering.multihop.question import Reading, read_question
+from factrail.answering.multihop.question import ParsedQuestion, read_question
 from factrail.answering.multihop.search import MOST_HOPS, Chain, Search
 from factrail.answering.multihop.short_names import full_name
 from factrail.answering.multihop.verification import score_as_statement, support, verify
@@ -69,14 +69,14 @@ def walk(question: str, base: KnowledgeBase, models: Models, llm: Generator | No
         hops.append(Hop(missing, start.name, "llm"))
 
 
-def _hops(chain: Chain, reading: Reading, base: KnowledgeBase) -> list[Hop]:
+def _hops(chain: Chain, reading: ParsedQuestion, base: KnowledgeBase) -> list[Hop]:
     return [
         Hop.from_fact(hop_question(reading, step, subject), edge.triple.value, base.fact(edge.fact))
         for subject, step, _, edge in chain.moves
     ]
 
 
-def _answer(chain: Chain, earlier: list[Hop], reading: Reading, base: KnowledgeBase, models: Models) -> Answer:
+def _answer(chain: Chain, earlier: list[Hop], reading: ParsedQuestion, base: KnowledgeBase, models: Models) -> Answer:
     hops = _hops(chain, reading, base)
     assumed = {
         hop: fill(following.edge.triple.relation, move.subject, following.edge.triple.value) + "."

@@ -10,7 +10,7 @@ import numpy as np
 from factrail.answering.multihop.fit import Array, stored_scores, unknown_scores
 from factrail.answering.multihop.paraphrases import paraphrases
 from factrail.answering.multihop.places import is_placing, is_smaller, kinds_asked, kinds_of_value
-from factrail.answering.multihop.question import Reading
+from factrail.answering.multihop.question import ParsedQuestion
 from factrail.knowledge.index.triples import TripleIndex
 from factrail.knowledge.triples import Triple, terms_of, turned
 from factrail.models.protocols import Embedder
@@ -31,7 +31,7 @@ class Edges(NamedTuple):
     scores: Array
 
 
-def edges_from(name: str, reading: Reading, triples: TripleIndex, embedder: Embedder) -> Edges:
+def edges_from(name: str, reading: ParsedQuestion, triples: TripleIndex, embedder: Embedder) -> Edges:
     """If the question asks for a kind of place, a relation's edges are parted by the kind that they lead to."""
     asks_place = any(kinds_asked(reading))
     groups = defaultdict(list)
@@ -47,7 +47,7 @@ def edges_from(name: str, reading: Reading, triples: TripleIndex, embedder: Embe
     return Edges(list(groups.values()), scores)
 
 
-def _keep_to_kinds(scores: Array, triple: Triple, kinds: frozenset[str], reading: Reading) -> None:
+def _keep_to_kinds(scores: Array, triple: Triple, kinds: frozenset[str], reading: ParsedQuestion) -> None:
     """Rule a triple out of each step that asks for another kind of place than its value's `kinds`."""
     for step, asked in enumerate(kinds_asked(reading)):
         if asked is None:
@@ -61,7 +61,7 @@ def _keep_to_kinds(scores: Array, triple: Triple, kinds: frozenset[str], reading
             scores[step] = max(scores[step], 0) if is_placing(triple) else -np.inf
 
 
-def _stop_short(scores: Array, step: int, triple: Triple, reading: Reading) -> None:
+def _stop_short(scores: Array, step: int, triple: Triple, reading: ParsedQuestion) -> None:
     """Where a triple has a step's words but leads to too small a place, it makes the hop that leaves out the kind.
 
     Otherwise an LLM would be asked in which country Ana lives, though the base says in which city.
@@ -77,7 +77,7 @@ def _stop_short(scores: Array, step: int, triple: Triple, reading: Reading) -> N
             scores[shorter] = max(scores[shorter], scores[step] - rest[0])
 
 
-def _edges(name: str, reading: Reading, triples: TripleIndex) -> Iterator[Edge]:
+def _edges(name: str, reading: ParsedQuestion, triples: TripleIndex) -> Iterator[Edge]:
     stated = [Edge(fact, triple, is_reverse=False) for fact, triple in triples.about(name)]
     stated += [Edge(fact, turned(triple), is_reverse=True) for fact, triple in triples.pointing_to(name)]
     for edge in stated:
@@ -85,7 +85,7 @@ def _edges(name: str, reading: Reading, triples: TripleIndex) -> Iterator[Edge]:
             yield edge._replace(triple=edge.triple._replace(relation=relation))
 
 
-def _wordings(stated: str, reading: Reading) -> list[str]:
+def _wordings(stated: str, reading: ParsedQuestion) -> list[str]:
     """A relation as it is stated, and in those of its other wordings that the question uses."""
     if not paraphrases(stated):
         return [stated]

@@ -1,4 +1,4 @@
-"""How well each relation fits each step of a question. The signals speak of words and grammar, never of a relation."""
+"""How well each relation fits each step of a question. The features speak of words and grammar, never of a relation."""
 
 import json
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from factrail import bundled
 from factrail.answering.multihop.mentions import mentions
 from factrail.answering.multihop.places import PLACING, is_location
-from factrail.answering.multihop.question import Reading
+from factrail.answering.multihop.question import ParsedQuestion
 from factrail.answering.multihop.wording import TOKEN, Word, listed_terms, words_around
 from factrail.knowledge.triples import SUBJECT, VALUE, Triple, fill
 from factrail.models.protocols import Embedder
@@ -49,16 +49,16 @@ def weights() -> dict[str, float]:
     }
 
 
-def fit_scores(reading: Reading, triples: tuple[Triple, ...], embedder: Embedder) -> Array:
+def fit_scores(reading: ParsedQuestion, triples: tuple[Triple, ...], embedder: Embedder) -> Array:
     """For each step and triple, a score that adds up along a chain as a log-probability does."""
-    return _weighed(reading, signals(reading, triples, embedder))
+    return _weighed(reading, features(reading, triples, embedder))
 
 
 def stored_scores(
-    reading: Reading, triples: tuple[Triple, ...], are_reverse: tuple[bool, ...], embedder: Embedder
+    reading: ParsedQuestion, triples: tuple[Triple, ...], are_reverse: tuple[bool, ...], embedder: Embedder
 ) -> Array:
     """As `fit_scores`, for triples from the name that the walk is at. That they exist speaks for them."""
-    found, is_reverse = signals(reading, triples, embedder), np.array(are_reverse)
+    found, is_reverse = features(reading, triples, embedder), np.array(are_reverse)
     # A triple that is read from its value must be asked for in words, and costs more unless the grammar calls for it.
     found["reverse"] = is_reverse * np.maximum(1 - 3 * found["same_way"], 0)
     scores = _weighed(reading, found) + weights()["stored"]
@@ -91,16 +91,16 @@ def is_repeated(words: Sequence[Word], relation: str, embedder: Embedder) -> boo
     )
 
 
-def _weighed(reading: Reading, found: dict[str, Array]) -> Array:
+def _weighed(reading: ParsedQuestion, found: dict[str, Array]) -> Array:
     return sum((weights()[name] * values for name, values in found.items()), shape_scores(reading)[:, None])
 
 
-def shape_scores(reading: Reading) -> Array:
+def shape_scores(reading: ParsedQuestion) -> Array:
     """The part of each step's score that no relation changes."""
     return sum((weights()[name] * values for name, values in reading.shapes.items()), np.zeros(1, np.float32))
 
 
-def unknown_scores(reading: Reading) -> Array:
+def unknown_scores(reading: ParsedQuestion) -> Array:
     """Each step's score if it asks for a relation that the base does not have."""
     amounts = reading.taken @ np.array([word.weight * (1 - word.is_kind / 2) for word in reading.words], np.float32)
     score = weights()["unknown_hop"] + weights()["unknown_word"] * np.minimum(amounts, 2)
@@ -109,8 +109,8 @@ def unknown_scores(reading: Reading) -> Array:
     return np.where(amounts > 0, shape_scores(reading) + score, -np.inf).astype(np.float32)
 
 
-def signals(reading: Reading, triples: tuple[Triple, ...], embedder: Embedder) -> dict[str, Array]:
-    """Each signal's value for each step and triple."""
+def features(reading: ParsedQuestion, triples: tuple[Triple, ...], embedder: Embedder) -> dict[str, Array]:
+    """Each feature's value for each step and triple."""
     relations, words, taken = _describe(triples, embedder), reading.words, reading.taken
     vectors = np.stack([_vector(embedder, word.text) for word in words])
     same = np.array([[word.term == other.term for other in relations.words] for word in words])
@@ -143,7 +143,7 @@ def signals(reading: Reading, triples: tuple[Triple, ...], embedder: Embedder) -
 
 
 def _strays(words: Sequence[Word], taken: Array, asked: Array) -> dict[str, Array]:
-    """The signals of a word that fits nothing, and rides along in a step whose other words fit."""
+    """The features of a word that fits nothing, and rides along in a step whose other words fit."""
     weight, is_kind, is_role = np.array([(word.weight, word.is_kind, word.is_role) for word in words], np.float32).T
     found = {}
     in_company = ((taken * (1 - is_kind)).sum(axis=1, keepdims=True) > 1) * taken
@@ -159,7 +159,7 @@ def _strays(words: Sequence[Word], taken: Array, asked: Array) -> dict[str, Arra
     return found
 
 
-def _two_relations(reading: Reading, relations: _Relations, cosines: Array) -> Array:
+def _two_relations(reading: ParsedQuestion, relations: _Relations, cosines: Array) -> Array:
     """1 where a step takes in two mentions of a relation, and the triple lacks a word of its own for each.
 
     "Leads the government of X" may be the one relation "head of government". "Runs the owner of X" is not "owned by".
@@ -175,7 +175,7 @@ def _two_relations(reading: Reading, relations: _Relations, cosines: Array) -> A
 
 
 @lru_cache(maxsize=8)
-def _pairs_of_mentions(reading: Reading) -> list[tuple[NDArray[np.bool], tuple[list[int], list[int]]]]:
+def _pairs_of_mentions(reading: ParsedQuestion) -> list[tuple[NDArray[np.bool], tuple[list[int], list[int]]]]:
     """For each pair, the steps that take in both, and the numbers of each one's words."""
     numbers = [[reading.words.index(word) for word in words] for words in mentions(reading)]
     return [
@@ -184,7 +184,7 @@ def _pairs_of_mentions(reading: Reading) -> list[tuple[NDArray[np.bool], tuple[l
     ]
 
 
-def _confused(reading: Reading, relations: _Relations) -> Array:
+def _confused(reading: ParsedQuestion, relations: _Relations) -> Array:
     """1 where a step asks who runs a thing and the triple says who owns it, or the other way round."""
     kinds = [listed_terms("owning"), listed_terms("running")]
     asked = reading.taken @ np.array([[word.term in kind for kind in kinds] for word in reading.words]) > 0
@@ -202,7 +202,7 @@ def _agreement(words: Sequence[Word], relations: _Relations, cosines: Array) -> 
     return agreement
 
 
-def _question_word(reading: Reading) -> str:
+def _question_word(reading: ParsedQuestion) -> str:
     """The first word, or "when" for any question that a number or a date must answer."""
     first, second, third, *_ = (*TOKEN.findall(reading.text.lower()), "", "", "")
     is_measure = first == "how" and second not in word_list("auxiliaries")

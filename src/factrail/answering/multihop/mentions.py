@@ -1,6 +1,6 @@
 """The parts of a question that each name a relation, by their grammar: who [runs] the [parent company] of Acme?"""
 
-from factrail.answering.multihop.question import Reading
+from factrail.answering.multihop.question import ParsedQuestion
 from factrail.answering.multihop.wording import BE, Word, listed_terms
 from factrail.knowledge.triples import ARTICLES, RELATIVES
 from factrail.text.lexicon import word_list
@@ -8,13 +8,13 @@ from factrail.text.lexicon import word_list
 _JOINTS = frozenset({"and", "or"})
 
 
-def mentions(reading: Reading) -> list[list[Word]]:
+def mentions(reading: ParsedQuestion) -> list[list[Word]]:
     """Each role and each verb, but for those that only lead up to another, as in "holds the post of CEO"."""
     found = [*_before_name(reading), *_after_name(reading)]
     return [words for words in found if any(word.term not in listed_terms("light") for word in words)]
 
 
-def _before_name(reading: Reading) -> list[list[Word]]:
+def _before_name(reading: ParsedQuestion) -> list[list[Word]]:
     found = []
     for phrase in reading.phrases[0]:
         last = phrase[-1]
@@ -28,7 +28,7 @@ def _before_name(reading: Reading) -> list[list[Word]]:
     return found
 
 
-def _takes_object(reading: Reading, word: Word, opening: str) -> bool:
+def _takes_object(reading: ParsedQuestion, word: Word, opening: str) -> bool:
     following = _token(reading, word.place + 1)
     if opening in BE and following in word_list("prepositions") - {"of"}:
         # "Responsible for the owner" is a relation, where "responsible for creating" only leads up to one.
@@ -36,18 +36,18 @@ def _takes_object(reading: Reading, word: Word, opening: str) -> bool:
     return bool(word.verb_side) or following in ARTICLES or (opening in RELATIVES and following != "of")
 
 
-def _after_name(reading: Reading) -> list[list[Word]]:
+def _after_name(reading: ParsedQuestion) -> list[list[Word]]:
     """The roles, and then all the verbs as one: "specialises in", "was first introduced"."""
     roles = [phrase for phrase in reading.phrases[1] if phrase[0].is_role]
     verbs = [phrase[0] for phrase in reading.phrases[1] if is_verb_after(reading, phrase[0])]
     return [*roles, verbs]
 
 
-def is_verb_after(reading: Reading, word: Word) -> bool:
+def is_verb_after(reading: ParsedQuestion, word: Word) -> bool:
     """Whether a word that follows the name is a verb."""
     opens_noun = _token(reading, word.place - 1) in word_list("determiners") | word_list("prepositions")
     return not (opens_noun or word.is_role or word.is_kind or word.text.endswith(("ly", "ing")))
 
 
-def _token(reading: Reading, place: int) -> str:
+def _token(reading: ParsedQuestion, place: int) -> str:
     return "".join(reading.tokens(place, place + 1))

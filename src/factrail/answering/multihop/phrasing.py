@@ -8,7 +8,7 @@ import re
 
 from factrail.answering.multihop.mentions import is_verb_after
 from factrail.answering.multihop.places import kind_named
-from factrail.answering.multihop.question import Reading
+from factrail.answering.multihop.question import ParsedQuestion
 from factrail.answering.multihop.wording import Word
 from factrail.knowledge.triples import ARTICLES, RELATIVES
 
@@ -21,7 +21,7 @@ _HEAD = re.compile(
 )
 
 
-def hop_question(reading: Reading, step: int, subject: str) -> str:
+def hop_question(reading: ParsedQuestion, step: int, subject: str) -> str:
     """What `step` asks about `subject`."""
     text, (start, end) = reading.text, reading.steps[step]
     if start == end:
@@ -46,12 +46,12 @@ def hop_question(reading: Reading, step: int, subject: str) -> str:
     return f"{lead}{phrase}?" if head["opening"] else f"What is {lead}{phrase}?"
 
 
-def _head_of(reading: Reading, state: int) -> re.Match[str] | None:
+def _head_of(reading: ParsedQuestion, state: int) -> re.Match[str] | None:
     """The words that lead up to what a state has taken in, if that is a bare clause."""
     return _HEAD.search(reading.text, 0, reading.span(state)[0]) if _is_clause(reading, state) else None
 
 
-def _is_clause(reading: Reading, state: int) -> bool:
+def _is_clause(reading: ParsedQuestion, state: int) -> bool:
     (left, right), (before, after) = reading.states[state], reading.phrases
     first = before[left - 1][0].place if left else 0
     if left and _opens_with_verb(reading, before[left - 1]):
@@ -61,7 +61,7 @@ def _is_clause(reading: Reading, state: int) -> bool:
     return verbs > sum(token in RELATIVES for token in reading.tokens(first, 0))
 
 
-def _opens_with_verb(reading: Reading, phrase: list[Word]) -> bool:
+def _opens_with_verb(reading: ParsedQuestion, phrase: list[Word]) -> bool:
     around = reading.tokens(phrase[0].place - 1, phrase[-1].place + 2)
     return not any(word.is_kind for word in phrase) and around[0] not in ARTICLES and around[-1] != "of"
 

@@ -5,7 +5,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from factrail import bundled
-from factrail.answering.multihop.question import Reading
+from factrail.answering.multihop.question import ParsedQuestion
 from factrail.answering.multihop.wording import listed_terms, listed_words
 from factrail.knowledge.index.triples import TripleIndex
 from factrail.knowledge.triples import SUBJECT, VALUE, Triple, name_key, relation_terms, terms_of
@@ -24,7 +24,7 @@ class _Kind(NamedTuple):
 
 
 @lru_cache(maxsize=8)
-def kinds_asked(reading: Reading) -> list[str | None]:
+def kinds_asked(reading: ParsedQuestion) -> list[str | None]:
     """For each step, the kind of place that it must end at, if any."""
     before, after = reading.phrases
     asked: list[str | None] = []

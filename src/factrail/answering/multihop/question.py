@@ -28,7 +28,7 @@ _QUOTED = re.compile(r'"([^"]+)"|“([^”]+)”')
 
 
 @dataclass(frozen=True)
-class Reading:
+class ParsedQuestion:
     """A question, read outwards from one name in it.
 
     A state counts the phrases taken in so far on each side. The first state has none, and the last has all.
@@ -183,7 +183,7 @@ class Reading:
 
 def read_question(
     text: str, known: Callable[[Iterable[str]], set[str]], is_short_name: Callable[[str], object]
-) -> list[Reading]:
+) -> list[ParsedQuestion]:
     """A reading for each of the likeliest names in `text`. `known` picks out the keys that the base has."""
     tokens = list(TOKEN.finditer(text))
     spans = {
@@ -208,7 +208,7 @@ def read_question(
     # Beside a name, a word such as "CEO" is a relation.
     names = [span for span in names if span in stored or not text[slice(*span)].isupper()] or names
     names.sort(key=lambda span: (-_prominence(text[slice(*span)], span in stored), span))
-    return [Reading(text, span) for span in names[:_NAMES_TRIED]]
+    return [ParsedQuestion(text, span) for span in names[:_NAMES_TRIED]]
 
 
 def _is_telling(text: str, span: Span) -> bool:

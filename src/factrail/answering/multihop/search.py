@@ -15,7 +15,7 @@ from factrail.answering.multihop.edges import Edge, Edges, edges_from
 from factrail.answering.multihop.fit import Array, fit_scores, is_repeated, unknown_scores, weights
 from factrail.answering.multihop.paraphrases import paraphrases
 from factrail.answering.multihop.places import is_placing, is_within, kinds_asked
-from factrail.answering.multihop.question import Reading
+from factrail.answering.multihop.question import ParsedQuestion
 from factrail.answering.solvers.claims import claim_of
 from factrail.knowledge.index.triples import TripleIndex
 from factrail.knowledge.triples import fill, name_key
@@ -53,7 +53,7 @@ class Chain:
 class Search:
     """The chains for one reading of a question."""
 
-    def __init__(self, reading: Reading, triples: TripleIndex, nli_model: NLIModel, embedder: Embedder) -> None:
+    def __init__(self, reading: ParsedQuestion, triples: TripleIndex, nli_model: NLIModel, embedder: Embedder) -> None:
         self.reading = reading
         self._triples, self._nli_model, self._embedder = triples, nli_model, embedder
         self._edges: dict[str, Edges] = {}

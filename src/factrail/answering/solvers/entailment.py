@@ -27,7 +27,7 @@ class Study(NamedTuple):
     """What speaks for one choice."""
 
     evidence: list[Found]
-    signals: dict[str, float]
+    features: dict[str, float]
 
 
 class EntailmentSolver:
@@ -42,11 +42,11 @@ class EntailmentSolver:
     def solve(self, question: Question) -> Solution:
         require_question(question)
         studies = self.study(question)
-        logits = [sum(weight * each.signals[name] for name, weight in self._weights.items()) for each in studies]
+        logits = [sum(weight * each.features[name] for name, weight in self._weights.items()) for each in studies]
         return Solution(from_logits(question, logits), as_evidence(question, [each.evidence for each in studies]))
 
     def study(self, question: Question) -> list[Study]:
-        """Each choice's evidence and signals. Where the odd one out is wanted, every signal counts against."""
+        """Each choice's evidence and features. Where the odd one out is wanted, every feature counts against."""
         stem, texts = read_stem(question.stem), [choice.text for choice in question.choices]
         studies = self._by_meaning(stem, texts, find_ties(stem.text, question, self._search))
         claims = [claim_of(stem.asked, text) for text in texts]
@@ -61,9 +61,9 @@ class EntailmentSolver:
         from_memory = [self._pair([], stem.situation, claim) for claim in claims]
         memories = [_NO_OPINION] * len(claims) if is_settled else self._model.judge(from_memory)
         for study, judged, recalled in zip(studies, predictions, memories, strict=True):
-            study.signals.update(_log_odds("evidence", judged) | _log_odds("memory", recalled))
+            study.features.update(_log_odds("evidence", judged) | _log_odds("memory", recalled))
         sign = -1 if stem.is_negative else 1
-        return [Study(each.evidence, {name: sign * value for name, value in each.signals.items()}) for each in studies]
+        return [Study(each.evidence, {name: sign * value for name, value in each.features.items()}) for each in studies]
 
     def _by_meaning(self, stem: Stem, texts: list[str], ties: list[list[Found]]) -> list[Study]:
         ties = [found[:_CANDIDATES] for found in ties]
@@ -78,13 +78,13 @@ class EntailmentSolver:
         studies = []
         for text, query, found in zip(texts, queries, ties, strict=True):
             nearness = {each: cosine(each.text, query) + _WORDS_WEIGHT * each.score / best for each in found}
-            signals = {
+            features = {
                 "words": mean_of_best(each.score / best for each in found),
                 "nearness": mean_of_best(nearness.values()),
                 "bridge": mean_of_best(cosine(each.text, stem.text) * cosine(each.text, text) for each in found),
                 "topic": cosine(stem.text, text),
             }
-            studies.append(Study(sorted(found, key=lambda each: -nearness[each])[:BEST_FEW], signals))
+            studies.append(Study(sorted(found, key=lambda each: -nearness[each])[:BEST_FEW], features))
         return studies
 
     def _pair(self, evidence: Sequence[str], situation: Sequence[str], claim: str) -> Pair:

@@ -7,7 +7,7 @@ from factrail.checking.notes.arithmetic import Derivation, Target
 from factrail.checking.notes.mentions import Mention
 from factrail.checking.notes.note import Mismatch, Note
 from factrail.checking.notes.tables import Column, Table, label
-from factrail.checking.notes.window import Window
+from factrail.checking.notes.window import NoteContext
 from factrail.text.quantities.lexicon import SCALES
 from factrail.text.words import content_terms
 
@@ -15,7 +15,7 @@ _MAX_NAMED_ROWS = 2
 _MAX_TIES = 2
 
 
-def extremes(segment: str, claimed: Sequence[Mention], window: Window) -> Iterator[Note]:
+def extremes(segment: str, claimed: Sequence[Mention], window: NoteContext) -> Iterator[Note]:
     """The lowest and highest of the column that the segment is about, if it singles out a row or two."""
     if not window.tables or " | " in segment:
         return
@@ -41,7 +41,7 @@ def extremes(segment: str, claimed: Sequence[Mention], window: Window) -> Iterat
             return
 
 
-def counts(claimed: Mention, window: Window) -> Note | None:
+def counts(claimed: Mention, window: NoteContext) -> Note | None:
     """The count of rows that `claimed` equals. Failing that, the one that it seems to mean, with a mismatch."""
     terms = content_terms(claimed.text) - content_terms(claimed.spelling)
     found = []
@@ -64,7 +64,7 @@ def counts(claimed: Mention, window: Window) -> Note | None:
     return None
 
 
-def aggregates(claimed: Mention, window: Window) -> Iterator[Derivation]:
+def aggregates(claimed: Mention, window: NoteContext) -> Iterator[Derivation]:
     """Totals and averages of a column, or of its rows with a value that the window names, that match `claimed`."""
     target = Target.of(claimed.measure, claimed.quantity.qualifier)
     conventions = window.sources.conventions
@@ -108,7 +108,7 @@ def _rows_named(table: Table, terms: set[str]) -> set[int]:
     return {rows[0] for rows in groups if len(rows) == 1}
 
 
-def _relevance(column: Column, rows: set[int], terms: set[str], numbers: set[float], window: Window) -> float:
+def _relevance(column: Column, rows: set[int], terms: set[str], numbers: set[float], window: NoteContext) -> float:
     named = len(column.terms & terms) / max(1, len(column.terms))
     asked = len(column.terms & window.question_terms) / max(1, len(column.terms))
     return 2 * named + asked + any(column.numbers.get(row) in numbers for row in rows)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from factrail.checking.notes.mentions import HEDGES, Mention, distinct, is_far
 from factrail.checking.notes.note import Note, statement
-from factrail.checking.notes.window import Window
+from factrail.checking.notes.window import NoteContext
 from factrail.text.quantities import fits
 from factrail.text.quantities.lexicon import word_before
 
@@ -21,7 +21,7 @@ def compare(first: Mention, second: Mention) -> str:
     return statement(first.spelling, "<" if keys[0] < keys[1] else ">", second.spelling)
 
 
-def user_against_rules(claimed: Sequence[Mention], is_opening: bool, window: Window) -> Iterator[Note]:
+def user_against_rules(claimed: Sequence[Mention], is_opening: bool, window: NoteContext) -> Iterator[Note]:
     """The user's values against those that the segment cites, or if it repeats them or opens, the evidence's limits."""
     if not (claimed or is_opening):
         return
@@ -40,7 +40,7 @@ def user_against_rules(claimed: Sequence[Mention], is_opening: bool, window: Win
             yield Note(compare(value, rivals[ranks.index(max(ranks))]))
 
 
-def enclosed(end: Mention, window: Window) -> Note | None:
+def enclosed(end: Mention, window: NoteContext) -> Note | None:
     """For an end of "between 40 and 50": the stated values, if it holds them all and so sums them up."""
     if not end.range or not end.range.text.lower().startswith("between"):
         return None
@@ -65,7 +65,7 @@ def side_by_side(claimed: Sequence[Mention]) -> Iterator[Note]:
             yield Note(compare(*pair))
 
 
-def versions(segment: str, is_opening: bool, window: Window) -> Iterator[Note]:
+def versions(segment: str, is_opening: bool, window: NoteContext) -> Iterator[Note]:
     """The user's version against the one that the segment names, or else the first in the evidence."""
     for own in _VERSION.findall(window.sources.question)[:1]:
         others = _VERSION.findall(segment)

@@ -11,7 +11,7 @@ from factrail.checking.chunks import Chunk
 from factrail.checking.notes.mentions import Mention
 from factrail.text.quantities import Amount, Date
 from factrail.text.quantities.lexicon import SCALES, UNITS
-from factrail.text.quantities.quantity import CLOCK, Reading
+from factrail.text.quantities.quantity import CLOCK, Interpretation
 
 # "in millions", "(thousands)", "$ million", "£'000" and "($m)", but not "in thousands of homes".
 _CAPTION = re.compile(
@@ -132,7 +132,7 @@ def _read_money_fields(text: str) -> tuple[str, str]:
     return code if is_known else "", _only({name.lower() for name in _MINOR_UNIT_FIELD.findall(text)})
 
 
-def _as(mention: Mention, suffix: str, *readings: Reading) -> Mention:
+def _as(mention: Mention, suffix: str, *readings: Interpretation) -> Mention:
     quantity = replace(mention.quantity, spelling=f"{mention.spelling} {suffix}".strip(), readings=readings)
     return replace(mention, quantity=quantity, implied=True)
 

@@ -9,7 +9,7 @@ from factrail.checking.notes.conventions import minor_unit, scales_in
 from factrail.checking.notes.mentions import HEDGES, Mention
 from factrail.checking.notes.note import Note, conflict, statement
 from factrail.checking.notes.sources import digits_of
-from factrail.checking.notes.window import Window
+from factrail.checking.notes.window import NoteContext
 from factrail.text.quantities import Fit, how_it_fits
 from factrail.text.quantities.differences import differs_only_in_unit
 from factrail.text.quantities.lexicon import UNITS
@@ -20,7 +20,7 @@ _CENT = 0.01
 _ON_THE_HOUR = re.compile(r":0+\b")
 
 
-def find_source(claimed: Mention, stated: Sequence[Mention], window: Window) -> Note | None:
+def find_source(claimed: Mention, stated: Sequence[Mention], window: NoteContext) -> Note | None:
     """The note on the best source of `claimed` among `stated`. It is empty if the value stands there as written."""
     fits = {other: fit for other in stated if (fit := _fit(claimed, other))}
     if not fits:
@@ -85,7 +85,7 @@ def _has_digits(*mentions: Mention) -> bool:
     return all(mention.amount and digits_of(mention.quantity.number_text) for mention in mentions)
 
 
-def _repeats_caption(claimed: Mention, stated: Mention, window: Window) -> bool:
+def _repeats_caption(claimed: Mention, stated: Mention, window: NoteContext) -> bool:
     """Whether it is "8.4 million" for an 8.4 under "in millions", and the model sees that caption."""
     return claimed.quantity.number_text == stated.spelling.lstrip("$€£ ") and bool(scales_in(window.shown_text))
 
@@ -97,7 +97,7 @@ def _is_bracketed(mention: Mention) -> bool:
     return any(value.strip("$€£% ").startswith("(") and value.strip("()$€£% ") == number for _, value in cells)
 
 
-def _fault(claimed: Mention, source: Mention, stated: Sequence[Mention], window: Window) -> Note | None:
+def _fault(claimed: Mention, source: Mention, stated: Sequence[Mention], window: NoteContext) -> Note | None:
     """What is wrong although the numbers agree: a dropped scale, another currency or another unit."""
     quantity, is_money = claimed.quantity, claimed.kind == "money"
     unit_span = quantity.unit_span or quantity.body_span

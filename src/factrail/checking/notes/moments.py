@@ -10,7 +10,7 @@ from typing import NamedTuple
 from factrail.checking.notes.arithmetic import Derivation, Target
 from factrail.checking.notes.mentions import Mention, distinct
 from factrail.checking.notes.note import Mismatch, Note, statement
-from factrail.checking.notes.window import Window
+from factrail.checking.notes.window import NoteContext
 from factrail.text.quantities import Amount, Date
 from factrail.text.quantities.lexicon import UNITS
 
@@ -40,7 +40,7 @@ class _Zone(NamedTuple):
     minutes_east: float
 
 
-def weekdays(segment: str, claimed: Sequence[Mention], window: Window) -> Iterator[Note]:
+def weekdays(segment: str, claimed: Sequence[Mention], window: NoteContext) -> Iterator[Note]:
     """If the segment names a weekday, that of each of its dates. If it has none, that of the evidence's likeliest."""
     names = list(_WEEKDAY.finditer(segment))
     dated = [mention for mention in claimed if names and mention.date and mention.date.day]
@@ -82,7 +82,7 @@ def derive_moment(claimed: Mention, operands: Sequence[Mention]) -> Iterator[Der
                     yield target.derivation(span, f"{earlier.spelling} to {later.spelling}{remark}", choices)
 
 
-def convert_zone(claimed: Mention, window: Window) -> Note | None:
+def convert_zone(claimed: Mention, window: NoteContext) -> Note | None:
     """The stated time that `claimed` is in another zone, or the fault of copying one across zones."""
     own = _zone_of(claimed)
     named = (_zone(match) for text in (window.text, window.sources.question) for match in _UTC_OFFSET.finditer(text))
@@ -112,7 +112,7 @@ def _calendar_day(value: Date, year: int = _ANY_YEAR) -> date | None:
         return None
 
 
-def _in_known_year(value: Date, window: Window) -> date | None:
+def _in_known_year(value: Date, window: NoteContext) -> date | None:
     """A day without a year takes that of the same day in the evidence."""
     stated = [other.date for other in window.stated if other.date and not value.year]
     years = {value.year, *(other.year for other in stated if (other.month, other.day) == (value.month, value.day))}

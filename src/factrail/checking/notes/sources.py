@@ -14,7 +14,7 @@ from factrail.checking.notes.conventions import Conventions
 from factrail.checking.notes.mentions import Mention, find_mentions, parts_of
 from factrail.checking.notes.tables import Table, read_table
 from factrail.text.quantities import Amount, Date
-from factrail.text.quantities.quantity import Reading
+from factrail.text.quantities.quantity import Interpretation
 from factrail.text.spans import overlaps_any
 
 _DIGIT_RUN = re.compile(r"\d+(?:[.,'\u00a0\u202f]\d+)*")
@@ -135,13 +135,13 @@ def _distance(claimed: Mention, stated: Mention) -> float:
     return float(bool(claimed.date and stated.date and claimed.date.day not in (None, stated.date.day)))
 
 
-def _index_keys(reading: Reading) -> set[Hashable]:
+def _index_keys(reading: Interpretation) -> set[Hashable]:
     if isinstance(reading, Date):
         return {(reading.year, None), (None, reading.month), (reading.year, reading.month)}
     return set(_buckets(reading))
 
 
-def _search_keys(reading: Reading) -> list[Hashable]:
+def _search_keys(reading: Interpretation) -> list[Hashable]:
     if isinstance(reading, Date):
         return [(reading.year and reading.year + years, reading.month) for years in range(reading.years)]
     return [bucket + offset for bucket in _buckets(reading) for offset in (0, -1, 1)]

@@ -14,7 +14,7 @@ from factrail.checking.notes.sources import Sources
 from factrail.checking.notes.tables import label
 from factrail.checking.notes.values import account_for, claimed_values
 from factrail.checking.notes.verbatim import identifiers, quotations
-from factrail.checking.notes.window import Window
+from factrail.checking.notes.window import NoteContext
 from factrail.text.sentences import estimate_tokens
 
 _MAX_TOKENS = 36
@@ -28,7 +28,7 @@ def work_out(segments: Sequence[str], shown: Sequence[Chunk], sources: Sources, 
     The model reads all the lines of a window, so a line is given only to the first segment that calls for it.
     """
     earlier = earlier[-_MAX_EARLIER_CHARS:]
-    window = Window("\n".join([earlier, *segments]), shown, sources)
+    window = NoteContext("\n".join([earlier, *segments]), shown, sources)
     values = [claimed_values(segment) for segment in segments]
     accounts = account_for([mention for claimed in values for mention in claimed], earlier, window)
     written: set[str] = set()
@@ -63,7 +63,7 @@ def _lines(notes: list[Note], written: set[str]) -> tuple[str, ...]:
     return tuple(lines)
 
 
-def with_owner(claimed: Mention, account: Note, window: Window) -> Note:
+def with_owner(claimed: Mention, account: Note, window: NoteContext) -> Note:
     """The `account` of a value, with the row and the column of the only cell that holds it.
 
     The commonest error gives a real value to the wrong row, year or key.
@@ -96,7 +96,7 @@ def _headers_over(mention: Mention) -> list[str]:
     return [header for header, value in cells if len(value.split()) <= _MAX_CELL_WORDS and number.search(value)]
 
 
-def _owner(chunk: Chunk, header: str, source: Mention, window: Window) -> str:
+def _owner(chunk: Chunk, header: str, source: Mention, window: NoteContext) -> str:
     """The name of a cell, if there are others that it could be taken for."""
     table = next((table for table in window.tables if chunk in table.chunks), None)
     if table is None:

@@ -9,7 +9,7 @@ from factrail.checking.notes.mentions import HEDGES, Mention, is_far
 from factrail.checking.notes.moments import ANY_ZONE
 from factrail.checking.notes.note import Mismatch, Note, conflict, no_source
 from factrail.checking.notes.sources import digits_of, spaced_run
-from factrail.checking.notes.window import Window
+from factrail.checking.notes.window import NoteContext
 from factrail.text.language import ENGLISH, language_of
 from factrail.text.quantities import Date, Quantity, fits
 from factrail.text.quantities.differences import adds_detail, differs_only_in_unit, wrong_span
@@ -27,7 +27,7 @@ _POSSIBLE = 3.0
 _ALL_THE_TIME = re.compile(r"(?:seven|7)[- ]days? a week|(?:24|twenty-four)[- ]hours?|24/7|100 ?%", re.I)
 
 
-def report(claimed: Mention, window: Window, derivation: Derivation | None) -> Note:
+def report(claimed: Mention, window: NoteContext, derivation: Derivation | None) -> Note:
     """The note on `claimed`, whose best `derivation` is too unlikely to tell the model."""
     quantity = claimed.quantity
     stated = [other for other in window.stated if other.meaning is None]
@@ -50,7 +50,7 @@ def report(claimed: Mention, window: Window, derivation: Derivation | None) -> N
     return conflict(line, wrong_span(quantity, rival.quantity), theirs, certain)
 
 
-def _is_new_number(claimed: Mention, window: Window) -> bool:
+def _is_new_number(claimed: Mention, window: NoteContext) -> bool:
     """Whether it is like "three days" or "five wards", with no such number in sight."""
     if claimed.is_worded or claimed.kind in ("ordinal", "percent") or claimed.before.endswith(("out of ", "/")):
         return False
@@ -66,7 +66,7 @@ def _with_qualifier(quantity: Quantity) -> str:
     return quantity.text[:start] + quantity.spelling + quantity.text[end:]
 
 
-def _rival_of(claimed: Mention, stated: Sequence[Mention], window: Window) -> Mention | None:
+def _rival_of(claimed: Mention, stated: Sequence[Mention], window: NoteContext) -> Mention | None:
     """The stated value that looks like the same thing."""
     slips = {other for other in stated if differs_only_in_unit(claimed.quantity, other.quantity)}
     alike = [other for other in stated if other in slips or _could_be_same_thing(claimed, other)]
@@ -96,7 +96,7 @@ def _could_be_same_thing(claimed: Mention, stated: Mention) -> bool:
     return not (counts_things and stated.noun) and not (claimed.is_small_count and stated.measure.number > _FEW * _FAR)
 
 
-def _is_possible(derivation: Derivation, claimed: Mention, rival: Mention | None, window: Window) -> bool:
+def _is_possible(derivation: Derivation, claimed: Mention, rival: Mention | None, window: NoteContext) -> bool:
     """Answers calculate with the user's values and with tables, unless the evidence plainly gives the same thing."""
     may_calculate = any(other.is_field for other in window.stated) or not all(other.is_worded for other in window.said)
     return derivation.chance <= _POSSIBLE or (may_calculate and not (rival and claimed.likeness(rival) >= 3))
@@ -125,7 +125,7 @@ def _is_figure_of_speech(claimed: Mention, rival: Mention | None) -> bool:
     return is_small or is_share or is_top_of_scale or is_position or is_always
 
 
-def _could_be_true(claimed: Mention, rival: Mention | None, stated: Sequence[Mention], window: Window) -> bool:
+def _could_be_true(claimed: Mention, rival: Mention | None, stated: Sequence[Mention], window: NoteContext) -> bool:
     """Whether a true answer could hold this value although nothing here accounts for it."""
     if any(other.range and fits(other.range, claimed.bare) for other in stated):
         return True
@@ -148,7 +148,7 @@ def _could_be_true(claimed: Mention, rival: Mention | None, stated: Sequence[Men
     return any(_is_rough(claimed, other) for other in stated)
 
 
-def _is_setting(claimed: Mention, stated: Sequence[Mention], window: Window) -> bool:
+def _is_setting(claimed: Mention, stated: Sequence[Mention], window: NoteContext) -> bool:
     """Whether a plain number is a duration in milliseconds, or a version in a name such as "linux_2_28"."""
     number = claimed.measure.number
     if any(other.kind == "duration" and other.measure.value * 1000 == number for other in stated):
@@ -158,7 +158,7 @@ def _is_setting(claimed: Mention, stated: Sequence[Mention], window: Window) -> 
     return any(version.search(chunk.text) for chunk in window.sources.chunks if chunk.passage in passages)
 
 
-def _has_same_digits(claimed: Mention, stated: Sequence[Mention], window: Window) -> bool:
+def _has_same_digits(claimed: Mention, stated: Sequence[Mention], window: NoteContext) -> bool:
     """Other languages group digits and write dates otherwise, and a table may have lost its caption."""
     digits = digits_of(claimed.spelling)
     if not digits or claimed.kind == "time":
@@ -174,7 +174,7 @@ def _has_same_digits(claimed: Mention, stated: Sequence[Mention], window: Window
     )
 
 
-def _is_implied_date(claimed: Mention, ours: Date, known: Sequence[Mention], window: Window) -> bool:
+def _is_implied_date(claimed: Mention, ours: Date, known: Sequence[Mention], window: NoteContext) -> bool:
     """Whether it joins a stated day to a stated year, or is a month that the evidence names in passing."""
     dates = [date for other in known for date in other.quantity.dates]
     if not (ours.year or ours.day):
@@ -198,7 +198,7 @@ def _may_follow(claimed: Mention, rival: Mention | None, known: Sequence[Mention
     return False
 
 
-def _is_implied_time(claimed: Mention, known: Sequence[Mention], window: Window) -> bool:
+def _is_implied_time(claimed: Mention, known: Sequence[Mention], window: NoteContext) -> bool:
     """Whether it adds the "pm" to "meet at 7", is a pace such as 5:30, or may be in another zone."""
     hour, minute = divmod(claimed.measure.number, 60)
     if not minute and any(

@@ -13,7 +13,7 @@ from factrail.checking.notes.note import Note, statement
 from factrail.checking.notes.sources import digits_of, spaced_run
 from factrail.checking.notes.unsourced import report
 from factrail.checking.notes.verbatim import find_identifiers
-from factrail.checking.notes.window import Window
+from factrail.checking.notes.window import NoteContext
 from factrail.text.quantities.numerals import TRAILING_SCALE
 from factrail.text.spans import overlaps_any
 
@@ -40,7 +40,7 @@ def claimed_values(segment: str) -> list[Mention]:
     return [mention for mention in mentions if not overlaps_any(mention.quantity.number_span, exempt)]
 
 
-def account_for(claimed: Sequence[Mention], earlier: str, window: Window) -> dict[Mention, Note]:
+def account_for(claimed: Sequence[Mention], earlier: str, window: NoteContext) -> dict[Mention, Note]:
     """The note on each claimed value. One that is accounted for becomes an operand for the others."""
     notes = {mention: note for mention in claimed if (note := _sourced(mention, window))}
     pending = [mention for mention in claimed if mention not in notes]
@@ -55,7 +55,7 @@ def account_for(claimed: Sequence[Mention], earlier: str, window: Window) -> dic
     return notes | {mention: _explain(mention, best.get(mention), window) for mention in pending}
 
 
-def _sourced(claimed: Mention, window: Window) -> Note | None:
+def _sourced(claimed: Mention, window: NoteContext) -> Note | None:
     if claimed.kind == "time" and (converted := convert_zone(claimed, window)):
         return converted
     if note := find_source(claimed, [*window.stated, *window.said], window):
@@ -64,7 +64,7 @@ def _sourced(claimed: Mention, window: Window) -> Note | None:
     return Note() if parts and all(_sourced(part, window) for part in parts) else None
 
 
-def _derive_all(pending: list[Mention], window: Window) -> dict[Mention, Derivation]:
+def _derive_all(pending: list[Mention], window: NoteContext) -> dict[Mention, Derivation]:
     """The best derivation of each value. A total may come before its parts, so there is a second round."""
     best: dict[Mention, Derivation] = {}
     for _ in range(2):
@@ -80,7 +80,7 @@ def _derive_all(pending: list[Mention], window: Window) -> dict[Mention, Derivat
     return best
 
 
-def _best_derivation(claimed: Mention, window: Window) -> Derivation | None:
+def _best_derivation(claimed: Mention, window: NoteContext) -> Derivation | None:
     is_trivial = claimed.amount is not None and claimed.amount.number == 1 and claimed.kind != "duration"
     if is_trivial or (claimed.is_worded and claimed.kind == "ordinal"):
         return None
@@ -91,7 +91,7 @@ def _best_derivation(claimed: Mention, window: Window) -> Derivation | None:
     return min(derivations, default=None)
 
 
-def _without_scale(claimed: Mention, window: Window) -> Mention | None:
+def _without_scale(claimed: Mention, window: NoteContext) -> Mention | None:
     """The 4.3 of "4.3 million", if it may come from a table that has lost its caption."""
     scale = TRAILING_SCALE.search(claimed.quantity.number_text)
     rows = [chunk for chunk in window.shown if chunk.cells] if scale else []
@@ -101,7 +101,7 @@ def _without_scale(claimed: Mention, window: Window) -> Mention | None:
     return Mention(found[0].quantity, claimed.text) if found and found[0].amount else None
 
 
-def _explain(claimed: Mention, derivation: Derivation | None, window: Window) -> Note:
+def _explain(claimed: Mention, derivation: Derivation | None, window: NoteContext) -> Note:
     """The note on a value that no shown chunk states."""
     if summary := enclosed(claimed, window):
         return summary
@@ -126,7 +126,7 @@ def _explain(claimed: Mention, derivation: Derivation | None, window: Window) ->
     return counted or report(claimed, window, derivation)
 
 
-def _is_stated_otherwise(claimed: Mention, window: Window) -> bool:
+def _is_stated_otherwise(claimed: Mention, window: NoteContext) -> bool:
     """Whether it is part of a name, or in a chunk that is not shown.
 
     That chunk must be related to the window, or any unrelated passage could excuse a value.

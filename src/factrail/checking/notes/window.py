@@ -16,7 +16,7 @@ _SMALL_TABLE = 20
 
 
 @dataclass(frozen=True)
-class Window:
+class NoteContext:
     """`text` is the window's own, after the end of the previous one."""
 
     text: str

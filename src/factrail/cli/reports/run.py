@@ -1,4 +1,4 @@
-"""One run's report. The finest breakdown comes first, so that the headline figures end up next to the prompt."""
+"""One run's report. The finest breakdown comes first, so that the headline metrics end up next to the prompt."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence

@@ -1,15 +1,15 @@
-"""The figures of a calibration or a training, before and after."""
+"""The metrics of a calibration or a training, before and after."""
 
 import sys
 from collections.abc import Iterable
 
 from factrail.cli.reports.layout import new_console, new_table, printable
 from factrail.evaluation.tables import title
-from factrail.tuning.metrics import Figures
+from factrail.tuning.metrics import Estimates
 
 
-def print_before_and_after(heading: str, before: Figures, after: Figures, closing: str) -> None:
-    """Print the figures as percentages, with their 95% intervals."""
+def print_before_and_after(heading: str, before: Estimates, after: Estimates, closing: str) -> None:
+    """Print the metrics as percentages, with their 95% intervals."""
     table = new_table("", "Before", "95% interval", "After", "95% interval")
     for name in after:
         cells = [

@@ -11,7 +11,7 @@ _VOWEL_SOUND = re.compile(r"(?!uni(?!mp)|us[eu]|ura|ukr|uga|uta|eu|one\b)[aeiou]
 TOKEN = re.compile(r"\w+(?:['’.,&-]\w+)*|[$€£%°]")
 
 
-class Edit(NamedTuple):
+class Replacement(NamedTuple):
     """Put `new` in the place of the characters from `start` to `end`."""
 
     start: int
@@ -19,7 +19,7 @@ class Edit(NamedTuple):
     new: str
 
 
-def apply_edit(text: str, edit: Edit) -> tuple[str, int]:
+def apply_edit(text: str, edit: Replacement) -> tuple[str, int]:
     """The changed text, with "a" or "an" before the change mended, and where the new words start in it."""
     before = text[: edit.start]
     article = _ARTICLE.search(before, max(len(before) - 3, 0))
@@ -36,12 +36,12 @@ def cased_like(old: str, new: str) -> str:
     return new[:1].upper() + new[1:] if old[:1].isupper() else new
 
 
-def replacing(match: re.Match[str], new: str, group: int | str = 0) -> Edit:
+def replacing(match: re.Match[str], new: str, group: int | str = 0) -> Replacement:
     """The edit that puts `new`, in the same case, in the place of a match."""
-    return Edit(*match.span(group), cased_like(match[group], new))
+    return Replacement(*match.span(group), cased_like(match[group], new))
 
 
-class Change(NamedTuple):
+class WordDiff(NamedTuple):
     """The words from the first difference to the last, before and after, and how many went and came."""
 
     old: str
@@ -52,7 +52,7 @@ class Change(NamedTuple):
     come: int
 
 
-def find_change(before: str, after: str) -> Change | None:
+def find_change(before: str, after: str) -> WordDiff | None:
     """The difference in words, or None if there is none but in case, spacing and punctuation."""
     old, new = list(TOKEN.finditer(before)), list(TOKEN.finditer(after))
     old_words, new_words = ([token[0].lower() for token in tokens] for tokens in (old, new))
@@ -62,7 +62,7 @@ def find_change(before: str, after: str) -> Change | None:
         return None
     gone, come = (sum(block[side + 1] - block[side] for block in blocks) for side in (0, 2))
     start, end = _span(new, blocks[0][2], blocks[-1][3])
-    return Change(before[slice(*_span(old, blocks[0][0], blocks[-1][1]))], after[start:end], start, gone, come)
+    return WordDiff(before[slice(*_span(old, blocks[0][0], blocks[-1][1]))], after[start:end], start, gone, come)
 
 
 def changed_words(before: str, after: str) -> Span:

@@ -7,7 +7,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from factrail.datasets.negatives.lexicon import categories, listed, table
-from factrail.datasets.negatives.source import Source
+from factrail.datasets.negatives.source import TrueAnswer
 from factrail.text.lexicon import word_list
 from factrail.text.words import lower_words
 
@@ -55,7 +55,7 @@ def evidence_names(evidence: str) -> tuple[Name, ...]:
     return tuple(Name(text, kind) for text, kind in kinds.items())
 
 
-def record_values(source: Source) -> list[Name]:
+def record_values(source: TrueAnswer) -> list[Name]:
     """The short texts of the evidence's records. Those under the same key are of one kind."""
     values = (
         Name(field.value.text, f"field {field.label}")

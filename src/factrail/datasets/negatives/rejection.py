@@ -3,9 +3,9 @@
 import re
 from collections import Counter
 
-from factrail.datasets.negatives.edits import TOKEN, Change, find_change
+from factrail.datasets.negatives.edits import TOKEN, WordDiff, find_change
 from factrail.datasets.negatives.lexicon import antonyms, count_denials, listed
-from factrail.datasets.negatives.source import Source
+from factrail.datasets.negatives.source import TrueAnswer
 from factrail.text.quantities import Qualifier, Quantity, find_quantities, fits
 from factrail.text.words import content_terms, content_words, lower_words
 
@@ -20,7 +20,7 @@ _PLAIN_MEANINGS = frozenset(
 )
 
 
-def rejection(source: Source, before: str, after: str) -> str | None:
+def rejection(source: TrueAnswer, before: str, after: str) -> str | None:
     """Why `after` is no negative of `before`, which is the answer or one of its statements. None if it is one."""
     change = find_change(before, after)
     if change is None:
@@ -40,14 +40,14 @@ def rejection(source: Source, before: str, after: str) -> str | None:
     return STILL_TRUE if is_true or _fits_the_evidence(source, before, change) else None
 
 
-def _is_quoted(source: Source, text: str) -> bool:
+def _is_quoted(source: TrueAnswer, text: str) -> bool:
     """A reply of a few words can be in the evidence, and still be the wrong reply."""
     if source.is_fragment and source.question:
         return False
     return source.mentions(text) and f" {' '.join(lower_words(text))} " in source.spelled_out
 
 
-def _is_symmetric(change: Change) -> bool:
+def _is_symmetric(change: WordDiff) -> bool:
     """Whether two things changed places around "and", "married" or the like, or around nothing but a comma."""
     if change.old[:1].isdigit() and change.new[:1].isdigit():
         return False
@@ -61,7 +61,7 @@ def _meanings(text: str) -> set[str]:
     return content_terms(text) | {token for token in tokens if token in antonyms() or token in _PLAIN_MEANINGS}
 
 
-def _gives_the_same_amount(source: Source, before: str, after: str) -> bool:
+def _gives_the_same_amount(source: TrueAnswer, before: str, after: str) -> bool:
     """Whether each new quantity is a rounding, a conversion or a loose form of the fact that the old one gave."""
     earlier, later = find_quantities(before), find_quantities(after)
     old, new = _without(earlier, later), _without(later, earlier)
@@ -85,7 +85,7 @@ def _agree(claimed: Quantity, stated: Quantity) -> bool:
     return fits(claimed, stated) or bool(stated.qualifier and not claimed.qualifier and fits(stated, claimed))
 
 
-def _fits_the_evidence(source: Source, before: str, change: Change) -> bool:
+def _fits_the_evidence(source: TrueAnswer, before: str, change: WordDiff) -> bool:
     """Whether the evidence has the new words where it has the old ones, or among the same words."""
     old_terms, new_terms = content_terms(change.old), content_terms(change.new)
     old, new = _places(source, old_terms - new_terms), _places(source, new_terms - old_terms)
@@ -96,17 +96,17 @@ def _fits_the_evidence(source: Source, before: str, change: Change) -> bool:
     return (new_fit > 0 and new_fit >= _NEARLY_AS_WELL * old_fit) or _are_listed_together(source, old, new)
 
 
-def _places(source: Source, terms: set[str]) -> list[int]:
+def _places(source: TrueAnswer, terms: set[str]) -> list[int]:
     """Where the evidence has any of `terms`, if it has them all."""
     return [place for term in terms for place in source.places[term]] if terms <= source.places.keys() else []
 
 
-def _company(source: Source, place: int, context: set[str]) -> int:
+def _company(source: TrueAnswer, place: int, context: set[str]) -> int:
     nearby = source.words[max(place - _NEARBY_WORDS, 0) : place + _NEARBY_WORDS + 1]
     return len(context.intersection(word.term for word in nearby))
 
 
-def _are_listed_together(source: Source, old: list[int], new: list[int]) -> bool:
+def _are_listed_together(source: TrueAnswer, old: list[int], new: list[int]) -> bool:
     """Neighbours in a sentence are often items of one list, or two names of one thing."""
     others = set(new)
     for place in old:

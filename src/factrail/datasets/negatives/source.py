@@ -8,7 +8,7 @@ from functools import cache, cached_property
 
 from factrail import bundled
 from factrail.checking.chat import read_chat
-from factrail.checking.inputs import Evidence, Limits, Question, read_answer, read_evidence
+from factrail.checking.inputs import Evidence, Limits, QuestionOrChat, read_answer, read_evidence
 from factrail.text.quantities import Quantity, find_quantities
 from factrail.text.records import Field, describe_owners, is_record, read_fields
 from factrail.text.sentences import sentence_spans
@@ -22,7 +22,7 @@ _ABOUT_THE_SPEAKER = re.compile(r"i\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Source:
+class TrueAnswer:
     """A true answer, with its evidence and its question as plain text."""
 
     answer: str
@@ -71,7 +71,7 @@ class Source:
         return [span for span in spans if span]
 
 
-def read_source(answer: str, evidence: Evidence, question: Question) -> Source:
+def read_source(answer: str, evidence: Evidence, question: QuestionOrChat) -> TrueAnswer:
     """Take the three in any form that a check takes. Each value of a record becomes a line of text."""
     limits = Limits()
     texts: list[str] = []
@@ -84,7 +84,7 @@ def read_source(answer: str, evidence: Evidence, question: Question) -> Source:
         texts.extend(lines or [document.text])
         fields.extend(field for _, field in known)
     asked = "".join(read_chat(question, limits).user_turns[-1:])
-    return Source(read_answer(answer, limits), "\n".join(texts), asked, tuple(fields))
+    return TrueAnswer(read_answer(answer, limits), "\n".join(texts), asked, tuple(fields))
 
 
 def _is_known(field: Field) -> bool:

@@ -6,16 +6,16 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from factrail import bundled
-from factrail.checking.inputs import Evidence, Question
-from factrail.datasets.negatives.edits import Edit, apply_edit, changed_words
+from factrail.checking.inputs import Evidence, QuestionOrChat
+from factrail.datasets.negatives.edits import Replacement, apply_edit, changed_words
 from factrail.datasets.negatives.lexicon import is_denied, table
 from factrail.datasets.negatives.rejection import rejection
 from factrail.datasets.negatives.rules import details, negation, quantities, roles, swaps, words
-from factrail.datasets.negatives.source import Source, read_source
+from factrail.datasets.negatives.source import TrueAnswer, read_source
 from factrail.models.generators import CutReplyError, Generator
 from factrail.text.sentences import estimate_tokens
 
-Rule = Callable[[Source, str, random.Random], Iterator[Edit]]
+Rule = Callable[[TrueAnswer, str, random.Random], Iterator[Replacement]]
 
 # A rule that seldom applies has a high weight, so that the kinds come out well mixed.
 _RULES: list[tuple[str, Rule, float]] = [
@@ -55,7 +55,7 @@ class Negative:
 
 
 def write_negative(
-    answer: str, evidence: Evidence, question: Question = None, *, seed: int, generator: Generator | None = None
+    answer: str, evidence: Evidence, question: QuestionOrChat = None, *, seed: int, generator: Generator | None = None
 ) -> Negative | None:
     """Change `answer` so that `evidence` no longer supports it: by rules, or by asking `generator`.
 
@@ -67,7 +67,7 @@ def write_negative(
     return next(negatives, None) if source.statements() else None
 
 
-def _by_rules(source: Source, rng: random.Random) -> Iterator[Negative]:
+def _by_rules(source: TrueAnswer, rng: random.Random) -> Iterator[Negative]:
     spans = source.statements()
     rng.shuffle(spans)
     for kind, rule, _ in sorted(_RULES, key=lambda entry: rng.expovariate(entry[2])):
@@ -83,13 +83,13 @@ def _by_rules(source: Source, rng: random.Random) -> Iterator[Negative]:
                     yield Negative(text, kind, *(start + offset for offset in changed_words(statement, changed)))
 
 
-def _by_prompt(source: Source, generator: Generator, rng: random.Random) -> Iterator[Negative]:
+def _by_prompt(source: TrueAnswer, generator: Generator, rng: random.Random) -> Iterator[Negative]:
     for text in ask_for_changes(source, generator, rng):
         if not rejection(source, source.answer, text):
             yield Negative(text, "llm", *changed_words(source.answer, text))
 
 
-def ask_for_changes(source: Source, generator: Generator, rng: random.Random) -> Iterator[str]:
+def ask_for_changes(source: TrueAnswer, generator: Generator, rng: random.Random) -> Iterator[str]:
     """The LLM's changed answers, asked for one at a time. A refusal or an endless reply gives none."""
     template = bundled.read_text(__package__, "prompt.txt")
     question = f"\n<question>\n{source.question}\n</question>\n" if source.question else ""

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from factrail.errors import InputError
 from factrail.evaluation.audit.rates import LOWER_IS_BETTER, METRICS, as_results
 from factrail.evaluation.audit.verdicts import Outcome, read_lines
-from factrail.evaluation.paired import Change, measure_changes
+from factrail.evaluation.paired import MetricChange, measure_changes
 from factrail.files.row_ids import distinct_ids
 
 
@@ -24,7 +24,7 @@ class Baseline:
     """How the verdicts differ from the baseline's, on the `n` rows that both have."""
 
     n: int
-    metrics: Mapping[str, Change]
+    metrics: Mapping[str, MetricChange]
     fixed: Sequence[str]
     """The ids of the rows that pass now and did not."""
     broken: Sequence[str]

@@ -97,7 +97,7 @@ def _warnings(settings: Mapping[str, Any]) -> list[str]:
     if not settings.get(_LACKS_CORPUS):
         return []
     return [
-        "The solver searched only the few sentences that come with the sample exam, so these figures say little "
+        "The solver searched only the few sentences that come with the sample exam, so these metrics say little "
         "about it. Give it a corpus for this exam with --kb."
     ]
 

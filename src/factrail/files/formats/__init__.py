@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from factrail.errors import InputError
 
 
-class Record(NamedTuple):
+class RawRow(NamedTuple):
     """A row as the file has it, or the reason why it cannot be read."""
 
     place: str
@@ -15,7 +15,7 @@ class Record(NamedTuple):
     """Whether it comes from a table, where everything is text."""
 
 
-def bad_record(place: str, cause: str | InputError) -> Record:
+def bad_record(place: str, cause: str | InputError) -> RawRow:
     """A row that cannot be read. A limit's error stays one."""
     kind = type(cause) if isinstance(cause, InputError) else InputError
-    return Record(place, {}, kind(f"{place}: {cause}."))
+    return RawRow(place, {}, kind(f"{place}: {cause}."))

@@ -8,7 +8,7 @@ from typing import Any
 from factrail.errors import InputError
 from factrail.files import limits
 from factrail.files.columns import ColumnFinder
-from factrail.files.formats import Record, bad_record
+from factrail.files.formats import RawRow, bad_record
 from factrail.files.json_text import parse_values
 from factrail.files.opening import bounded_lines, open_text, read_text, suffix_of
 
@@ -18,7 +18,7 @@ _HEAD = 1 << 20
 _LINES_TO_JUDGE = 20
 
 
-def read_json_records(path: Path, finder: ColumnFinder) -> Iterator[Record]:
+def read_json_records(path: Path, finder: ColumnFinder) -> Iterator[RawRow]:
     """The rows of a JSON or JSON Lines file, whichever of the two it is called."""
     with open_text(path) as text:
         head = text.read(_HEAD).lstrip()
@@ -39,11 +39,11 @@ def _is_line_wise(head: str, suffix: str) -> bool:
     return len(lines) > 1 and is_object[0] and lines[1].startswith("{")
 
 
-def _line_records(lines: Iterator[str | None], path: Path) -> Iterator[Record]:
+def _line_records(lines: Iterator[str | None], path: Path) -> Iterator[RawRow]:
     for number, line in enumerate(lines, 1):
         place = f"{path}, row {number}"
         if line is None:
-            yield Record(place, {}, limits.ROW.error(place))
+            yield RawRow(place, {}, limits.ROW.error(place))
             continue
         try:
             values = list(parse_values(line.rstrip("\n")))
@@ -53,7 +53,7 @@ def _line_records(lines: Iterator[str | None], path: Path) -> Iterator[Record]:
             yield from (_record(place, value) for value in values)
 
 
-def _document_records(path: Path, finder: ColumnFinder, is_list: bool) -> Iterator[Record]:
+def _document_records(path: Path, finder: ColumnFinder, is_list: bool) -> Iterator[RawRow]:
     values = parse_values(read_text(path), open_lists=True)
     try:
         first = list(islice(values, 2))
@@ -100,5 +100,5 @@ def _transposed(document: dict[str, Any]) -> Iterator[dict[str, Any]]:
     return (dict(zip(document, values, strict=True)) for values in zip(*columns, strict=True))
 
 
-def _record(place: str, value: Any) -> Record:
-    return Record(place, value) if isinstance(value, dict) else bad_record(place, "it is not a JSON object")
+def _record(place: str, value: Any) -> RawRow:
+    return RawRow(place, value) if isinstance(value, dict) else bad_record(place, "it is not a JSON object")

@@ -8,14 +8,14 @@ from typing import Any
 
 from factrail.errors import require_extra
 from factrail.files import limits
-from factrail.files.formats import Record
+from factrail.files.formats import RawRow
 from factrail.files.opening import damage_errors, open_bytes, require_size
 
 _ROWS_AT_ONCE = 32
 _BYTES_A_VALUE = 8
 
 
-def read_parquet_records(path: Path) -> Iterator[Record]:
+def read_parquet_records(path: Path) -> Iterator[RawRow]:
     """Each row, with only the types that JSON has."""
     require_extra("parquet", f"Reading {path}", "pyarrow")
     import pyarrow.parquet
@@ -26,7 +26,7 @@ def read_parquet_records(path: Path) -> Iterator[Record]:
         file, growth = pyarrow.parquet.ParquetFile(stream), limits.Growth(path)
         rows = (row for index in range(file.num_row_groups) for row in _rows_of_group(file, index, path, growth))
         for number, row in enumerate(rows, 1):
-            yield Record(f"{path}, row {number}", _plain(row))
+            yield RawRow(f"{path}, row {number}", _plain(row))
 
 
 def _rows_of_group(file: Any, index: int, path: Path, growth: limits.Growth) -> Iterator[Any]:

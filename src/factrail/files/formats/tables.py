@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from factrail.errors import InputError
 from factrail.files.columns import ColumnFinder
-from factrail.files.formats import Record, bad_record
+from factrail.files.formats import RawRow, bad_record
 
 HEADER_WITHIN = 50
 # As in "Exported:, 3 May".
@@ -66,7 +66,7 @@ def filled_lines(table: Table) -> Iterator[Line]:
     return (line for line in table.lines if line.fault or any(map(str.strip, line.cells)))
 
 
-def table_records(tables: Iterable[Table], finder: ColumnFinder) -> Iterator[Record]:
+def table_records(tables: Iterable[Table], finder: ColumnFinder) -> Iterator[RawRow]:
     """The rows of every table that has the wanted columns. It is an error if none has."""
     unfit: list[tuple[list[str], str]] = []
     found = False
@@ -88,7 +88,7 @@ def table_records(tables: Iterable[Table], finder: ColumnFinder) -> Iterator[Rec
         raise InputError(f"{place} has none of the columns {', '.join(field.name for field in finder.fields)}.")
 
 
-def _rows_above(table: Table, head: list[Line], header: Line) -> Iterator[Record]:
+def _rows_above(table: Table, head: list[Line], header: Line) -> Iterator[RawRow]:
     """A line above the header that fills every column is no title. Sorting a sheet, or joining files, leaves those."""
     width = len(trimmed(header.cells))
     for line in head:
@@ -97,7 +97,7 @@ def _rows_above(table: Table, head: list[Line], header: Line) -> Iterator[Record
             yield bad_record(f"{table.place}, row {line.number}", fault)
 
 
-def _records(table: Table, names: list[str], body: Iterable[Line]) -> Iterator[Record]:
+def _records(table: Table, names: list[str], body: Iterable[Line]) -> Iterator[RawRow]:
     """Files that were joined end to end repeat the header, perhaps in another order or case."""
     keys, folded = _distinct(names), sorted(map(str.casefold, names))
     openers = set(folded)
@@ -110,7 +110,7 @@ def _records(table: Table, names: list[str], body: Iterable[Line]) -> Iterator[R
         yield _record(table, keys, line)
 
 
-def _record(table: Table, keys: list[str], line: Line) -> Record:
+def _record(table: Table, keys: list[str], line: Line) -> RawRow:
     place, cells = f"{table.place}, row {line.number}", line.cells
     if line.fault:
         return bad_record(place, line.fault)
@@ -121,7 +121,7 @@ def _record(table: Table, keys: list[str], line: Line) -> Record:
         len(trimmed(cells)) > len(keys) or (len(cells) < len(keys) and table.delimiter != "\t")
     ):
         return bad_record(place, table.misfit(cells, keys))
-    return Record(place, dict(zip(keys, cells, strict=False)), is_cells=True)
+    return RawRow(place, dict(zip(keys, cells, strict=False)), is_cells=True)
 
 
 def trimmed(cells: list[str]) -> list[str]:

@@ -11,7 +11,7 @@ import transformers
 
 from factrail.errors import InputError, ModelError
 from factrail.models.generators.backend import Likelihoods, Options, Output, Request
-from factrail.models.hub import Source, fetch, read_config, resolve
+from factrail.models.hub import ModelSource, fetch, read_config, resolve
 from factrail.models.messages import one_line
 
 
@@ -133,7 +133,7 @@ class TransformersBackend:
         return reached
 
 
-def _fetch_safetensors(source: Source) -> Path:
+def _fetch_safetensors(source: ModelSource) -> Path:
     refusal = ModelError(f"{source.name} needs its weights as safetensors: pickled ones can run code. Convert them.")
     try:
         folder = fetch(source)
@@ -193,12 +193,12 @@ def _load_model(folder: Path) -> Any:
     return model.to(device).eval()
 
 
-def _from_source(kind: Any, source: Source, **options: Any) -> Any:
+def _from_source(kind: Any, source: ModelSource, **options: Any) -> Any:
     """Load by name, not from the fetched folder: chat templates and generation settings are files of their own."""
     return kind.from_pretrained(source.name, revision=None if source.is_folder else source.revision, **options)
 
 
-def _greedy_config(source: Source, config: Any, tokenizer: Any) -> Any:
+def _greedy_config(source: ModelSource, config: Any, tokenizer: Any) -> Any:
     """Only the model's special tokens: its own settings may sample, penalise, or force an end that hides a cut."""
     try:
         own = _from_source(transformers.GenerationConfig, source)

@@ -14,7 +14,7 @@ from factrail.execution.local import map_in_order
 from factrail.guard.guard import Guard
 from factrail.guard.outcome import OnFail, Outcome
 from factrail.server.api.verdicts import Threshold, Verdict
-from factrail.server.bodies import Body, Evidence, Messages, Question, RowId
+from factrail.server.bodies import Body, Evidence, Messages, QuestionOrChat, RowId
 from factrail.server.errors import Error, as_api_error, documented
 from factrail.server.scheduler import AbandonedError
 from factrail.server.state import TheChecker, TheQueue, TheSettings
@@ -49,7 +49,7 @@ class Check(Body):
         default=None, description="A text, a record, `{text, source}`, or a list of those."
     )
     kb: bool = Field(default=False, description="Use the server's knowledge base as evidence too.")
-    question: Question | None = Field(
+    question: QuestionOrChat | None = Field(
         default=None, description="The question, or the chat so far as `{role, content}`."
     )
     threshold: Threshold | None = Field(default=None, description="The default is the server's.")

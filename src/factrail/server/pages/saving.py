@@ -13,7 +13,7 @@ from string import Template
 from typing import Any
 
 from factrail.evaluation.records import Result
-from factrail.evaluation.report_cache import load_figures
+from factrail.evaluation.report_cache import load_metrics
 from factrail.evaluation.store import Run, RunStore
 from factrail.server.runs.labels import labels_of
 
@@ -25,12 +25,12 @@ _IMPORTED = re.compile(r'(?<= from ")\.[^"]+(?=";$)', re.MULTILINE)
 
 def saved_page(store: RunStore, run: Run, results: Sequence[Result]) -> str:
     """The page, in ASCII. It is meant to be passed on, so it names the run's files without their folders."""
-    figures = load_figures(store, run)
-    settings = figures["system"]["settings"]
+    metrics = load_metrics(store, run)
+    settings = metrics["system"]["settings"]
     data = {
         "run": run.to_dict()
         | {"files": [PurePath(file).name for file in run.definition.plan.files], "labels": labels_of(run)},
-        "report": figures
+        "report": metrics
         | {"data": [], "options": {}, "system": {"settings": {"threshold": settings.get("threshold")}}},
         "items": [result.to_dict() for result in results],
     }

@@ -92,7 +92,7 @@ class RunManager:
 
     def _describe(self, read: Callable[[], list[Run]]) -> list[dict[str, Any]]:
         """The store cannot know of a run that is about to begin, or that is asking its errors again."""
-        # A job that ends during the read counts as running, so that a run is never done with stale figures.
+        # A job that ends during the read counts as running, so that a run is never done with stale metrics.
         ours = set(self._jobs)
         return [
             run.to_dict()

@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Query
 
 from factrail.errors import InputError
-from factrail.evaluation.report_cache import load_figures
+from factrail.evaluation.report_cache import load_metrics
 from factrail.evaluation.store import Outcome
 from factrail.server.errors import documented
 from factrail.server.runs import schemas
@@ -52,7 +52,7 @@ def show_run(run: str, run_manager: TheRunManager) -> AsciiJson:
 @router.get("/{run}/report", response_model=schemas.Report)
 def show_report(run: str, run_manager: TheRunManager) -> AsciiJson:
     """The metrics and breakdowns of the items that are done, with 95% intervals."""
-    return AsciiJson(load_figures(run_manager.store, run_manager.find(run)))
+    return AsciiJson(load_metrics(run_manager.store, run_manager.find(run)))
 
 
 @router.get("/{run}/items", response_model=schemas.Items)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from factrail.text.quantities.lexicon import CONTEXT, MULTIPLES, UNITS, ending_at, joins_words, word_after, word_before
 from factrail.text.quantities.numerals import OF_A, Numeral, plus_fraction, read_numeral
-from factrail.text.quantities.quantity import NUMBER, ORDINAL, PERCENT, Amount, Date, Quantity, Reading
+from factrail.text.quantities.quantity import NUMBER, ORDINAL, PERCENT, Amount, Date, Interpretation, Quantity
 from factrail.text.quantities.units import CURRENCY_BEFORE, WrittenUnit, label_before, read_unit, with_rate
 
 _YEARS = range(1000, 2101)
@@ -55,7 +55,7 @@ def _measure(text: str, start: int, numeral: Numeral) -> Quantity | None:
     whole = plus_fraction(text, replace(numeral, end=unit.end))
     if read_unit(text, whole.end):  # In "2 cups and a half teaspoon", the half is another amount.
         whole = replace(numeral, end=unit.end)
-    readings: list[Reading] = [Amount(whole.value, whole.step, meaning) for meaning in unit.meanings]
+    readings: list[Interpretation] = [Amount(whole.value, whole.step, meaning) for meaning in unit.meanings]
     if unit.meanings[0] == PERCENT and numeral.value < 100:
         readings.append(Amount(numeral.value / 100, numeral.step / 100, NUMBER))
     return Quantity.at(

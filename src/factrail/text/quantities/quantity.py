@@ -76,7 +76,7 @@ class Date:
         return "date"
 
 
-Reading = Amount | Date
+Interpretation = Amount | Date
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,7 @@ class Quantity:
     start: int
     end: int
     text: str
-    readings: tuple[Reading, ...]
+    readings: tuple[Interpretation, ...]
     spelling: str
     body_span: Span
     number_span: Span
@@ -105,7 +105,7 @@ class Quantity:
         cls,
         text: str,
         span: Span,
-        *readings: Reading,
+        *readings: Interpretation,
         number_span: Span | None = None,
         unit_span: Span | None = None,
         parts: tuple["Quantity", ...] = (),

@@ -4,9 +4,9 @@ import random
 import re
 from collections.abc import Iterator
 
-from factrail.datasets.negatives.edits import Edit, cased_like
+from factrail.datasets.negatives.edits import Replacement, cased_like
 from factrail.datasets.negatives.lexicon import categories, count_denials, table, verbs
-from factrail.datasets.negatives.source import Source
+from factrail.datasets.negatives.source import TrueAnswer
 from factrail.text.lexicon import word_list
 from factrail.text.words import content_terms, has_verb, is_verb, lower_words
 
@@ -19,31 +19,31 @@ _INSIDE_SHARE = 0.8
 _YEARS = range(1961, 2020)
 
 
-def detail(source: Source, statement: str, rng: random.Random) -> Iterator[Edit]:
+def detail(source: TrueAnswer, statement: str, rng: random.Random) -> Iterator[Replacement]:
     """Details inside the statement are harder to spot than those at its ends, so they mostly come first."""
     inside = [*_modifiers(source, statement), *_list_items(source, statement)]
     yield from inside if inside and rng.random() < _INSIDE_SHARE else _at_the_ends(source, statement, rng)
 
 
-def _modifiers(source: Source, statement: str) -> Iterator[Edit]:
+def _modifiers(source: TrueAnswer, statement: str) -> Iterator[Replacement]:
     for match in re.finditer(r"\b(?:[Aa]n?|[Tt]he) (?=([a-z]+)\b(?![-'’]))", statement):
         for nouns, modifiers in table("details")["modifiers"].items():
             if match[1] in nouns.split():
                 fresh = (modifier for modifier in modifiers if content_terms(modifier).isdisjoint(source.places))
-                yield from (Edit(match.end(), match.end(), f"{modifier} ") for modifier in fresh)
+                yield from (Replacement(match.end(), match.end(), f"{modifier} ") for modifier in fresh)
 
 
-def _list_items(source: Source, statement: str) -> Iterator[Edit]:
+def _list_items(source: TrueAnswer, statement: str) -> Iterator[Replacement]:
     """One more item for a list of things that are all said to be so."""
     if count_denials(statement) or " or " in statement:
         return
     for match in re.finditer(r", (?=(\w+)(?:,| and) )", statement):
         if re.match(r"(?:[\w ]+, ){0,4}[\w ]+,? and ", statement[match.end() :]):
             others = (other for other in categories().get(match[1].lower(), ()) if not source.mentions(other))
-            yield from (Edit(match.end(), match.end(), f"{cased_like(match[1], other)}, ") for other in others)
+            yield from (Replacement(match.end(), match.end(), f"{cased_like(match[1], other)}, ") for other in others)
 
 
-def _at_the_ends(source: Source, statement: str, rng: random.Random) -> Iterator[Edit]:
+def _at_the_ends(source: TrueAnswer, statement: str, rng: random.Random) -> Iterator[Replacement]:
     end = _OPEN_END.search(statement)
     words = lower_words(statement)
     if not end or not content_terms(statement) - {"yes"} or words[-1] in word_list("prepositions") | {"and", "the"}:
@@ -54,16 +54,16 @@ def _at_the_ends(source: Source, statement: str, rng: random.Random) -> Iterator
     group = _group(source, statement)
     for template in [*rng.sample(templates["any"], 2), *(rng.sample(templates[group], 5) if group else ())]:
         if text := _filled(template, source, statement, rng):
-            yield Edit(place, place, text + stop)
+            yield Replacement(place, place, text + stop)
     first = statement.split()[0]
     has_setting = _YEAR.search(statement) or not {"in", "on", "during", "after"}.isdisjoint(words)
     if group == "past" and not has_setting and first.lower() in ("the", "he", "she", "they", "it") and first.istitle():
         for template in rng.sample(templates["opening"], 3):
             if text := _filled(template, source, statement, rng):
-                yield Edit(0, 1, text + first[0].lower())
+                yield Replacement(0, 1, text + first[0].lower())
 
 
-def _group(source: Source, statement: str) -> str | None:
+def _group(source: TrueAnswer, statement: str) -> str | None:
     """Which templates suit the statement, besides those that suit any."""
     if not has_verb(statement):
         is_noun_phrase = source.is_fragment and not re.search(r"\d|\b(?:in|from|by|to|be)\b|ly\b", statement)
@@ -78,7 +78,7 @@ def _group(source: Source, statement: str) -> str | None:
     return "present" if is_general else None
 
 
-def _filled(template: str, source: Source, statement: str, rng: random.Random) -> str | None:
+def _filled(template: str, source: TrueAnswer, statement: str, rng: random.Random) -> str | None:
     """The template with its slots filled, unless the evidence has one of the fillers."""
     slots = table("details")["slots"]
     # Nobody reports on an event before it happens.

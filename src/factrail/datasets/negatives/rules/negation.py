@@ -4,9 +4,9 @@ import random
 import re
 from collections.abc import Iterator
 
-from factrail.datasets.negatives.edits import Edit, cased_like, replacing
+from factrail.datasets.negatives.edits import Replacement, cased_like, replacing
 from factrail.datasets.negatives.lexicon import count_denials, listed, verbs
-from factrail.datasets.negatives.source import Source
+from factrail.datasets.negatives.source import TrueAnswer
 from factrail.text.lexicon import word_list
 from factrail.text.words import is_verb, lower_words, spoken_words
 
@@ -23,7 +23,7 @@ _DO_FOR_HAVE = {"has": "does", "have": "do", "had": "did"}
 _SUBJECTS = frozenset({"it", "he", "she", "they", "we", "you", "this"})
 
 
-def negation(source: Source, statement: str, rng: random.Random) -> Iterator[Edit]:
+def negation(source: TrueAnswer, statement: str, rng: random.Random) -> Iterator[Replacement]:
     verdict = _VERDICT.match(statement)
     if not verdict:
         yield from _reversals(statement)
@@ -34,10 +34,10 @@ def negation(source: Source, statement: str, rng: random.Random) -> Iterator[Edi
         yield flipped
     # "No, it is safe" would contradict itself, so the verdict and its reason change together.
     for edit in _reversals(statement[rest:]):
-        yield Edit(0, rest + edit.end, flipped.new + statement[flipped.end : rest + edit.start] + edit.new)
+        yield Replacement(0, rest + edit.end, flipped.new + statement[flipped.end : rest + edit.start] + edit.new)
 
 
-def _reversals(statement: str) -> Iterator[Edit]:
+def _reversals(statement: str) -> Iterator[Replacement]:
     denials = count_denials(statement)
     if not denials:
         edit = _deny(statement)
@@ -49,9 +49,9 @@ def _reversals(statement: str) -> Iterator[Edit]:
         yield edit
 
 
-def _affirm(statement: str) -> Edit | None:
+def _affirm(statement: str) -> Replacement | None:
     if none := _NONE.search(statement):
-        return Edit(*none.span(1), "several ")
+        return Replacement(*none.span(1), "several ")
     denied = _DENIED.search(statement)
     if not denied or not listed("blocks_negation").isdisjoint(lower_words(statement[: denied.start()])):
         return None
@@ -61,14 +61,14 @@ def _affirm(statement: str) -> Edit | None:
         if form != "-":
             return replacing(denied, form)
     end = denied.start("next") - 1 if following else denied.end()
-    return Edit(denied.start(), end, cased_like(denied["verb"], {"ca": "can", "wo": "will"}.get(verb, verb)))
+    return Replacement(denied.start(), end, cased_like(denied["verb"], {"ca": "can", "wo": "will"}.get(verb, verb)))
 
 
 def _forms(verb: str) -> tuple[str, str, str] | None:
     return ("have", "has", "had") if verb == "have" else verbs().get(verb)
 
 
-def _deny(statement: str) -> Edit | None:
+def _deny(statement: str) -> Replacement | None:
     """Deny the first verb, if that is surely the main one."""
     matches = spoken_words(statement)
     words = [match[0] for match in matches]

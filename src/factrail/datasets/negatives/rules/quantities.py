@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
-from factrail.datasets.negatives.edits import Edit, apply_edit, cased_like, replacing
+from factrail.datasets.negatives.edits import Replacement, apply_edit, cased_like, replacing
 from factrail.datasets.negatives.lexicon import any_of, listed, neighbouring_units
-from factrail.datasets.negatives.source import Source
+from factrail.datasets.negatives.source import TrueAnswer
 from factrail.text.quantities import Qualifier, Quantity, find_quantities, fits
 from factrail.text.quantities.lexicon import CARDINALS, MONTH_NAMES, ORDINALS, word_before
 from factrail.text.spans import Span
@@ -29,14 +29,14 @@ _YEAR_STEPS = (-11, -10, -6, -4, -3, -2, -1, 1, 2, 3, 4, 5, 10)
 _LAST_SAFE_DAY = 28
 
 
-def number(source: Source, statement: str, rng: random.Random) -> Iterator[Edit]:
+def number(source: TrueAnswer, statement: str, rng: random.Random) -> Iterator[Replacement]:
     for quantity in _stated(source, statement):
         if not _is_date(statement, quantity):
             for part in quantity.parts or [quantity]:
                 yield from _unstated(source, statement, quantity, _other_numbers(statement, part))
 
 
-def date(source: Source, statement: str, rng: random.Random) -> Iterator[Edit]:
+def date(source: TrueAnswer, statement: str, rng: random.Random) -> Iterator[Replacement]:
     for quantity in _stated(source, statement):
         if _is_date(statement, quantity):
             yield from _unstated(source, statement, quantity, _other_dates(statement, quantity))
@@ -44,12 +44,12 @@ def date(source: Source, statement: str, rng: random.Random) -> Iterator[Edit]:
         yield from (replacing(days[0], other) for other in _WEEKDAYS if not source.mentions(other))
 
 
-def unit(source: Source, statement: str, rng: random.Random) -> Iterator[Edit]:
+def unit(source: TrueAnswer, statement: str, rng: random.Random) -> Iterator[Replacement]:
     units = neighbouring_units()
     for quantity in _stated(source, statement):
         written = re.finditer(r"[$€£]|(?:(?:square|sq|degrees) )?°?[A-Za-z]+(?:/h)?", quantity.text)
         edits = [
-            Edit(quantity.start + match.start(), quantity.start + match.end(), other)
+            Replacement(quantity.start + match.start(), quantity.start + match.end(), other)
             for match in written
             for other in units.get(match[0], ())
             # Each end of "$5 to $9" has the unit, and both would have to change.
@@ -58,14 +58,14 @@ def unit(source: Source, statement: str, rng: random.Random) -> Iterator[Edit]:
         yield from _unstated(source, statement, quantity, edits)
 
 
-def swapped_quantities(source: Source, statement: str) -> Iterator[Edit]:
+def swapped_quantities(source: TrueAnswer, statement: str) -> Iterator[Replacement]:
     """Edits that put for a quantity another of the same sort from the evidence."""
     known = source.terms_in_use(statement)
     for quantity in _stated(source, statement):
         for other in source.quantities:
             new = source.evidence[slice(*other.number_span)]
             if _are_alike(quantity, other) and not other.qualifier and not content_terms(new) <= known:
-                yield Edit(*quantity.number_span, cased_like(statement[slice(*quantity.number_span)], new))
+                yield Replacement(*quantity.number_span, cased_like(statement[slice(*quantity.number_span)], new))
 
 
 def exchangeable_quantities(statement: str) -> Iterator[tuple[Span, Span]]:
@@ -91,7 +91,7 @@ def _are_alike(first: Quantity, second: Quantity) -> bool:
     return a.unit == b.unit and same_form and is_plural and 0.2 <= a.number / b.number <= 5
 
 
-def _stated(source: Source, statement: str) -> Iterator[Quantity]:
+def _stated(source: TrueAnswer, statement: str) -> Iterator[Quantity]:
     """The statement's quantities that matter: a reply's, or those that the evidence gives."""
     for quantity in find_quantities(statement):
         is_given = source.is_fragment or source.mentions(quantity.text) or _is_given(source, quantity)
@@ -99,7 +99,7 @@ def _stated(source: Source, statement: str) -> Iterator[Quantity]:
             yield quantity
 
 
-def _is_given(source: Source, quantity: Quantity) -> bool:
+def _is_given(source: TrueAnswer, quantity: Quantity) -> bool:
     return any(fits(quantity, stated) for stated in source.quantities)
 
 
@@ -115,7 +115,9 @@ def _is_label(statement: str, quantity: Quantity) -> bool:
     return word_before(before, len(before)) in listed("labels")
 
 
-def _unstated(source: Source, statement: str, quantity: Quantity, edits: Iterable[Edit]) -> Iterator[Edit]:
+def _unstated(
+    source: TrueAnswer, statement: str, quantity: Quantity, edits: Iterable[Replacement]
+) -> Iterator[Replacement]:
     """The edits that leave a quantity of the same form, and one that the evidence does not give."""
     for edit in edits:
         changed, start = apply_edit(statement, edit)
@@ -131,24 +133,24 @@ def _is_in_order(quantity: Quantity) -> bool:
     return low is None or high is None or low <= high
 
 
-def _other_numbers(statement: str, quantity: Quantity) -> Iterator[Edit]:
+def _other_numbers(statement: str, quantity: Quantity) -> Iterator[Replacement]:
     start, end = quantity.number_span
     if quantity.kind == "time":
         if hour := re.compile(r"\d{1,2}").match(statement, start):
             hours = (int(hour[0]) + step for step in _STEPS)
             same_half = range(1, 12) if int(hour[0]) <= 12 else range(13, 24)
-            yield from (Edit(*hour.span(), str(other)) for other in hours if other in same_half)
+            yield from (Replacement(*hour.span(), str(other)) for other in hours if other in same_half)
     elif digits := _DIGITS.match(statement, start + statement.startswith(("-", "−"), start)):
         scale = 100 if quantity.kind == "percent" else 5 if _RATING.search(statement) else 0
         ceiling = scale if float(digits["digits"].replace(",", "")) <= scale else None
-        yield from (Edit(*digits.span(), other) for other in _other_digits(digits, ceiling))
+        yield from (Replacement(*digits.span(), other) for other in _other_digits(digits, ceiling))
     else:
         word = statement[start:end].split()[0]
         words = list(ORDINALS if quantity.kind == "ordinal" else CARDINALS)
         if word.lower() in words[2:] or (word == "first" and word_before(statement, start) in ("the", "his", "her")):
             places = (words.index(word.lower()) + step for step in _STEPS)
             others = (words[place] for place in places if 2 <= place < len(words))
-            yield from (Edit(start, start + len(word), cased_like(word, other)) for other in others)
+            yield from (Replacement(start, start + len(word), cased_like(word, other)) for other in others)
 
 
 def _other_digits(match: re.Match[str], ceiling: float | None) -> Iterator[str]:
@@ -177,19 +179,23 @@ def _ordinal_suffix(number: int, like: re.Match[str]) -> str:
     return "th" if number % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
 
 
-def _other_dates(statement: str, quantity: Quantity) -> Iterator[Edit]:
+def _other_dates(statement: str, quantity: Quantity) -> Iterator[Replacement]:
     span, first = (quantity.start, quantity.end), (quantity.dates or quantity.parts[0].dates)[0]
     years = list(_YEAR.finditer(statement, *span))
     for year in years:
         is_period = statement[year.end() :].lstrip(" '’").startswith("s") and year[0].endswith("0")
         period = 100 if year[0].endswith("00") and year[0] < "2000" else 10
         steps = (-2 * period, -period, period) if is_period else _YEAR_STEPS
-        yield from (Edit(*year.span(), str(int(year[0]) + step)) for step in steps if step < 0 or year[0] < "2015")
+        yield from (
+            Replacement(*year.span(), str(int(year[0]) + step)) for step in steps if step < 0 or year[0] < "2015"
+        )
     for month in _MONTH.finditer(statement, *span):
         if (first.day or 0) <= _LAST_SAFE_DAY:
             yield from (replacing(month, other) for other in list(MONTH_NAMES)[len(month[0]) % 2 :: 2])
     if first.day and not quantity.parts and (day := _DAY.search(statement, *span)):
         others = (int(day["digits"]) + step for step in (-10, -7, -3, -1, 2, 5, 9))
-        yield from (Edit(*day.span(), f"{n}{_ordinal_suffix(n, day)}") for n in others if 1 <= n <= _LAST_SAFE_DAY)
+        yield from (
+            Replacement(*day.span(), f"{n}{_ordinal_suffix(n, day)}") for n in others if 1 <= n <= _LAST_SAFE_DAY
+        )
     if not years and not first.month:
         yield from _other_numbers(statement, quantity)

@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from factrail.datasets.negatives.edits import Edit
+from factrail.datasets.negatives.edits import Replacement
 from factrail.datasets.negatives.names import evidence_names, find_mentions
 from factrail.datasets.negatives.rules.quantities import exchangeable_quantities
-from factrail.datasets.negatives.source import Source
+from factrail.datasets.negatives.source import TrueAnswer
 from factrail.text.spans import Span
 from factrail.text.words import content_terms, has_verb, lower_words
 
@@ -27,7 +27,7 @@ _DIRECTIONS = frozenset({"to", "than", "over", "against", "into"})
 _MAX_WORDS_BETWEEN = 12
 
 
-def roles(source: Source, statement: str, rng: random.Random) -> Iterator[Edit]:
+def roles(source: TrueAnswer, statement: str, rng: random.Random) -> Iterator[Replacement]:
     pairs = [*_names(source, statement), *_nouns(statement), *exchangeable_quantities(statement)]
     for (start, first_end), (second_start, end) in pairs:
         first, between, second = (
@@ -39,10 +39,10 @@ def roles(source: Source, statement: str, rng: random.Random) -> Iterator[Edit]:
             continue
         if not start and first.istitle() and second.islower():
             first, second = first.lower(), second.capitalize()
-        yield Edit(start, end, second + between + first)
+        yield Replacement(start, end, second + between + first)
 
 
-def _names(source: Source, statement: str) -> Iterator[tuple[Span, Span]]:
+def _names(source: TrueAnswer, statement: str) -> Iterator[tuple[Span, Span]]:
     mentions = sorted(find_mentions(statement, list(evidence_names(source.evidence))))
     for first, second in pairwise(mentions):
         between = statement[first.end : second.start]

@@ -4,12 +4,12 @@ import random
 import re
 from collections.abc import Iterator
 
-from factrail.datasets.negatives.edits import Edit, cased_like, replacing
+from factrail.datasets.negatives.edits import Replacement, cased_like, replacing
 from factrail.datasets.negatives.lexicon import categories, listed, table, verbs
 from factrail.datasets.negatives.names import Mention, Name, evidence_names, find_mentions, record_values
 from factrail.datasets.negatives.rules.quantities import swapped_quantities
 from factrail.datasets.negatives.rules.words import category_members
-from factrail.datasets.negatives.source import Source
+from factrail.datasets.negatives.source import TrueAnswer
 from factrail.text.words import content_terms, is_verb, term_weight
 
 _MODIFIED = re.compile(
@@ -29,7 +29,7 @@ _WHOLE_FRAGMENT = re.compile(r"(?:(?:the|an?) )?(?P<words>[^\W\d][^\d,;]*?)\W*",
 _ASKS_FOR_A_THING = re.compile(r"\b(?:what|which|who|whom|where|name)\b", re.IGNORECASE)
 
 
-def swap(source: Source, statement: str, rng: random.Random) -> Iterator[Edit]:
+def swap(source: TrueAnswer, statement: str, rng: random.Random) -> Iterator[Replacement]:
     if source.is_fragment and not source.question:
         return  # Alone, any value from the evidence is as true as any other.
     names = [*record_values(source), *evidence_names(source.evidence)]
@@ -41,7 +41,7 @@ def swap(source: Source, statement: str, rng: random.Random) -> Iterator[Edit]:
     yield from _modifiers(source, statement)
 
 
-def substitution(source: Source, statement: str, rng: random.Random) -> Iterator[Edit]:
+def substitution(source: TrueAnswer, statement: str, rng: random.Random) -> Iterator[Replacement]:
     yield from category_members(source, statement, in_evidence=False)
     slots = table("details")["slots"]
     strangers = {"person": [" ".join(name.split()[-2:]) for name in slots["person"]], "place": slots["city"]}
@@ -52,7 +52,7 @@ def substitution(source: Source, statement: str, rng: random.Random) -> Iterator
         yield from _renamed(source, statement, mention, rng.sample(others, min(len(others), 3)))
 
 
-def other_reply(source: Source, statement: str, rng: random.Random) -> Iterator[Edit]:
+def other_reply(source: TrueAnswer, statement: str, rng: random.Random) -> Iterator[Replacement]:
     """For a reply of a few words, another name or noun phrase of the evidence."""
     whole = _WHOLE_FRAGMENT.fullmatch(statement)
     if not (whole and source.is_fragment and _ASKS_FOR_A_THING.search(source.question)):
@@ -74,7 +74,7 @@ def other_reply(source: Source, statement: str, rng: random.Random) -> Iterator[
             yield replacing(whole, other, "words")
 
 
-def other_noun(source: Source, statement: str, rng: random.Random) -> Iterator[Edit]:
+def other_noun(source: TrueAnswer, statement: str, rng: random.Random) -> Iterator[Replacement]:
     """For a noun that ends its phrase, another of the evidence. A plural or a noun after "the" fits for any other."""
     if source.is_fragment and not source.question:
         return
@@ -91,7 +91,7 @@ def _is_shaped_like(name: str, other: str) -> bool:
     return (" " in name, " of " in name) == (" " in other, " of " in other)
 
 
-def _renamed(source: Source, statement: str, mention: Mention, others: list[Name]) -> Iterator[Edit]:
+def _renamed(source: TrueAnswer, statement: str, mention: Mention, others: list[Name]) -> Iterator[Replacement]:
     old = statement[mention.start : mention.end]
     known = source.terms_in_use(statement)
     for other in others:
@@ -101,10 +101,10 @@ def _renamed(source: Source, statement: str, mention: Mention, others: list[Name
         if telling and known.isdisjoint(telling):
             is_surname = mention.name.kind == "person" and " " not in old
             new = other.text.split()[-1] if is_surname else other.text
-            yield Edit(mention.start, mention.end, cased_like(old, new))
+            yield Replacement(mention.start, mention.end, cased_like(old, new))
 
 
-def _modifiers(source: Source, statement: str) -> Iterator[Edit]:
+def _modifiers(source: TrueAnswer, statement: str) -> Iterator[Replacement]:
     """Turn "the cell membrane" into "the nuclear membrane", when the evidence speaks of both."""
     known = source.terms_in_use(statement)
     for match in _MODIFIED.finditer(statement):

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from factrail.datasets.negatives.edits import Edit, replacing
+from factrail.datasets.negatives.edits import Replacement, replacing
 from factrail.datasets.negatives.lexicon import antonyms, any_of, categories, listed
-from factrail.datasets.negatives.source import Source
+from factrail.datasets.negatives.source import TrueAnswer
 from factrail.text.spans import overlaps_any
 from factrail.text.words import content_terms
 
@@ -17,7 +17,7 @@ _DEGREE = re.compile(r"\b(?:most|more|less|least|very|not|n['’]t|no|how|as|too
 _ABSOLUTES = frozenset({"always", "usually", "typically", "generally", "often", "frequently", "commonly"})
 
 
-def antonym(source: Source, statement: str, rng: random.Random) -> Iterator[Edit]:
+def antonym(source: TrueAnswer, statement: str, rng: random.Random) -> Iterator[Replacement]:
     for match in _free_words(_patterns()["antonyms"], statement):
         word = match[0].lower()
         opposite = antonyms()[word]
@@ -29,7 +29,7 @@ def antonym(source: Source, statement: str, rng: random.Random) -> Iterator[Edit
             yield replacing(match, opposite)
 
 
-def category_members(source: Source, statement: str, *, in_evidence: bool) -> Iterator[Edit]:
+def category_members(source: TrueAnswer, statement: str, *, in_evidence: bool) -> Iterator[Replacement]:
     """Edits that put for a word another of its category, one that the evidence has or one that it lacks."""
     known = source.terms_in_use(statement)
     for match in _free_words(_patterns()["categories"], statement):
@@ -40,7 +40,7 @@ def category_members(source: Source, statement: str, *, in_evidence: bool) -> It
             is_in_a_name = other.islower() and match.start() and match[0][0].isupper()
             if is_wanted and not is_in_a_name and known.isdisjoint(content_terms(other)):
                 keeps_case = other.startswith("the ") and match[0].startswith("the ") and not match[0].islower()
-                yield Edit(*match.span(), other) if keeps_case else replacing(match, other)
+                yield Replacement(*match.span(), other) if keeps_case else replacing(match, other)
 
 
 def _free_words(pattern: re.Pattern[str], statement: str) -> Iterator[re.Match[str]]:
