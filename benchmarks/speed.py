@@ -29,7 +29,7 @@ from factrail.execution.cpus import usable_cpus
 from factrail.progress import progress
 
 SETS = ("ragtruth_qa", "ragtruth_summary")
-PEER, STOCK, OURS = "transformers", "stock ONNX", "factrail"
+PEER, STOCK, OURS, FAST = "transformers", "stock ONNX", "factrail", "factrail, fast"
 RELEASE, RELEASE_COMMIT = "0.1.0", "b331faa"
 ROUNDS = 9
 # Multiplications and additions in the base model's twelve layers of linear maps, for each token.
@@ -42,12 +42,12 @@ loaded = {}
 
 def load(name, folder, exported):
     """In a system's own process, as are the next three."""
-    if name == OURS:
+    if name in (OURS, FAST):
         from factrail.checking.checker import Checker
 
-        checker = Checker()
+        checker = Checker("fast" if name == FAST else "base")
         loaded["answer"] = lambda row: checker.check(row["answer"], row["evidence"], row["question"]).score
-        loaded["pairs"] = checker.pipeline.model.judge
+        loaded["pairs"] = lambda pairs: checker.pipeline.model.judge(pairs)
     else:
         threads = usable_cpus()
         peer = (
@@ -87,12 +87,13 @@ def start_systems(stack):
     from factrail.models import hub
     from factrail.models.load import find_spec, load_embedder, load_nli_model
 
-    load_nli_model(), load_embedder()  # Compiling, like exporting, happens once and is no part of a start.
+    # Compiling, like exporting, happens once and is no part of a start.
+    load_nli_model(), load_nli_model("fast"), load_embedder()
     folder = hub.fetch(find_spec("base").source)
     exported = str(Path(stack.enter_context(tempfile.TemporaryDirectory()), "model.onnx"))
     with ProcessPoolExecutor(1, get_context("spawn")) as exporter:
         exporter.submit(usual_recipe.export, folder, exported).result()
-    return {name: System(stack, name, folder, exported) for name in (PEER, STOCK, OURS)}
+    return {name: System(stack, name, folder, exported) for name in (PEER, STOCK, OURS, FAST)}
 
 
 def race(systems, kind, inputs):
@@ -108,15 +109,19 @@ def race(systems, kind, inputs):
 
 
 def one_answer_a_source(data):
-    """So that no cache can help."""
+    """So that no cache can help. Bad and true answers take turns, for as long as both last."""
     by_source = defaultdict(list)
     for name in SETS:
         with (data / "grounding" / f"{name}.dev.jsonl").open(encoding="utf-8") as lines:
             for row in map(json.loads, lines):
                 by_source[row["group"]].append(row)
     chance = random.Random(0)
-    chosen = [chance.sample(rows, 1)[0] for rows in by_source.values()]
-    return chance.sample(chosen, len(chosen))
+    sides = [], []
+    for rows in chance.sample(list(by_source.values()), len(by_source)):
+        wanted = len(sides[0]) > len(sides[1])
+        row = chance.choice([row for row in rows if bool(row["label"]) == wanted] or rows)
+        sides[bool(row["label"])].append(row)
+    return [row for pair in zip(*sides, strict=False) for row in pair]
 
 
 def answers(systems, rows):
@@ -228,7 +233,7 @@ def main():
     everything = ["answers", "release", "engine", "cores", "long", "stream"]
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("parts", nargs="*", default=everything, help=f"any of: {', '.join(everything)}")
-    parser.add_argument("--answers", type=int, help="use only this many of the 60")
+    parser.add_argument("--answers", type=int, help="use only this many")
     options = parser.parse_args()
     data = Path(os.environ["FACTRAIL_DATA"])
     rows = one_answer_a_source(data)[: options.answers]
@@ -237,7 +242,7 @@ def main():
         parts = {
             "answers": lambda: answers(systems, rows),
             "release": lambda: beside_release(rows),
-            "engine": lambda: engine(systems),
+            "engine": lambda: engine({name: systems[name] for name in (PEER, STOCK, OURS)}),
             "cores": lambda: cores(rows),
             "long": lambda: long_evidence(rows, data),
             "stream": lambda: stream(rows),

@@ -1,8 +1,8 @@
-"""Train the shipped adapter and fit its profile. A run that is stopped goes on when it is repeated.
+"""Train a shipped adapter and fit its profile. A run that is stopped goes on when it is repeated.
 
-FACTRAIL_DATA=... python -m training WORK
+FACTRAIL_DATA=... python -m training WORK [--model fast]
 
-WORK/stage-N is the adapter after each stage. The last one gets the profile, and is the one to ship.
+WORK/stage-N, or WORK/fast-N, is the adapter after each stage. The last one gets the profile, and is the one to ship.
 """
 
 import argparse
@@ -18,7 +18,8 @@ from factrail.tuning.lora import train_adapter
 from factrail.tuning.workbench import Workbench
 
 from . import calibration, mixture
-from .stages import STAGES
+from .stages import LESSONS, STAGES
+from .teaching import taught
 
 BASE = PRESETS["base"].hub_name
 # Training starts from the adapter of release 0.1.0, which benchmarks/training makes at that commit.
@@ -45,16 +46,38 @@ def examples_of(number, work):
     return pickle.loads(path.read_bytes())
 
 
+def train_default(work):
+    folder = work / "stage-0"
+    for number, stage in enumerate(STAGES):
+        start, folder = folder, work / f"stage-{number + 1}"
+        if not is_adapter(folder):
+            _train(examples_of(number, work), BASE, stage.recipe, start, folder)
+    return folder
+
+
+def train_other(name, work):
+    folder = None
+    for number, lesson in enumerate(LESSONS[name], start=1):
+        start, folder = folder, work / f"{name}-{number}"
+        if not is_adapter(folder):
+            examples = examples_of(lesson.stage - 1, work)
+            examples = taught(examples, load_nli_model()) if lesson.is_taught else examples
+            _train(examples, PRESETS[name].hub_name, lesson.recipe, start, folder)
+    return folder
+
+
+def _train(examples, base, recipe, start, folder):
+    start, checkpoint = start and read_adapter(start), folder.with_suffix(".checkpoint")
+    write_adapter(train_adapter(examples, base, recipe, start_from=start, checkpoint=checkpoint), folder)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("work", type=Path)
-    work = parser.parse_args().work
-    folder = first_adapter(work / "stage-0")
-    for number, stage in enumerate(STAGES):
-        start, folder = read_adapter(folder), work / f"stage-{number + 1}"
-        if not is_adapter(folder):
-            examples, checkpoint = examples_of(number, work), folder.with_suffix(".checkpoint")
-            write_adapter(train_adapter(examples, BASE, stage.recipe, start_from=start, checkpoint=checkpoint), folder)
+    parser.add_argument("--model", choices=["base", *LESSONS], default="base")
+    options = parser.parse_args()
+    first_adapter(options.work / "stage-0")
+    folder = train_default(options.work) if options.model == "base" else train_other(options.model, options.work)
     calibration.fit(folder).save(folder / IN_ADAPTER_FOLDER)
 
 

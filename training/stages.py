@@ -72,3 +72,22 @@ STAGES = [
         corrections=("*.txt", "hard/*.txt"),
     ),
 ]
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """A stage of another model, which learns from the examples of one of the default's."""
+
+    recipe: Recipe
+    stage: int
+    """Counted from 1."""
+    is_taught: bool = False
+    """Whether the default model adds its opinion."""
+
+
+LESSONS = {
+    "fast": [
+        Lesson(_recipe(8e-4, rank=48, layers=12), 5),
+        Lesson(_recipe(6e-4, rank=48, layers=12), 6, is_taught=True),
+    ]
+}

@@ -41,6 +41,7 @@ def texts(answer, sources=()):
         ("The default is [1, 2].", ["The default is [1, 2]."]),
         ("<think>The toll is $8", ["<think>The toll is $8"]),
         ("👍", ["👍"]),
+        ("- [ ] Send the refund\n- [x] Close the ticket", ["TODO: Send the refund", "Close the ticket"]),
         (r"It holds \(1{,}200\) litres at $20^\circ\text{C}$.", ["It holds 1,200 litres at 20°C."]),
         ("Tea is $2^1 and jam is $3.", ["Tea is $2^1 and jam is $3."]),
         (r"Solve \(\left(x\right) \geq 2\).", ["Solve (x) ≥ 2."]),

@@ -55,11 +55,18 @@ def _of_prose(prose: Excerpt, sources: SourceNames) -> Iterator[Segment]:
         above = [(level, text) for level, text in above if level < depth]
         context = tuple(text for _, text in above[-3:] if len(text) <= _MAX_CONTEXT_LENGTH)
         found = list(_of_row(block, sources) if block.kind == "row" else _of_sentences(block, sources))
+        if found and block.kind == "item" and _is_open_task(block, prose):
+            found[0] = replace(found[0], words=Excerpt.join(["TODO: ", found[0].words]))
         for segment in found:
             ends = segment is found[-1] and block.kind == "paragraph" and not segment.text.endswith(":")
             yield replace(segment, context=context, is_item=block.kind == "item", ends_block=ends)
         if found and (block.kind in ("heading", "item") or found[-1].text.endswith(":")):
             above.append((depth, found[-1].text))
+
+
+def _is_open_task(item: Block, prose: Excerpt) -> bool:
+    start = bisect_left(prose.origins, _span(item.content)[0])
+    return prose.text[max(0, start - 12) : start].rstrip().endswith("[ ]")
 
 
 def _with_header_rows(blocks: list[Block], prose: Excerpt) -> list[Block]:

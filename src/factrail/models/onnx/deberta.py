@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from factrail.models.adapter import Head
 from factrail.models.labels import label_names
 from factrail.models.onnx.encoder import Encoder
-from factrail.models.onnx.graph import Graph, Operand
+from factrail.models.onnx.graph import Operand
 from factrail.models.onnx.weights import Floats
 from factrail.models.tokens import MAX_TOKENS
 
@@ -23,6 +23,8 @@ TOKEN_TABLE = "deberta.embeddings.word_embeddings.weight"
 _LARGEST_BLOCK = 88
 # The scores of so few heads stay in the processor's cache from one operator to the next.
 _HEADS_TOGETHER = 2
+# A head's position table varies along few axes. The int8 graph keeps this many, which makes its products cheaper.
+_POSITION_RANK = 24
 
 # What the graph assumes, as each setting's required value and the value that transformers takes in its absence.
 _ASSUMED = {
@@ -126,13 +128,16 @@ class _Positions(NamedTuple):
             size=op("Concat", n, n, axis=0),
         )
 
-    def scores(self, graph: Graph, content: str, table: Floats, buckets: str) -> str:
+    def scores(self, encoder: Encoder, content: str, table: Floats, buckets: str) -> str:
         """For each head, `result[i, j]` is token i's product with the table's row for its distance to token j.
 
         Row i of a block's products holds its n results from column r - 1 - i on. Read as rows that are one
         shorter, the same memory has them all in its first n columns, so two slices replace a slow gather.
         """
-        op = graph.op
+        op = encoder.graph.op
+        if encoder.channels:
+            axes = np.linalg.svd(table, full_matrices=False).Vh[:, :_POSITION_RANK].swapaxes(1, 2)
+            content, table = op("MatMul", content, axes), table @ axes
         tokens, distances = op("Gather", content, self.blocks, axis=1), op("Gather", table, buckets, axis=1)
         products = op("Reshape", op("FusedMatMul", tokens, distances, transB=1), [0, 0, -1])
         skewed = op("Reshape", op("Slice", products, self.skew_start, [-1], [2]), self.skew_shape)
@@ -151,8 +156,8 @@ def _layer(encoder: Encoder, x: str, layer: str, positions: _Positions, mask: st
     by_distance = [np.split(table, count) for table in (position_queries * scale, position_keys)]
     contexts = []
     for query, key, value, position_query, position_key in zip(*by_token, *by_distance, strict=True):
-        from_queries = positions.scores(graph, query, position_key, positions.forward)
-        from_keys = positions.scores(graph, key, position_query, positions.backward)
+        from_queries = positions.scores(encoder, query, position_key, positions.forward)
+        from_keys = positions.scores(encoder, key, position_query, positions.backward)
         by_position = op("Add", op("Add", from_queries, mask), op("Transpose", from_keys, perm=[0, 2, 1]))
         if rows:
             query, by_position = (op("Gather", whole, rows, axis=1) for whole in (query, by_position))

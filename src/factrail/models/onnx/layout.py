@@ -2,7 +2,7 @@
 
 # Part of each cache entry's name and of each model's revision. Raise it with any change to what is compiled,
 # the calibration pairs included.
-VERSION = 4
+VERSION = 5
 
 GRAPH = "graph.onnx"
 WEIGHTS = "weights.bin"
