@@ -36,6 +36,11 @@ def one_line(message: object) -> str:
     return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], str(message))
 
 
+def first_line(error: BaseException) -> str:
+    """The start of another library's message, to quote inside one of ours."""
+    return str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
+
+
 def require_extra(extra: str, feature: str, *modules: str) -> None:
     """Raise the one-line install hint unless all of `modules` can be imported."""
     if any(importlib.util.find_spec(module) is None for module in modules):

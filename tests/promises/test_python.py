@@ -22,7 +22,7 @@ PRIVATE_MEMBERS = {
     "Fact": {"setting"},
     "Guard": {"session"},
     "Hop": {"from_fact"},
-    "KnowledgeBase": {"add_upload", "retriever"},
+    "KnowledgeBase": {"add_upload", "retriever", "version"},
     "Profile": {"score", "weights", "notes"},
     "Report": {"details", "missed_gates"},
 }

@@ -160,6 +160,13 @@ def test_the_adapter_makes_the_same_changes():
     assert adapter.max_segments == 1
 
 
+@pytest.mark.slow
+def test_the_adapter_that_the_release_shipped_still_tells_true_answers_from_false_ones():
+    report = factrail.evaluate("fact-checking", num_samples=20, model=STORED / "shipped-adapter")
+    assert report.errors == 0
+    assert report.metrics["accuracy"].value >= 0.9
+
+
 def test_a_stopped_batch_is_known_for_what_it_is(stored):
     with open_journal(stored / "batch/verdicts.jsonl", {"factrail version": "0.1.0", "threshold": 0.5}) as journal:
         lines = journal.earlier_lines(["ferry-1", "ferry-2", "museum-1", "museum-2"])

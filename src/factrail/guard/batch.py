@@ -27,7 +27,6 @@ from factrail.files.writing import file_sha256, require_distinct
 from factrail.guard.batch_rows import BatchRow, read_batch
 from factrail.guard.guard import Guard
 from factrail.knowledge.base import KnowledgeBase
-from factrail.knowledge.version import version_of
 from factrail.progress import progress
 
 _ERRORS_KEPT = 5
@@ -99,7 +98,7 @@ def check_file(
     tally = _Tally()
     with ExitStack() as stack:
         base = _open_base(stack, kb)
-        job[_BASE] = base and version_of(base)
+        job[_BASE] = base and base.version
         journal = stack.enter_context(open_journal(output, job, overwrite))
         for line in journal.earlier_lines(row.id for row in rows()):
             tally.add(line)
@@ -119,7 +118,7 @@ def check_file(
             lines = stack.enter_context(closing(map_in_order(line_for, remaining, own.checker.threads)))
         with progress("Checking", total, resumed) as advance:
             for line in lines:
-                if base and version_of(base) != job[_BASE]:
+                if base and base.version != job[_BASE]:
                     raise InputError(
                         f"The knowledge base {base.folder} changed in mid-run. Run again with --overwrite."
                     )
@@ -170,7 +169,7 @@ def _open_job(
     load: Callable[[], Checker | Guard], folder: Path | None, chat_options: dict[str, bool]
 ) -> Job[BatchRow, dict[str, Any]]:
     guard, base = _as_guard(load()), None if folder is None else KnowledgeBase(folder, create=False)
-    settings = {**guard.settings, _BASE: base and version_of(base)}
+    settings = {**guard.settings, _BASE: base and base.version}
     return Job(partial(_line_for, guard, base, chat_options), settings, guard.checker.threads)
 
 

@@ -225,6 +225,11 @@ class KnowledgeBase:
             self._indexes.words.choose(index)
 
     @property
+    def version(self) -> str:
+        """The number and the time of the last change, for work whose results must all come from one state."""
+        return next((f"change {change.id} of {change.at}" for change in self.history(limit=1)), "no change")
+
+    @property
     def retriever(self) -> Retriever:
         """Over what the folder holds now. Take it anew for each use, since the folder may be rebuilt."""
         return self._files.current()

@@ -11,8 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from factrail.errors import ModelError, StorageError
-from factrail.models.messages import one_line
+from factrail.errors import ModelError, StorageError, first_line
 
 _DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EACCES, errno.ENOTDIR)
 # The client's Rust downloader gives the system's error only as text.
@@ -80,7 +79,7 @@ def _client(hub_name: str) -> Iterator[Any]:
                 "model's page, and set HF_TOKEN to a token of that account."
             ) from error
         raise ModelError(
-            f"{hub_name} could not be fetched from the Hugging Face hub ({one_line(error)}). Check the name, the "
+            f"{hub_name} could not be fetched from the Hugging Face hub ({first_line(error)}). Check the name, the "
             "network and, for a private model, HF_TOKEN. To work offline, run `factrail models pull` beforehand."
         ) from error
 

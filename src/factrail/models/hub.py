@@ -12,10 +12,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from factrail.errors import ModelError
+from factrail.errors import ModelError, first_line
 from factrail.locations import cache_folder
 from factrail.models.downloads import download, download_config, repair_damaged
-from factrail.models.messages import one_line
 from factrail.models.presets import FIXED_MODELS, PRESETS
 
 _COMMIT = re.compile(r"[0-9a-f]{40}")
@@ -125,7 +124,7 @@ def read_config(folder: Path) -> dict[str, Any]:
     try:
         config = json.loads(path.read_bytes())
     except (OSError, ValueError) as error:
-        raise ModelError(f"{path} cannot be read ({one_line(error)}). Restore it from the model's source.") from error
+        raise ModelError(f"{path} cannot be read ({first_line(error)}). Restore it from the model's source.") from error
     if not isinstance(config, dict):
         raise ModelError(f"{path} is not a JSON object. Restore it from the model's source.")
     return config

@@ -13,8 +13,7 @@ from tokenizers.models import BPE
 from tokenizers.pre_tokenizers import ByteLevel
 from tokenizers.processors import RobertaProcessing
 
-from factrail.errors import LimitError, ModelError
-from factrail.models.messages import one_line
+from factrail.errors import LimitError, ModelError, first_line
 from factrail.models.protocols import ModelInput, Pair
 
 MAX_TOKENS = 512
@@ -48,7 +47,7 @@ def read_tokenizer(folder: Path) -> Tokenizer:
     try:
         return plain_tokenizer(path.read_text(encoding="utf-8"))
     except Exception as error:  # The tokenizers library raises Exception itself.
-        raise ModelError(f"{path} cannot be read ({one_line(error)}). Restore it from the model's source.") from error
+        raise ModelError(f"{path} cannot be read ({first_line(error)}). Restore it from the model's source.") from error
 
 
 def roberta_tokenizer(folder: Path) -> Tokenizer:

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from factrail.errors import ModelError, require_extra
+from factrail.errors import ModelError, first_line, require_extra
 from factrail.models.labels import label_meanings, label_names, to_prediction
-from factrail.models.messages import one_line
 from factrail.models.protocols import ModelInput, NLIModel, Pair, Prediction
 from factrail.models.tokens import MAX_TOKENS, encodable, plain_tokenizer, require_fit
 
@@ -62,7 +61,7 @@ class TorchNLIModel(NLIModel):
             with self._running, torch.inference_mode():
                 return self._model(**inputs.to(self._model.device)).logits[0].cpu().numpy()
         except (RuntimeError, ValueError, IndexError, TypeError) as error:
-            raise ModelError(f"{self.name} failed on a pair ({one_line(error)}). Try another --model.") from error
+            raise ModelError(f"{self.name} failed on a pair ({first_line(error)}). Try another --model.") from error
 
 
 def require_torch(name: str) -> None:
@@ -96,7 +95,7 @@ def _load(folder: Path, name: str, trust_remote_code: bool, allow_pickle: bool) 
             raise ModelError(
                 f"{name} needs code of its own to run. If you trust it, add --trust-remote-code."
             ) from error
-        raise ModelError(f"{name} cannot be loaded as a sequence classifier ({one_line(error)}).") from error
+        raise ModelError(f"{name} cannot be loaded as a sequence classifier ({first_line(error)}).") from error
     if report["missing_keys"]:  # transformers fills them with random numbers.
         raise ModelError(f"The weights of {name} lack {min(report['missing_keys'])}. Name a complete, trained model.")
     if backend := getattr(tokenizer, "backend_tokenizer", None):

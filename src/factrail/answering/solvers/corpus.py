@@ -10,7 +10,6 @@ from typing import Any
 from factrail.answering.solvers.retrieval import Found, Search, search_in
 from factrail.errors import InputError
 from factrail.knowledge.base import KnowledgeBase
-from factrail.knowledge.version import version_of
 
 SAMPLES = Path(__file__).with_name("samples")
 BASE_VERSION, SAMPLE_CORPUS = "knowledge base", "the sample corpus"
@@ -39,7 +38,7 @@ def open_search(stack: ExitStack, kb: Base, index_url: str | None) -> tuple[Sear
 
 def state_of(base: KnowledgeBase, kb: Base) -> dict[str, Any]:
     """What tells one base, at one time, from another. The sample's is made afresh each time."""
-    return {"facts": base.count(), BASE_VERSION: SAMPLE_CORPUS if kb is None else version_of(base)}
+    return {"facts": base.count(), BASE_VERSION: SAMPLE_CORPUS if kb is None else base.version}
 
 
 def open_base(stack: ExitStack, kb: Base) -> KnowledgeBase:

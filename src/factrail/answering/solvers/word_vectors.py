@@ -11,10 +11,9 @@ from gensim.parsing.preprocessing import STOPWORDS
 from gensim.utils import SaveLoad, simple_preprocess
 
 from factrail.answering.solvers.question import Question, Solution, require_question
-from factrail.errors import InputError, ModelError
+from factrail.errors import InputError, ModelError, first_line
 from factrail.files.opening import open_bytes
 from factrail.files.writing import file_sha256
-from factrail.models.messages import one_line
 
 _PICKLE_MARK = b"\x80"
 _HEAD = 1 << 16
@@ -79,7 +78,7 @@ def read_vectors(path: Path, allow_pickle: bool) -> Any:
             raise ValueError("it has no vectors, or some are not finite")
     except Exception as error:  # A damaged pickle can raise anything.
         raise ModelError(
-            f"{path} cannot be read as word vectors ({one_line(error)}). Make some with: factrail solver train-vectors"
+            f"{path} cannot be read as word vectors ({first_line(error)}). Make some with factrail solver train-vectors"
         ) from error
     return vectors
 

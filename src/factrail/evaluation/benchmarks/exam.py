@@ -21,7 +21,6 @@ from factrail.evaluation.systems.exam_predictions import open_choices
 from factrail.evaluation.systems.llm import LLM_OPTIONS, open_generator
 from factrail.evaluation.systems.predictions import require_alone
 from factrail.files.row_ids import distinct_ids, file_names
-from factrail.knowledge.version import version_of
 
 _SAMPLE_EXAM = SAMPLES / "exam.jsonl"
 _LACKS_CORPUS = "lacks a corpus"
@@ -65,7 +64,7 @@ def open_system(plan: Plan) -> System:
         close = stack.pop_all().close
 
     def observe(output: Output) -> dict[str, Any]:
-        seen = {} if base is None else {BASE_VERSION: version_of(base)}
+        seen = {} if base is None else {BASE_VERSION: base.version}
         return seen | ({"solverInfo": output["solver"]} if output.get("solver") else {})
 
     name, settings = solver.name, {"solver": type(solver).__name__, **solver.settings}

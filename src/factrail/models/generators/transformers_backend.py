@@ -9,10 +9,9 @@ from typing import Any
 import torch
 import transformers
 
-from factrail.errors import InputError, ModelError
+from factrail.errors import InputError, ModelError, first_line
 from factrail.models.generators.backend import Likelihoods, Options, Output, Request
 from factrail.models.hub import ModelSource, fetch, read_config, resolve
-from factrail.models.messages import one_line
 
 
 class TransformersBackend:
@@ -32,7 +31,7 @@ class TransformersBackend:
                 self._model.generation_config = _greedy_config(source, self._model.config, self._tokenizer)
         except Exception as error:  # transformers, tokenizers and safetensors share no base class.
             raise ModelError(
-                f"{self._name} cannot be loaded as a generative model ({one_line(error)}). "
+                f"{self._name} cannot be loaded as a generative model ({first_line(error)}). "
                 "Name a causal or sequence-to-sequence model that needs no code of its own."
             ) from error
         self._context = _context_length(self._model.config, self._tokenizer)
@@ -78,7 +77,7 @@ class TransformersBackend:
         except InputError:
             raise
         except Exception as error:  # Out of memory, or a fault in the model's chat template.
-            raise ModelError(f"{self._name} failed while generating: {one_line(error)}.") from error
+            raise ModelError(f"{self._name} failed while generating: {first_line(error)}.") from error
 
     def _room_after(self, prompt: list[int], least: int) -> int:
         """How many tokens can follow `prompt`. Fewer than `least` is an error."""
@@ -154,7 +153,7 @@ def _named_weights(folder: Path) -> list[object]:
         try:
             names += json.loads(index.read_bytes())["weight_map"].values()
         except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
-            raise ModelError(f"{index} cannot be read ({one_line(error)}). Restore it.") from error
+            raise ModelError(f"{index} cannot be read ({first_line(error)}). Restore it.") from error
     return names
 
 

@@ -11,9 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from factrail.errors import ModelError
+from factrail.errors import ModelError, first_line
 from factrail.execution.local import map_in_order
-from factrail.models.messages import one_line
 from factrail.models.onnx import layout
 
 Input = tuple[Sequence[int], Mapping[str, NDArray[Any]]]
@@ -86,7 +85,7 @@ class Runtime:
             )
         except Exception as error:  # ONNX Runtime's errors have no base but Exception.
             raise ModelError(
-                f"The model in {self._folder} cannot run ({one_line(error)}). Delete that folder and start again."
+                f"The model in {self._folder} cannot run ({first_line(error)}). Delete that folder and start again."
             ) from error
         finally:
             with self._lock:

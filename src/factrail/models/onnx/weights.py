@@ -9,10 +9,9 @@ import onnx  # noqa: F401 (it teaches numpy the bfloat16 that some checkpoints a
 from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 
-from factrail.errors import ModelError
+from factrail.errors import ModelError, first_line
 from factrail.models.adapter import DELTA, UP, Adapter
 from factrail.models.hub import SAFETENSORS
-from factrail.models.messages import one_line
 
 Floats = NDArray[np.float32]
 
@@ -62,4 +61,4 @@ def _open(path: Path) -> Any:
     try:
         return safe_open(path, framework="numpy")
     except (OSError, SafetensorError) as error:
-        raise ModelError(f"{path} cannot be read ({one_line(error)}). Restore it from the model's source.") from error
+        raise ModelError(f"{path} cannot be read ({first_line(error)}). Restore it from the model's source.") from error

@@ -17,7 +17,6 @@ from factrail.guard.batch import check_file
 from factrail.guard.batch_rows import read_batch
 from factrail.guard.guard import Guard
 from factrail.knowledge.base import KnowledgeBase
-from factrail.knowledge.version import version_of
 from factrail.locations import home_folder
 from factrail.server.errors import ApiError, as_api_error
 from factrail.server.uploads import for_a_client, temporary_file
@@ -82,7 +81,7 @@ class AuditManager:
         with suppress(FileNotFoundError), audit.verdicts.open("rb") as lines:
             done = sum(line.endswith(b"\n") for line in lines)
         status = "running" if is_running else "finished" if done == audit.total else "interrupted"
-        is_outdated = audit.options["kb"] and audit.kb_version != version_of(self._base)
+        is_outdated = audit.options["kb"] and audit.kb_version != self._base.version
         now = {"n": done, "status": status, "failure": self._failures.get(audit.id), "is_outdated": is_outdated}
         return asdict(audit) | now
 
@@ -134,7 +133,7 @@ class AuditManager:
     def _begin(self, audit: StoredAudit, *, afresh: bool) -> StoredAudit:
         if afresh:
             started, threshold = datetime.now(UTC).isoformat(), self._guard.settings["threshold"]
-            audit = replace(audit, started=started, threshold=threshold, kb_version=version_of(self._base))
+            audit = replace(audit, started=started, threshold=threshold, kb_version=self._base.version)
             audit.verdicts.unlink(missing_ok=True)
             with atomic_write(audit.folder / "audit.json") as stream:
                 json.dump(asdict(audit), stream)

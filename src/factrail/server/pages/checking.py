@@ -13,7 +13,6 @@ from factrail.files.json_text import parse_values
 from factrail.files.opening import read_text
 from factrail.guard.guard import Guard, beside
 from factrail.guard.messages import Conversation, Reply
-from factrail.knowledge.version import version_of
 from factrail.server.api.verdicts import Threshold
 from factrail.server.bodies import Body, Evidence
 from factrail.server.pages.rendering import markdown_tree, word_diff
@@ -82,7 +81,7 @@ async def check_for_page(body: PageCheck, request: Request, queue: TheQueue) -> 
 
     def work(job: Job) -> AsciiJson:
         # Read first, so that a change in mid-check makes the verdict out of date.
-        version = version_of(state.kb) if body.kb else None
+        version = state.kb.version if body.kb else None
         with job.checking():
             return AsciiJson({"kb_version": version, "replies": list(map(judged, _replies(body)))})
 

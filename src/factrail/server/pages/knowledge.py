@@ -11,7 +11,6 @@ from fastapi.responses import JSONResponse
 
 from factrail.knowledge.base import KnowledgeBase
 from factrail.knowledge.browsing import page_of_facts, page_of_history
-from factrail.knowledge.version import version_of
 from factrail.server.api.knowledge import Visit
 from factrail.server.runs.reading import Limit, Offset
 from factrail.server.state import TheBase
@@ -28,7 +27,7 @@ _MOST_SIMILAR = 200
 @router.get("/version")
 def show_version(base: TheBase) -> JSONResponse:
     """What differs after any change. Pages poll it, so it takes no place in the queue."""
-    return JSONResponse({"version": version_of(base)})
+    return JSONResponse({"version": base.version})
 
 
 @_queued.get("/facts")
