@@ -16,6 +16,7 @@ from factrail.server.errors import PROXIED_ROUTES, ApiError, as_api_error
 from factrail.server.settings import Access
 
 _CHECKING_ROUTES = {"/v1/check", "/v1/check/batch", "/alignscore_base", "/alignscore_large", *PROXIED_ROUTES}
+_CHECK_PAGE_ROUTES = {"/internal/check", "/internal/documents", "/internal/kb/version"}
 _HOST = re.compile(r"(?:\[(?P<address>[0-9a-f:.]+)\]|(?P<name>[\w.-]+?)\.?)(?::\d*)?")
 SECURITY_HEADERS = {
     "Content-Security-Policy": (
@@ -65,7 +66,7 @@ def check_key(headers: Headers, path: str, access: Access) -> None:
     if not (access.check_key and hmac.compare_digest(given, access.check_key.encode())):
         cause = "The API key is wrong" if given or "authorization" in headers else "This server needs its API key"
         raise ApiError(401, f"{cause}. Send it as Authorization: Bearer KEY.", {"WWW-Authenticate": "Bearer"})
-    if path not in _CHECKING_ROUTES:
+    if path not in _CHECKING_ROUTES | _CHECK_PAGE_ROUTES:
         raise ApiError(403, "This key can only check answers. The route needs the key of --api-key.")
 
 

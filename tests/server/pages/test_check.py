@@ -231,7 +231,7 @@ def test_the_key_is_asked_for_until_it_is_right_and_only_then_kept(serve, page, 
         page.keyboard.press("Enter")
 
     page.goto(f"{serve(api_key='s3cret', check_key='apps').url}/#/runs")
-    for key, said in {"wrong": "That key is wrong.", "apps": "That key is for applications."}.items():
+    for key, said in {"apps": "That key opens only the Check page.", "wrong": "That key is wrong."}.items():
         enter(key)
         expect(page.get_by_text(said)).to_be_visible()
     assert accessibility_faults() == []
@@ -244,3 +244,24 @@ def test_the_key_is_asked_for_until_it_is_right_and_only_then_kept(serve, page, 
     expect(page.get_by_text("No runs yet")).to_be_visible()
     page.reload()
     expect(page.get_by_text("No runs yet")).to_be_visible()
+
+
+def test_the_check_key_opens_the_check_page_and_no_other(serve, page, expect, tmp_path):
+    site = serve(api_key="s3cret", check_key="apps")
+    site.post("/v1/kb/add", json={"facts": ["Dogs travel free."]}, auth=("", "s3cret")).raise_for_status()
+    (tmp_path / "ferry.txt").write_text("Ferries sail daily.")
+    page.goto(site.url)
+    page.get_by_label("Add files").set_input_files(tmp_path / "ferry.txt")
+    page.get_by_label("API key kept").fill("apps")
+    page.keyboard.press("Enter")
+    expect(page.locator(".file")).to_contain_text("ferry.txt")
+
+    page.get_by_role("link", name="Knowledge").click()
+    expect(page.get_by_role("dialog")).to_contain_text("That key opens only the Check page.")
+    page.keyboard.press("Escape")
+    page.go_back()
+    page.get_by_label("Use the knowledge base too").check()
+    with page.expect_response("**/internal/kb/version") as version:
+        check(page, "Dogs travel free.", "")
+    assert version.value.ok
+    expect(page.get_by_role("heading", name="The answer passes")).to_be_visible()

@@ -56,8 +56,8 @@ async function call(path, request) {
   const isOurs = typeof problem?.error === "string" && typeof problem.code === "string";
   const onlyChecks = isOurs && problem.error.startsWith("This key can only");
   if (response.status === 401 || onlyChecks) {
-    const why = onlyChecks ? "That key is for applications. The pages need the main one." : "That key is wrong.";
-    if (storedKey() === key) await askForKey(key !== null && why);
+    const why = onlyChecks ? "That key opens only the Check page. This page needs the main one." : "That key is wrong.";
+    if (storedKey() === key) await askForKey(key !== null && why, { keepsKey: onlyChecks });
     return call(path, request);
   }
   const message = isOurs && response.status !== 429 ? problem.error : BY_STATUS[response.status];

@@ -16,8 +16,8 @@ addEventListener("submit", () => (wasDeclined = false), true);
 export const storedKey = () => sessionStorage.getItem(NAME);
 
 /** Requests that are refused together share one dialog. `fault` is what was wrong with the last key. */
-export function askForKey(fault) {
-  sessionStorage.removeItem(NAME);
+export function askForKey(fault, { keepsKey }) {
+  if (!keepsKey) sessionStorage.removeItem(NAME);
   return (asking ??= ask(fault).finally(() => (asking = null)));
 }
 
