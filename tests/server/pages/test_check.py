@@ -265,3 +265,13 @@ def test_the_check_key_opens_the_check_page_and_no_other(serve, page, expect, tm
         check(page, "Dogs travel free.", "")
     assert version.value.ok
     expect(page.get_by_role("heading", name="The answer passes")).to_be_visible()
+
+
+def test_a_second_enter_on_discard_spares_the_other_text_that_was_set_aside(site, page, expect):
+    page.goto(site.url)
+    for text in ("First draft", "Second draft"):
+        page.get_by_role("textbox", name="Answer").fill(text)
+        page.get_by_role("button", name="Clear").press("Enter")
+    page.get_by_role("button", name="Discard").last.press("Enter")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("Set aside")).to_have_text(["Set aside: “First draft”"])

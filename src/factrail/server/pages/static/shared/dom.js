@@ -13,12 +13,14 @@ export function svg(tag, attributes = {}, ...children) {
 /** Replace an element's children. The focus and the caret return to the new element with the same `data-key`. */
 export function fill(element, ...children) {
   const focused = document.activeElement;
-  const key = element.contains(focused) && focused.dataset.key;
+  const namesakes = () => element.querySelectorAll(`[data-key="${CSS.escape(focused.dataset.key)}"]`);
+  // A shared key would hand the focus to another row's Discard or Remove, which a second Enter would press.
+  const isKeyed = element.contains(focused) && focused.dataset.key && namesakes().length === 1;
   const scrolled = [...element.querySelectorAll(".evidence")].map((box) => [box, box.scrollTop]);
   element.replaceChildren();
   build(element, {}, children);
   for (const [box, top] of scrolled) box.scrollTop = top;
-  const successor = key && element.querySelector(`[data-key="${CSS.escape(key)}"]`);
+  const successor = isKeyed && namesakes()[0];
   if (successor) successor.focus({ preventScroll: true });
   if (successor && successor.type === focused.type && focused.selectionStart)
     successor.setSelectionRange(focused.selectionStart, focused.selectionEnd);
