@@ -275,3 +275,16 @@ def test_a_second_enter_on_discard_spares_the_other_text_that_was_set_aside(site
     page.get_by_role("button", name="Discard").last.press("Enter")
     page.keyboard.press("Enter")
     expect(page.get_by_text("Set aside")).to_have_text(["Set aside: “First draft”"])
+
+
+def test_messages_are_reworded_for_a_browser_and_otherwise_left_whole(site, page):
+    reworded = {
+        "Save it as .docx or .xlsx.": "Save it as .docx or .xlsx.",
+        "It does not answer (ConnectError). Start it.": "It does not answer. Start it.",
+        "Row 2: it is not valid JSON (Expecting value, at column 15).": "Row 2: it is not valid JSON.",
+        "The knowledge base /srv/my kb has no facts to search.": "The knowledge base has no facts to search.",
+        "Not English (its language code seems to be de).": "Not English (it may be German).",
+    }
+    page.goto(site.url)
+    reword = "async (messages) => messages.map((await import('./static/shared/wording.js')).forBrowser)"
+    assert page.evaluate(reword, list(reworded)) == list(reworded.values())

@@ -48,5 +48,5 @@ def test_a_run_whose_solver_goes_down_says_so_and_does_not_finish_well(
     solver.name = "Longest"
     solver.allow()
     expect(page.get_by_role("heading", name="Failed")).to_be_visible()
-    expect(page.get_by_text("Error in q0, q1: The solver at")).to_be_visible()
+    expect(page.get_by_text("Error in items q0, q1: The solver at")).to_be_visible()
     assert accessibility_faults() == []

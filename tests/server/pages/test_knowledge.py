@@ -160,3 +160,11 @@ def test_conflicts_are_listed_across_a_failure_and_settled(site, page, expect, o
     expect(page.locator(".conflicts > li")).to_have_count(0)
     page.get_by_role("button", name="Undo change 2").press("Enter")
     expect(page.get_by_text("The facts have changed since this search.")).to_be_visible()
+
+
+def test_a_question_with_no_answer_says_so_once(site, page, expect):
+    site.post("/v1/kb/add", json={"facts": ["Dogs travel free."]})
+    page.goto(f"{site.url}/#/knowledge")
+    page.get_by_role("textbox", name="Question").fill("Who runs Kestrel Labs?")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("The facts do not say.")).to_have_count(1)

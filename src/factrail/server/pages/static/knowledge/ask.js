@@ -63,7 +63,7 @@ function answerView({ answer, hops, missing, others, reason, unsupported_kind: k
   const also = others.length > 0 && h("small", {}, ` Also: ${others.join(", ")}`);
   return [
     h("p", { class: "reply" }, h("strong", {}, answer ?? none), also),
-    reason && h("p", { class: "quiet" }, forBrowser(reason)),
+    reason && reason !== none && h("p", { class: "quiet" }, forBrowser(reason)),
     (hops.length > 0 || missing) && chain(links, missing),
   ];
 }

@@ -67,7 +67,8 @@ function errorCauses({ total, items }) {
   const causes = [...Map.groupBy(items, (item) => item.error)];
   const shown = causes.slice(0, CAUSES_SHOWN).map(([cause, members]) => {
     const ids = members.map((item) => item.id);
-    return failure({ message: `Error in ${total > items.length ? `${ids[0]} and others` : someOf(ids, 3)}: ${cause}` });
+    const which = total > items.length ? `${ids[0]} and others` : someOf(ids, 3);
+    return failure({ message: `Error in ${ids.length > 1 ? "items" : "item"} ${which}: ${cause}` });
   });
   const hasMore = causes.length > CAUSES_SHOWN || total > items.length;
   return [shown, hasMore && h("small", {}, 'Choose "In error" below to see them all.')];

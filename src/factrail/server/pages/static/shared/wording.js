@@ -26,14 +26,18 @@ const ADVICE = [
   [/--replaces|kb (?:add|edit|retract|sources) --/, ""],
   [/\/v1\/(?:benchmarks|kb\/sources) lists/, "Reload the page to see what there is now."],
 ];
+const LANGUAGES = new Intl.DisplayNames("en", { type: "language" });
 
 export function forBrowser(message) {
   const advised = (sentence) => ADVICE.find(([pattern]) => pattern.test(sentence))?.[1] ?? sentence;
   const sentences = message
     .replace(/^messages\[(\d+)\]/, (_, place) => `Message ${Number(place) + 1}`)
-    .replace(/\((?:Connect|Read|Write|RemoteProtocol)Error\) ?/, "")
+    .replace(/ ?\((?:Connect|Read|Write|RemoteProtocol)Error\)/, "")
+    .replace(/(?<=is not valid JSON) \(.*, at (?:line|column) [^)]*\)/, "")
+    .replace(/(?<=^The knowledge base) .+(?= has no facts)/, "")
+    .replace(/its language code seems to be ([a-z]{2,3})\b/, (_, code) => `it may be ${LANGUAGES.of(code)}`)
     .split(/(?<=\.) (?=[A-Z/])/);
-  return sentences.map(advised).join(" ").replace(" .", ".").trim();
+  return sentences.map(advised).filter(Boolean).join(" ").trim();
 }
 
 /** A verdict's warning, with a claim's words in place of its offset. */
