@@ -45,3 +45,13 @@ def test_a_slow_audit_outlasts_its_page_and_is_cancelled_and_resumed(held, page,
     expect(page.get_by_text("Only the first 1 of 30 rows")).to_be_visible()
     page.get_by_role("button", name="Resume").press("Enter")
     expect(page.get_by_text("1–20 of 30")).to_be_visible()
+
+
+def test_rows_with_no_answer_are_told_apart_and_the_grouping_survives_a_reload(site, page, expect, tmp_path):
+    (tmp_path / "log.jsonl").write_text('{"question": "Dogs?", "answer": "", "evidence": "Hi.", "app": "web"}\n{oops\n')
+    start(page, site, tmp_path / "log.jsonl")
+    page.get_by_label("Group by").select_option("app")
+    page.reload()
+    expect(page.get_by_label("Group by")).to_have_value("app")
+    expect(page.locator("summary", has_text="Empty")).to_contain_text("Dogs?")
+    expect(page.locator("summary", has_text="Error")).to_contain_text("is not valid JSON")

@@ -11,7 +11,7 @@ import { placeOf, quotes } from "../shared/evidence.js";
 import { score } from "../shared/format.js";
 import { badge } from "../shared/icons.js";
 import { caution, empty, failure, region } from "../shared/states.js";
-import { aboutClaims } from "../shared/wording.js";
+import { aboutClaims, forBrowser } from "../shared/wording.js";
 
 const OUTCOMES = [
   ["all", "All answers"],
@@ -57,6 +57,7 @@ export function rowsCard(path) {
 function answerRow(line) {
   const { id, outcome, status, claims = [] } = line;
   const failed = claims.filter((claim) => claim.status !== "supported").sort((one, other) => one.score - other.score);
+  const standIn = h("span", { class: "quiet" }, line.error ? forBrowser(line.error) : line.question);
   const summary = h(
     "summary",
     { "data-key": `row ${id}` },
@@ -64,7 +65,7 @@ function answerRow(line) {
     h(
       "span",
       { class: "gist", dir: "auto" },
-      line.answer ? plainText(line, failed[0] ?? { start: 0, end: 300, text: "" }) : null,
+      line.answer ? plainText(line, failed[0] ?? { start: 0, end: 300, text: "" }) : standIn,
     ),
     h("small", {}, `Row ${id}`, claims.length > 0 && ` · ${score(line.score)}`),
   );

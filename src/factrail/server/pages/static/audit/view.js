@@ -1,7 +1,7 @@
 // One audit: its progress, and then its rates and its answers.
 
 import { bar, groupLine, someRows, tooFewNote } from "../charts/bars.js";
-import { currentAddress } from "../shared/address.js";
+import { currentAddress, remember } from "../shared/address.js";
 import { internal } from "../shared/api.js";
 import { button, card, row, select, tile } from "../shared/controls.js";
 import { dialog } from "../shared/dialog.js";
@@ -107,7 +107,7 @@ function results(audit, path) {
 
 function rates({ columns }, path, rows) {
   const element = region();
-  let by = columns.find((column) => column === currentAddress().query.get("by")) ?? "";
+  let by = columns.find((column) => column === currentAddress().query.get("column")) ?? "";
 
   function draw({ n, outcomes, metrics, groups, group_count: groupCount }) {
     const rate = ([outcome, metric, name]) => {
@@ -147,6 +147,7 @@ function rates({ columns }, path, rows) {
 
   function load(column) {
     by = column;
+    remember({ column: by || null });
     element.load(
       "Working out the rates",
       (signal) => internal.get(`${path}/summary`, { by: by || null }, signal),
