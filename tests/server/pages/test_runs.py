@@ -117,3 +117,23 @@ def test_two_runs_are_compared_and_one_is_deleted(site, page, expect, labelled, 
     expect(page.locator(".history > li")).to_have_count(1)
     page.goto(f"{site.url}/#/runs/{first}")
     expect(page.get_by_role("alert")).to_contain_text("There is no run")
+
+
+def test_ticks_and_filters_survive_back_and_reload(site, page, expect, labelled):
+    runs = [evaluate("grounding", labelled, system="overlap", seed=seed).run.id for seed in (1, 2)]
+    page.set_viewport_size({"width": 340, "height": 400})
+    page.goto(f"{site.url}/#/runs?offset=25&picked=deleted")
+    compare = page.get_by_role("button", name="Compare two")
+    compare.click()
+    expect(page.get_by_text("Tick two runs")).to_be_in_viewport()
+    for run in runs:
+        page.get_by_label(f"Compare {run}").check()
+        expect(compare).to_be_in_viewport()
+    expect(page.get_by_text("Tick two runs")).to_be_hidden()
+
+    compare.click()
+    page.get_by_label("Change", exact=True).select_option("fixed")
+    page.reload()
+    expect(page.get_by_label("Change", exact=True)).to_have_value("fixed")
+    page.go_back()
+    expect(page.get_by_role("checkbox", checked=True)).to_have_count(2)

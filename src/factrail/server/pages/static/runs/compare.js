@@ -2,6 +2,7 @@
 
 import { shiftChart } from "../charts/shifts.js";
 import { itemRow } from "../items/row.js";
+import { currentAddress, remember } from "../shared/address.js";
 import { api, internal } from "../shared/api.js";
 import { card, pageHeading, row, select, tile } from "../shared/controls.js";
 import { fill, h, reveal } from "../shared/dom.js";
@@ -73,10 +74,14 @@ function changesCard(path, comparison) {
     ["broken", "Broken by the second"],
     ["fixed", "Fixed by the second"],
   ];
-  let filter = { change: comparison.broken || !comparison.fixed ? "broken" : "fixed" };
+  const { query } = currentAddress();
+  const usual = comparison.broken || !comparison.fixed ? "broken" : "fixed";
+  const kind = kinds.find(([name]) => name === query.get("change"))?.[0] ?? usual;
+  let filter = { change: kind, by: query.get("by"), group: query.get("group") };
 
   function draw(offset, change = {}) {
     filter = { ...filter, ...change };
+    remember(change);
     const group = groupChip(filter, () => draw(0, { by: null, group: null }));
     fill(
       filters,

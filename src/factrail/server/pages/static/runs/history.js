@@ -1,6 +1,7 @@
 // The list of stored runs, from which two can be picked to compare.
 
 import { bar, isTooFew } from "../charts/bars.js";
+import { currentAddress, remember } from "../shared/address.js";
 import { api } from "../shared/api.js";
 import { button, card, pageHeading, pager } from "../shared/controls.js";
 import { fill, h } from "../shared/dom.js";
@@ -12,20 +13,35 @@ import { dataOf, labelsOf } from "./view.js";
 const PAGE_SIZE = 25;
 
 export function historyPage(signal) {
-  const [messages, list] = [h("div"), region()];
-  const picked = new Map();
-  let offset = 0;
+  const [messages, advice, list, { query }] = [h("div"), h("div"), region(), currentAddress()];
+  const [picked, seen] = [new Set(query.get("picked")?.split(",")), new Map()];
+  let offset = Math.max(0, parseInt(query.get("offset")) || 0);
   let shown = null;
-  const get = (timeout) => api.get("runs", { offset, limit: PAGE_SIZE }, timeout);
+
+  async function get(timeout) {
+    const page = await api.get("runs", { offset, limit: PAGE_SIZE }, timeout);
+    if (page.runs.length > 0 || offset === 0) return page;
+    offset = 0;
+    return get(timeout);
+  }
 
   function compare() {
-    const [first, second, third] = [...picked.values()].sort((one, other) => one.started.localeCompare(other.started));
+    const runs = [...seen.values()].filter(({ run }) => picked.has(run));
+    const [first, second, third] = runs.sort((one, other) => one.started.localeCompare(other.started));
     if (second && !third && first.benchmark === second.benchmark) location.assign(`#/runs/${first.run}/${second.run}`);
-    else fill(messages, caution("Tick two runs of the same benchmark to compare them."));
+    else fill(advice, caution("Tick two runs of the same benchmark to compare them."));
+  }
+
+  function pick({ run }, isPicked) {
+    if (isPicked) picked.add(run);
+    else picked.delete(run);
+    remember({ picked: [...picked].join() || null });
+    fill(advice);
   }
 
   function move(to) {
     offset = to;
+    remember({ offset: offset || null });
     list.load("Loading the runs", get, draw);
   }
 
@@ -34,27 +50,29 @@ export function historyPage(signal) {
     if (total === 0) {
       return empty("No runs yet", h("a", { href: "#/evaluate" }, "Start an evaluation"), ".");
     }
-    const lines = runs.map((run) => line(run, picked));
-    return card({}, h("ul", { class: "history" }, lines), pager(offset, PAGE_SIZE, total, move));
+    for (const run of runs) seen.set(run.run, run);
+    const lines = runs.map((run) => line(run, picked.has(run.run), pick));
+    const foot = h("div", { class: "row foot" }, button("Compare two", compare), advice);
+    return card({}, h("ul", { class: "history" }, lines), pager(offset, PAGE_SIZE, total, move), foot);
   }
 
-  move(0);
+  move(offset);
   poll(2500, signal, messages, async (timeout) => {
     const [asked, page] = [offset, await get(timeout)];
     if (!list.ariaBusy && asked === offset && JSON.stringify(page.runs) !== JSON.stringify(shown))
       list.show(draw(page));
   });
   const lead = "Every evaluation, from these pages or the command line.";
-  return [pageHeading("Runs", lead, button("Compare two", compare)), messages, list];
+  return [pageHeading("Runs", lead), messages, list];
 }
 
-function line(run, picked) {
+function line(run, isPicked, onPick) {
   const pick = {
     type: "checkbox",
-    checked: picked.has(run.run),
+    checked: isPicked,
     "aria-label": `Compare ${run.run}`,
     "data-key": `pick ${run.run}`,
-    onchange: (event) => (event.target.checked ? picked.set(run.run, run) : picked.delete(run.run)),
+    onchange: (event) => onPick(run, event.target.checked),
   };
   const link = h("a", { href: `#/runs/${run.run}`, "data-key": run.run }, run.system);
   const part = run.n < run.total ? `${count(run.n)} of ` : "";
