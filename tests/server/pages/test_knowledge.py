@@ -168,3 +168,12 @@ def test_a_question_with_no_answer_says_so_once(site, page, expect):
     page.get_by_role("textbox", name="Question").fill("Who runs Kestrel Labs?")
     page.keyboard.press("Enter")
     expect(page.get_by_text("The facts do not say.")).to_have_count(1)
+
+
+def test_showing_a_source_lists_its_facts_whatever_was_searched_for(site, page, expect):
+    site.post("/v1/kb/add", json={"facts": ["Dogs travel free."], "source": "ferry"})
+    page.goto(f"{site.url}/#/knowledge")
+    page.get_by_role("searchbox", name="Search the facts").fill("Bergen")
+    expect(page.get_by_text("No fact matches")).to_be_visible()
+    page.get_by_role("button", name="Show: ferry").click()
+    expect(page.locator(".facts")).to_contain_text("Dogs travel free.")

@@ -192,6 +192,7 @@ export function factsCard(write, onHistory, onSample) {
 
   function showSource(name) {
     source = name;
+    if (name) form.input.write("");
     refresh(0);
     if (name) reveal(element);
   }
