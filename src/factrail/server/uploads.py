@@ -48,4 +48,4 @@ def for_a_client(message: str, files: Iterable[str | Path]) -> str:
     """What is wrong with `files`, for someone who knows them by their names alone, and has no command line."""
     for file in files:
         message = message.replace(str(file), Path(file).name)
-    return _COLUMN_ADVICE.sub(r'Head one column "\1".', message)
+    return _COLUMN_ADVICE.sub(r'Add or rename a column, so that one is called "\1".', message)

@@ -13,7 +13,7 @@ def test_a_log_is_audited_and_browsed_worst_first(site, page, expect, tmp_path, 
     log = tmp_path / "log.csv"
     log.write_text("answer,channel\nIt rains.,web\n")
     start(page, site, log)
-    expect(page.get_by_role("alert")).to_contain_text("log.csv has no evidence column (found: answer, channel). Head")
+    expect(page.get_by_role("alert")).to_contain_text("log.csv has no evidence column (found: answer, channel). Add")
     assert accessibility_faults() == []
 
     log.write_text("answer,evidence,channel\nIt rains.,It rains.,web\n,Hi.,web\nIt costs **$5**.,It costs $9.,<b>app\n")

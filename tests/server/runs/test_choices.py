@@ -62,4 +62,4 @@ def test_a_bad_upload_is_explained_by_its_own_name(client):
     uploaded = client.upload("grounding", [{"answer": "Yes.", "label": 1}], "mine.jsonl").json()
     error = client.start("grounding", uploaded["id"], "overlap").json()["error"]
     assert error.startswith("mine.jsonl has no evidence column")
-    assert error.endswith('Head one column "evidence".')
+    assert error.endswith('so that one is called "evidence".')
