@@ -13,7 +13,7 @@ def test_a_log_is_audited_and_browsed_worst_first(site, page, expect, tmp_path, 
     log = tmp_path / "log.csv"
     log.write_text("answer,channel\nIt rains.,web\n")
     start(page, site, log)
-    expect(page.get_by_role("alert")).to_contain_text("log.csv has no evidence column (found: answer, channel). Head")
+    expect(page.get_by_role("alert")).to_contain_text("log.csv has no evidence column (found: answer, channel). Add")
     assert accessibility_faults() == []
 
     log.write_text("answer,evidence,channel\nIt rains.,It rains.,web\n,Hi.,web\nIt costs **$5**.,It costs $9.,<b>app\n")
@@ -45,3 +45,13 @@ def test_a_slow_audit_outlasts_its_page_and_is_cancelled_and_resumed(held, page,
     expect(page.get_by_text("Only the first 1 of 30 rows")).to_be_visible()
     page.get_by_role("button", name="Resume").press("Enter")
     expect(page.get_by_text("1–20 of 30")).to_be_visible()
+
+
+def test_rows_with_no_answer_are_told_apart_and_the_grouping_survives_a_reload(site, page, expect, tmp_path):
+    (tmp_path / "log.jsonl").write_text('{"question": "Dogs?", "answer": "", "evidence": "Hi.", "app": "web"}\n{oops\n')
+    start(page, site, tmp_path / "log.jsonl")
+    page.get_by_label("Group by").select_option("app")
+    page.reload()
+    expect(page.get_by_label("Group by")).to_have_value("app")
+    expect(page.locator("summary", has_text="Empty")).to_contain_text("Dogs?")
+    expect(page.locator("summary", has_text="Error")).to_contain_text("is not valid JSON")
