@@ -88,8 +88,8 @@ def _public(benchmark: str) -> Iterator[DataSet]:
 
 
 def _uploaded(path: Path) -> DataSet:
-    uploaded = datetime.fromtimestamp(path.stat().st_mtime)
-    return DataSet(path.parent.name, "uploaded", path, path.name, f"Uploaded {uploaded:%Y-%m-%d %H:%M}")
+    uploaded = datetime.fromtimestamp(path.stat().st_mtime).astimezone()
+    return DataSet(path.parent.name, "uploaded", path, path.name, f"Uploaded {uploaded:%Y-%m-%d %H:%M %Z}")
 
 
 def _with_size(exam: DataSet) -> DataSet:
