@@ -2,7 +2,7 @@
 
     FACTRAIL_DATA=... python benchmarks/trainer.py [--steps 6]
 
-Needs the `torch` extra, peft and a quiet machine. The peer gets each batch in groups of like length, to spare it padding.
+Needs the `torch` extra, peft and a quiet machine. The peer gets each batch in groups of like length, to limit padding.
 """
 
 import argparse

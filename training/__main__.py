@@ -8,6 +8,7 @@ WORK/stage-N, or WORK/fast-N, is the adapter after each stage. The last one gets
 import argparse
 import pickle
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 
 from factrail.checking.profile import IN_ADAPTER_FOLDER
@@ -51,7 +52,7 @@ def train_default(work):
     for number, stage in enumerate(STAGES):
         start, folder = folder, work / f"stage-{number + 1}"
         if not is_adapter(folder):
-            _train(examples_of(number, work), BASE, stage.recipe, start, folder)
+            _train(examples_of(number, work), BASE, stage.recipe, start, folder, stage.kept_share)
     return folder
 
 
@@ -66,9 +67,19 @@ def train_other(name, work):
     return folder
 
 
-def _train(examples, base, recipe, start, folder):
+def _train(examples, base, recipe, start, folder, kept_share=1.0):
     start, checkpoint = start and read_adapter(start), folder.with_suffix(".checkpoint")
-    write_adapter(train_adapter(examples, base, recipe, start_from=start, checkpoint=checkpoint), folder)
+    trained = train_adapter(examples, base, recipe, start_from=start, checkpoint=checkpoint)
+    write_adapter(trained if kept_share == 1 else averaged(start, trained, kept_share), folder)
+
+
+def averaged(start, trained, share):
+    """The adapter that lies `share` of the way from `start` to `trained`, which has the same shapes."""
+    tensors = {
+        name: share * tensor.astype(float) + (1 - share) * start.tensors[name]
+        for name, tensor in trained.tensors.items()
+    }
+    return replace(trained, tensors=tensors, training={**trained.training, "kept_share": share})
 
 
 def main():

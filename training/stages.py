@@ -26,6 +26,8 @@ class Stage:
     """Whether it has answers that quote their evidence, and passages with named sources."""
     corrections: tuple[str, ...] = ()
     """Patterns for the files in written/corrections that it has."""
+    kept_share: float = 1.0
+    """How much of its change to the weights is kept. An average with the stage before errs less than either."""
 
 
 def _recipe(learning_rate: float, rank: int = 32, layers: int = 9) -> Recipe:
@@ -70,6 +72,7 @@ STAGES = [
         lone_sentences=True,
         quotations=True,
         corrections=("*.txt", "hard/*.txt"),
+        kept_share=0.6,
     ),
 ]
 
