@@ -45,10 +45,7 @@ def test_only_an_invented_name_in_a_list_fails(checker):
     assert [text for text in failed(checker.check(answer, POOL)) if "name" in text] == ['"name": "Aqua Centre"']
 
 
-@pytest.mark.parametrize(
-    ("adults", "children", "passes"),
-    [(3, 5, False), pytest.param(5, 3, True, marks=pytest.mark.xfail(reason="the model doubts the second group"))],
-)
+@pytest.mark.parametrize(("adults", "children", "passes"), [(3, 5, False), (5, 3, True)])
 def test_only_values_that_change_owners_fail(checker, adults, children, passes):
     fees = {"prices": [{"group": "adults", "price": adults}, {"group": "children", "price": children}]}
     assert checker.check(json.dumps(fees), POOL).passed == passes

@@ -66,6 +66,9 @@ def score_candidates(new: Statement, named: list[Fact], retriever: Retriever, mo
 
     hits = retriever.search(new.text, _NEAR_THE_EDIT, by_meaning=True)
     scores = dict.fromkeys(named, 1.0) | scored([hit for hit in hits if hit.score >= hits[0].score - _SEARCH_MARGIN])
+    # Nothing but chance could make the model prefer one value of a relation to another.
+    alike = [fact for fact in scores if fact not in named and _differs_only_in_value(fact, new)]
+    scores |= dict.fromkeys(alike, max((scores[fact] for fact in alike), default=0.0))
     # Other places that state the old value resemble the old sentence more than they do the new one.
     if scores and scores[best := max(scores, key=scores.__getitem__)] >= DOUBTFUL:
         hits = [hit for hit in retriever.search(best.text, _NEAR_ITS_TARGET, by_meaning=True) if hit.fact not in scores]
@@ -101,10 +104,15 @@ def _score(fact: Fact, new: Statement, contradiction: float) -> float:
     """
     if _is_copy(fact, new):
         return 0.0
+    is_rival = _differs_only_in_value(fact, new) and ((fact.value and new.value) or contradiction >= REPORTED)
+    return 1.0 if is_rival else contradiction
+
+
+def _differs_only_in_value(fact: Fact, new: Statement) -> bool:
     old_triple, new_triple = next(read_triples(fact), None), next(read_triples(new), None)
-    if fact.context or not (old_triple and new_triple) or old_triple._replace(value=new_triple.value) != new_triple:
-        return contradiction
-    return 1.0 if (fact.value and new.value) or contradiction >= REPORTED else contradiction
+    if fact.context or _is_copy(fact, new) or not (old_triple and new_triple):
+        return False
+    return old_triple._replace(value=new_triple.value) == new_triple
 
 
 def _state_one_value(one: Fact, other: Fact, model: NLIModel) -> bool:
