@@ -26,7 +26,8 @@ export function historyPage(signal) {
   }
 
   function compare() {
-    const runs = [...seen.values()].filter(({ run }) => picked.has(run));
+    // They come newest first, and two may have started in the same second.
+    const runs = [...seen.values()].filter(({ run }) => picked.has(run)).reverse();
     const [first, second, third] = runs.sort((one, other) => one.started.localeCompare(other.started));
     if (second && !third && first.benchmark === second.benchmark) location.assign(`#/runs/${first.run}/${second.run}`);
     else fill(advice, caution("Tick two runs of the same benchmark to compare them."));
