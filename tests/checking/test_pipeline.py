@@ -26,6 +26,17 @@ def plain():
     return Checker(PRESETS["base"].hub_name)
 
 
+@pytest.mark.slow
+def test_the_fast_model_reads_windows_by_itself():
+    checker = Checker("fast")
+    verdict = checker.check("Happy to help! The gym opens at six. It has a sauna.", "The gym opens at 6 am every day.")
+    assert [(claim.text, claim.passed) for claim in verdict.claims] == [
+        ("The gym opens at six.", True),
+        ("It has a sauna.", False),
+    ]
+    assert (verdict.model, checker.pipeline.claim_model.name) == ("fast", "fast")
+
+
 def case(evidence=GYM, question=None):
     return Case(evidence, question, load_embedder(), Limits())
 

@@ -31,7 +31,7 @@ class Checker:
     """Checks answers against their evidence. Make one and share it: it is thread-safe.
 
     Args:
-        model: A preset (`base`, `large`), a hub name or a folder.
+        model: A preset (`base`, `fast`, `large`), a hub name or a folder.
         threshold: The score that a claim must reach, above 0 and at most 1. The default is the profile's, or 0.5.
         profile: A file that `factrail calibrate` wrote, or the profile that `calibrate` returned.
         threads: CPU threads. The default is all that the process may use.

@@ -21,6 +21,12 @@ PRESETS = {
         "the default checker",
         Path(__file__).with_name("grounding"),
     ),
+    "fast": Preset(
+        "cross-encoder/nli-deberta-v3-xsmall",
+        "a150876415327c80daeff35ca6f68f5ed8cf5c24",
+        "a quicker, less accurate checker",
+        Path(__file__).with_name("grounding_fast"),
+    ),
     "large": Preset(
         "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli",
         "b3546ea6b0346eb6f8d5d68b13c7dc6d0376b3d7",
