@@ -12,6 +12,7 @@ from factrail.text.excerpt import Excerpt
 from factrail.text.markdown import Block, read_blocks
 from factrail.text.records import Field, Path, key_in_words, object_names
 from factrail.text.sentences import sentence_spans
+from factrail.text.visible import OPEN_TASK
 
 # A longer heading, lead-in, column header or key is not repeated with each segment under it.
 _MAX_CONTEXT_LENGTH = 160
@@ -56,7 +57,7 @@ def _of_prose(prose: Excerpt, sources: SourceNames) -> Iterator[Segment]:
         context = tuple(text for _, text in above[-3:] if len(text) <= _MAX_CONTEXT_LENGTH)
         found = list(_of_row(block, sources) if block.kind == "row" else _of_sentences(block, sources))
         if found and block.kind == "item" and _is_open_task(block, prose):
-            found[0] = replace(found[0], words=Excerpt.join(["TODO: ", found[0].words]))
+            found[0] = replace(found[0], words=Excerpt.join([OPEN_TASK, " ", found[0].words]))
         for segment in found:
             ends = segment is found[-1] and block.kind == "paragraph" and not segment.text.endswith(":")
             yield replace(segment, context=context, is_item=block.kind == "item", ends_block=ends)

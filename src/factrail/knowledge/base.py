@@ -118,6 +118,7 @@ class KnowledgeBase:
         """Add a file that will not be kept, as the source that has the file's bare name."""
         from factrail.knowledge.ingest.readers import read_statements
 
+        # Adding nothing would remove all of the source's facts.
         if not (statements := list(read_statements(path, "auto"))):
             raise InputError(f"There is nothing to add: {path} holds no sentence.")
         return self._add(statements, path.name, dry_run, find_conflicts=not dry_run)

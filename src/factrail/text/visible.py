@@ -16,7 +16,7 @@ _CODE_COMMENT_OR_TASK = re.compile(
     r"(?ms)^ *+(`{3,}+|~{3,}+).*?(?:^ *+\1|\Z)|(?<!`)(`++)[^`\n]*+\2|(?P<comment>^ {0,3}<!--.*?(?:-->|\Z)"
     r"|<!--(?:(?!<!--|\n\n).)*?-->)|^[ \t>]*+(?P<task>(?:[-*+]|\d++[.)]) ++(?P<box>\[ \]))"
 )
-_OPEN_TASK = "TODO:"
+OPEN_TASK = "TODO:"
 _ESCAPED_TEXT = re.compile(r"[.!?]\\n|\\n\\n")
 _QUOTED_VALUE = re.compile(r"""[\[{(=]["']""")
 _ESCAPED_BREAK = re.compile(r"(?:\\r)?\\n")
@@ -93,7 +93,7 @@ def _as_shown(match: re.Match[str], keeps_length: bool = False) -> Excerpt:
     if match["task"]:
         part = "task" if keeps_length else "box"
         place = match.start(part) - match.start()
-        return Excerpt.join([whole[:place], whole[place:].spelled(_OPEN_TASK.ljust(len(match[part])))])
+        return Excerpt.join([whole[:place], whole[place:].spelled(OPEN_TASK.ljust(len(match[part])))])
     return Excerpt(re.sub(r".", " ", match[0]), whole.origins) if match["comment"] else whole
 
 
