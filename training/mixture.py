@@ -1,10 +1,11 @@
-"""How much of each source a stage of training sees."""
+"""The labelled examples, in parts. Each part has its own seed, so new data leaves the others as they are."""
 
-import random
 from dataclasses import replace
 from functools import partial
 from itertools import chain
 
+from factrail.checking.pipeline import segments_of
+from factrail.checking.windows import split_into_windows
 from factrail.models.protocols import Pair
 from factrail.tuning.examples import Example, Target
 from factrail.tuning.labelled import LabelledRow
@@ -12,43 +13,32 @@ from factrail.tuning.targets import make_examples
 
 from . import augmenting, corrections, sources
 
-# Rows of each public set, half of them true where it has enough. Each stage takes the next ones.
-PUBLIC_ROWS = {
-    "ragtruth_qa": 150,
-    "ragtruth_summary": 170,
-    "ragtruth_data2txt": 130,
-    "wice": 130,
-    "factcheck_gpt": 300,
-    "summedits": 380,
-    "q2": 220,
-    "fever_symmetric": 220,
-    "bump": 80,
-    "cg2c_doc": 250,
-    "condaqa": 280,
-    "contractnli": 90,
-    "d2t_spans": 30,
-    "equate": 400,
-    "folio": 150,
-    "pubmedqa": 110,
-    "quintd": 80,
-    "tabfact": 130,
-    "tatqa": 120,
-    "vitaminc": 150,
-    "xquad": 16,
-}
-WRITTEN_CLAIMS = 300
-GENERATED = 200
-SHORT_ANSWERS = 100
-OTHER_LANGUAGES = 25
-WITHOUT_EVIDENCE = 120
-PLAIN_NLI = 600
-PROBES = 900
-RELATIONS = 700
-ECHOED_SHARE = 0.12
-UNFOUNDED = 150
-QUOTATIONS = 1000
-NAMED_SHARE = 0.45
-LONE_SMALL_TALK, LONE_CLAIMS = 900, 350
+WIDE_SETS = (
+    "fever_symmetric",
+    "bump",
+    "cg2c_doc",
+    "condaqa",
+    "contractnli",
+    "d2t_spans",
+    "equate",
+    "folio",
+    "pubmedqa",
+    "quintd",
+    "tabfact",
+    "tatqa",
+    "vitaminc",
+)
+OTHER_LANGUAGES = ("languages", "xquad")
+"""How the names of the parts that are not in English begin."""
+
+# A draw of an answer has about half of its errors. Draws 0 and 1 have opposite halves.
+_DRAWS, _DRAWS_WHERE_SCARCE = 2, 4
+_ECHOED_SHARE, _NAMED_SHARE = 0.12, 0.3
+_GENERATED, _SHORT_ANSWERS, _QUOTATIONS, _UNFOUNDED = 1500, 900, 3000, 500
+_PLAIN_NLI, _PROBES, _RELATIONS = 5000, 4000, 2500
+_REPEATS_OF_SCARCE_PAIRS = 2
+# Of each written file.
+_LONE_SMALL_TALK, _LONE_CLAIMS, _WITHOUT_EVIDENCE = 14, 5, 3
 # Errors in real answers are scarce, and teach the most.
 _WEIGHT_OF_REAL_ERRORS = 2.0
 _NLI_TARGETS = {
@@ -59,78 +49,99 @@ _NLI_TARGETS = {
 }
 
 
-def stage_examples(number, stage, bench):
-    """The examples of the stage `number`, counted from 0."""
-    rng, turn = random.Random(number), partial(_turn, number, stage.others)
-    chats = [family for name in sources.CHAT_SETS for family in sources.chats(name)]
-    random.Random(0).shuffle(chats)
-    first, last, draw = stage.chats
-    rows = [family.variant(draw) for family in chats[round(first * len(chats)) : round(last * len(chats))]]
-    written = {subject: sources.written_chats(f"{subject}-*") for subject in stage.written}
-    rows += [
-        family.variant(n) for subject, draws in stage.written.items() for n in draws for family in written[subject]
-    ]
-    if stage.augmented:
-        rows = [augmenting.with_echo(row, rng) if rng.random() < ECHOED_SHARE else row for row in rows]
-        rows += _unfounded(rng, number)
-    rows += [family.variant(number) for family in rng.sample(sources.chats("languages"), OTHER_LANGUAGES)]
-    rows += [row for name in PUBLIC_ROWS if "ragtruth" not in name for row in turn(name)]
-    rows += rng.sample(sources.written_claims(), round(stage.others * WRITTEN_CLAIMS))
-    rows += sources.generated(round(stage.others * GENERATED), number + 1)
-    rows += sources.short_answers(round(stage.others * SHORT_ANSWERS), number)
-    if stage.quotations:
-        passages = sorted(
-            {passage for row in sources.written_claims() for passage in row.evidence if len(passage) > 30}
-        )
-        rows += [augmenting.quoted(rng.choice(passages), rng) for _ in range(QUOTATIONS)]
-        rows = [augmenting.with_sources(row, rng) if rng.random() < NAMED_SHARE else row for row in rows]
-    real = [row for name in PUBLIC_ROWS if "ragtruth" in name for row in turn(name)]
-    pairs = sources.plain_nli(PLAIN_NLI, number + 1) + sources.probes(PROBES, number + 1)
-    pairs += sources.relations(RELATIONS, number) if stage.augmented else []
-    pairs += sources.references() if stage.references else []
-    pairs += [pair for pattern in stage.corrections for pair in corrections.pairs(pattern)]
-    # Rows with the same evidence go together, so that its embeddings are still remembered.
-    rows.sort(key=lambda row: repr(row.evidence))
+def parts():
+    """For each part's name, the function of a workbench and a random generator that makes its examples."""
+    written = sorted(path.stem for path in (sources.WRITTEN / "chats").glob("*.txt"))
+    return {
+        **{name: partial(_public_chats, name) for name in (*sources.CHAT_SETS, "languages")},
+        **{name: partial(_public, name) for name in (*sources.CORE_SETS, *WIDE_SETS, "xquad")},
+        "claims": _claims,
+        "quotations": _quotations,
+        "unfounded": _unfounded,
+        "pairs": _pairs,
+        **{name: partial(_written_chats, name) for name in written},
+    }
+
+
+def _public_chats(name, bench, rng):
+    return _examples(_variants(sources.chats(name), _DRAWS_WHERE_SCARCE, rng), bench, rng)
+
+
+def _written_chats(name, bench, rng):
+    families = sources.written_chats(name)
+    draws = _DRAWS_WHERE_SCARCE if name.startswith(OTHER_LANGUAGES) else _DRAWS
     return [
-        *make_examples(rows, bench),
-        *_stressing_errors(make_examples(real, bench), rng),
-        *_without_evidence(rng.sample([*chain(*written.values())], WITHOUT_EVIDENCE), bench),
-        *(Example(Pair(premise, hypothesis), (_NLI_TARGETS[label],)) for premise, hypothesis, label in pairs),
-        *make_examples(_lone_sentences(number) if stage.lone_sentences else [], bench),
+        *_examples(_variants(families, draws, rng), bench, rng),
+        *make_examples(_lone_sentences(families, rng), bench),
+        *_without_evidence(_some(families, _WITHOUT_EVIDENCE, rng), bench),
     ]
 
 
-def _turn(number, share, name):
-    """The stage's turn of a public set's true rows, and of its false ones."""
-    rows = sources.public(name)
-    random.Random(0).shuffle(rows)
-    sides = [[row for row in rows if row.supported == label] for label in (True, False)]
-    half = PUBLIC_ROWS[name] // 2
-    return [side[(number * half + place) % len(side)] for side in sides for place in range(round(share * half))]
+def _public(name, bench, rng):
+    examples = _examples([row for row in sources.public(name) if _has_known_window(row, bench)], bench, rng)
+    return 2 * _stressing_errors(examples, rng) if name.startswith("ragtruth") else examples
 
 
-def _unfounded(rng, number):
+def _claims(bench, rng):
+    rows = [*sources.written_claims(), *sources.generated(_GENERATED, 1), *sources.short_answers(_SHORT_ANSWERS, 0)]
+    return _examples([row for row in rows if _has_known_window(row, bench)], bench, rng)
+
+
+def _quotations(bench, rng):
+    passages = sorted({passage for row in sources.written_claims() for passage in row.evidence if len(passage) > 30})
+    return _examples([augmenting.quoted(rng.choice(passages), rng) for _ in range(_QUOTATIONS)], bench, rng)
+
+
+def _unfounded(bench, rng):
     """Bare verdicts on another question's evidence, and everyday statements on unrelated evidence or on none."""
     bare = [family.row for family in sources.written_chats("verdicts-*") if augmenting.is_bare(family.row)]
-    unrelated = [premise for premise, _, _ in sources.plain_nli(UNFOUNDED, number + 10)]
-    statements = [LabelledRow(text, "", True) for _, text, _ in sources.plain_nli(2 * UNFOUNDED, number + 20)]
-    statements += rng.sample(sources.public("fever_symmetric"), UNFOUNDED // 2)
-    others = [row.evidence for row in rng.sample(sources.written_claims(), UNFOUNDED)]
-    return [
-        *map(augmenting.unfounded, rng.sample(bare, UNFOUNDED), others),
+    unrelated = [premise for premise, _, _ in sources.plain_nli(_UNFOUNDED, 10)]
+    statements = [LabelledRow(text, "", True) for _, text, _ in sources.plain_nli(2 * _UNFOUNDED, 20)]
+    statements += rng.sample(sources.public("fever_symmetric"), _UNFOUNDED // 2)
+    others = [row.evidence for row in rng.sample(sources.written_claims(), _UNFOUNDED)]
+    rows = [
+        *map(augmenting.unfounded, rng.choices(bare, k=_UNFOUNDED), others),
         *(augmenting.unfounded(row, rng.choice(["", rng.choice(unrelated)])) for row in statements),
     ]
+    return _examples(rows, bench, rng)
 
 
-def _lone_sentences(number):
+def _pairs(bench, rng):
+    """What trimming, the knowledge base and the solvers ask the model, with no pipeline around it."""
+    pairs = sources.plain_nli(_PLAIN_NLI, 1) + sources.probes(_PROBES, 1) + sources.relations(_RELATIONS, 0)
+    scarce = sources.references() + corrections.pairs("*.txt") + corrections.pairs("hard/*.txt")
+    pairs += _REPEATS_OF_SCARCE_PAIRS * scarce
+    return [Example(Pair(premise, hypothesis), (_NLI_TARGETS[label],)) for premise, hypothesis, label in pairs]
+
+
+def _variants(families, draws, rng):
+    rows = [family.variant(draw) for family in families for draw in range(draws)]
+    rows += [family.row for family in families] if draws == _DRAWS_WHERE_SCARCE else []
+    distinct = {(row.answer, repr(row.question), repr(row.evidence)): row for row in rows}.values()
+    return [augmenting.with_echo(row, rng) if rng.random() < _ECHOED_SHARE else row for row in distinct]
+
+
+def _examples(rows, bench, rng):
+    # Rows with the same evidence go together, so that its embeddings are still remembered.
+    rows = sorted(rows, key=lambda row: repr(row.evidence))
+    return make_examples([augmenting.with_sources(r, rng) if rng.random() < _NAMED_SHARE else r for r in rows], bench)
+
+
+def _has_known_window(row, bench):
+    """Whether the label says which window is wrong, if any is. Otherwise a trained model would have to."""
+    if row.supported or row.spans:
+        return True
+    return len(split_into_windows(segments_of(row.answer, bench.open(row)), bench.model, bench.model.max_segments)) == 1
+
+
+def _lone_sentences(families, rng):
     """A greeting or a refusal that is all of an answer claims nothing, even when nothing was retrieved."""
-    rng = random.Random(number)
-    found = [augmenting.lone_sentences(family.row) for family in sources.written_chats("*")]
+    found = [augmenting.lone_sentences(family.row) for family in families]
     small_talk, claims = ([*{row.answer: row for row in chain(*side)}.values()] for side in zip(*found, strict=True))
     # The shortest are the likeliest to stand alone.
     small_talk.sort(key=lambda row: len(row.answer) * rng.random())
-    rows = small_talk[:LONE_SMALL_TALK] + [augmenting.unfounded(row, "") for row in rng.sample(claims, LONE_CLAIMS)]
-    unrelated = [premise for premise, _, _ in sources.plain_nli(UNFOUNDED, number + 30)]
+    rows = small_talk[:_LONE_SMALL_TALK] + [augmenting.unfounded(row, "") for row in _some(claims, _LONE_CLAIMS, rng)]
+    unrelated = [premise for premise, _, _ in sources.plain_nli(len(rows), rng.random())]
     return [
         replace(row, evidence=rng.choice(["", "", rng.choice(unrelated)]), question=rng.choice([row.question, None]))
         for row in rows
@@ -150,3 +161,7 @@ def _without_evidence(families, bench):
     """With no evidence, a greeting still claims nothing, and everything else is unsupported."""
     examples = make_examples([replace(family.row, evidence="") for family in families], bench)
     return [replace(e, targets=tuple(Target(0, 0, 1) if t.claim else t for t in e.targets)) for e in examples]
+
+
+def _some(items, count, rng):
+    return rng.sample(items, min(count, len(items)))

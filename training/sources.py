@@ -199,5 +199,6 @@ def _data():
     return Path(os.environ["FACTRAIL_DATA"])
 
 
+@cache
 def _lines(path):
     return [json.loads(line) for line in path.read_text("utf-8").split("\n") if line]

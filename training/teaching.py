@@ -1,44 +1,75 @@
-"""Distillation: the default model's judgements as targets for a smaller one."""
+"""Distillation: a teacher's judgements as targets for the other models."""
 
-from dataclasses import replace
+from itertools import islice
 
-from factrail.models.protocols import ModelInput
+import torch
+
+from factrail.models.adapter import CLAIM_HEAD, TOKEN_HEAD
+from factrail.models.onnx.weights import Weights
+from factrail.models.protocols import TokenRisk
 from factrail.progress import in_steps
-from factrail.tuning.examples import Example
+from factrail.tuning.examples import Example, Target
+from factrail.tuning.lora import hardware
+from factrail.tuning.lora.base import find_base
+from factrail.tuning.lora.deberta import Deberta
+from factrail.tuning.lora.loss import head_logits, pooled_risks
 
-_EXAMPLES_A_STEP = 64
-
-
-def taught(examples, teacher):
-    """`examples`, with the teacher's opinion wherever the labels leave open which segment or word is wrong.
-
-    The teacher was trained on the other examples, so it would only repeat their labels.
-    """
-    open_ended = list(filter(_is_open_ended, examples))
-    softened = {}
-    for some in in_steps(open_ended, "Asking the teacher", _EXAMPLES_A_STEP, len(open_ended)):
-        softened |= zip(some, map(_softened, some, teacher.score([example.input for example in some])), strict=True)
-    return [softened.get(example, example) for example in examples]
+_EXAMPLES_A_STEP = {"cpu": 4, "cuda": 64}
+_LEAST_RISK = 0.02
 
 
-def _is_open_ended(example):
-    is_unmarked = any(target.support == 0 and target.wrong_spans is None for target in example.targets)
-    return example.hides_error or (is_unmarked and isinstance(example.input, ModelInput))
+class Teacher:
+    """An adapter with both heads, on the trainer's engine, which uses a GPU if there is one."""
+
+    def __init__(self, adapter):
+        self._base, self._device = find_base(adapter.base, adapter), hardware.best_device()
+        weights = Weights(self._base.checkpoint.folder, adapter)
+        self._model = Deberta(self._base.config, weights, self._device, hardware.fastest_dtype(self._device))
+        self._heads = {
+            name: torch.tensor(tensor, dtype=torch.float32, device=self._device)
+            for name, tensor in adapter.tensors.items()
+            if name.startswith((CLAIM_HEAD, TOKEN_HEAD))
+        }
+
+    def teach(self, examples):
+        """`examples`, with targets that are the mean of the teacher's opinion and of the label, where there is one."""
+        by_length = sorted(examples, key=lambda example: len("".join([example.input.premise, *example.input.segments])))
+        taught = {}
+        for some in in_steps(by_length, "Asking the teacher", _EXAMPLES_A_STEP[self._device.type], len(by_length)):
+            opinions = self._judge([self._base.encode(example.input) for example in some])
+            for example in some:
+                targets = tuple(_mixed(target, next(opinions)) for target in example.targets)
+                taught[example] = Example(example.input, targets, example.hides_error)
+        return [taught[example] for example in examples]
+
+    @torch.no_grad()
+    def _judge(self, sequences):
+        """A target for each segment. Its support is the mean of what its `[CLS]` and its riskiest tokens say."""
+        output, segments = self._model.run(sequences, {}), [words for tokens in sequences for words in tokens.words]
+        logits = dict(zip(self._base.meanings, output.logits.T, strict=True))
+        risks = head_logits(output.states, TOKEN_HEAD, self._heads)
+        support = logits["entailment"] - logits["neutral"].logaddexp(logits["contradiction"])
+        support = (support - pooled_risks(risks, list(map(len, segments)))) / 2
+        claim = head_logits(output.firsts, CLAIM_HEAD, self._heads)
+        chances = torch.stack([support, logits["contradiction"] - logits["neutral"], claim], 1).sigmoid().tolist()
+        by_token = iter(risks.sigmoid().tolist())
+        for own, words in zip(chances, segments, strict=True):
+            found = zip(words, islice(by_token, len(words)), strict=True)
+            yield Target(*own, tuple(TokenRisk(token.start, token.end, risk) for token, risk in found))
 
 
-def _softened(example, predictions):
-    targets = []
-    for target, prediction in zip(example.targets, predictions, strict=True):
-        support = prediction.entailment if target.support is None else (target.support + prediction.entailment) / 2
-        risky = tuple((token.start, token.end) for token in prediction.token_risks if token.risk > 0.5)
-        rest = prediction.contradiction + prediction.neutral
-        targets.append(
-            replace(
-                target,
-                support=support,
-                contradiction=prediction.contradiction / max(rest, 1e-6),
-                claim=prediction.claim if target.claim is None else target.claim,
-                wrong_spans=(risky or None) if target.wrong_spans is None else target.wrong_spans,
-            )
-        )
-    return Example(example.input, tuple(targets), example.hides_error)
+def _mixed(label, opinion):
+    risks = opinion.risks
+    if label.risks is not None:
+        risks = [t._replace(risk=(t.risk + label.risk_at(t.start, t.end)) / 2) for t in risks]
+    return Target(
+        _mean(label.support, opinion.support),
+        _mean(label.contradiction, opinion.contradiction),
+        _mean(label.claim, opinion.claim),
+        tuple(token for token in risks if token.risk >= _LEAST_RISK),
+        label.weight,
+    )
+
+
+def _mean(label, opinion):
+    return opinion if label is None else (label + opinion) / 2

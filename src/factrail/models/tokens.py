@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +19,7 @@ from factrail.models.protocols import ModelInput, Pair
 MAX_TOKENS = 512
 
 # Added to an attention score to hide a token. It is finite, so that it stays a number in every precision.
-_HIDDEN = -30_000.0
+HIDDEN = -30_000.0
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -97,16 +97,20 @@ def encode(tokenizer: Tokenizer, item: ModelInput | Pair) -> Tokens:
 
 
 def attention_mask(owners: Sequence[int]) -> NDArray[np.float32]:
-    """What is added to the attention scores, by query and key.
+    """What is added to the attention scores, by query and key."""
+    owner = np.asarray(owners)
+    return np.where(sees(owner, np.arange(len(owner)) > owner.max()), np.float32(0), np.float32(HIDDEN))
+
+
+def sees(owners: Any, is_word: Any) -> Any:
+    """Which tokens attend to which, by query and key, for arrays or tensors whose last axis is the token.
 
     A `[CLS]` sees the premise and its own segment. A segment's words also see the words of the segments before it.
     The premise sees everything.
     """
-    owner = np.asarray(owners)
-    query, key = owner[:, None], owner[None, :]
-    is_word = np.arange(len(owner)) > owner.max()
-    sees = (query < 0) | (key < 0) | (query == key) | ((key < query) & is_word[:, None] & is_word[None, :])
-    return np.where(sees, np.float32(0), np.float32(_HIDDEN))
+    query, key = owners[..., :, None], owners[..., None, :]
+    are_words = is_word[..., :, None] & is_word[..., None, :]
+    return (query < 0) | (key < 0) | (query == key) | ((key < query) & are_words)
 
 
 def _claim_tokens(encoding: Encoding, claim: str, first_place: int) -> list[ClaimToken]:

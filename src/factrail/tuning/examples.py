@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from factrail.models.protocols import ModelInput, Pair
-from factrail.text.spans import Span
+from factrail.models.protocols import ModelInput, Pair, TokenRisk
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,9 +15,15 @@ class Target:
     """P(contradiction | not entailed)."""
     claim: float | None = None
     """That the segment claims anything."""
-    wrong_spans: tuple[Span, ...] | None = None
-    """The segment's unsupported characters, for the token head. Empty if all are fine."""
+    risks: tuple[TokenRisk, ...] | None = None
+    """The segment's unsupported characters, for the token head. All others are fine."""
     weight: float = 1.0
+
+    def risk_at(self, start: int, end: int) -> float | None:
+        """The token head's target for a token with these characters."""
+        if self.risks is None:
+            return None
+        return max((each.risk for each in self.risks if each.start < end and start < each.end), default=0.0)
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,6 +7,7 @@ from factrail.checking.pipeline import segments_of
 from factrail.checking.readings import Reading, prepare
 from factrail.checking.segments import Segment
 from factrail.checking.windows import split_into_windows
+from factrail.models.protocols import TokenRisk
 from factrail.text.spans import Span, overlaps_any
 from factrail.text.words import spoken_words
 from factrail.tuning.examples import Example, Target
@@ -41,10 +42,10 @@ def _target(row: LabelledRow, segment: Segment) -> Target:
     return Target(1, None, claim, (), row.weight)
 
 
-def _wrong_words(segment: Segment, spans: Sequence[Span]) -> tuple[Span, ...]:
+def _wrong_words(segment: Segment, spans: Sequence[Span]) -> tuple[TokenRisk, ...]:
     """The words that the model reads which come from `spans` of the answer."""
     origins = ((word.span(), segment.words[slice(*word.span())].span()) for word in spoken_words(segment.text))
-    return tuple(word for word, origin in origins if origin and overlaps_any(origin, spans))
+    return tuple(TokenRisk(*word, 1.0) for word, origin in origins if origin and overlaps_any(origin, spans))
 
 
 def _weakest(readings: list[Reading], bench: Workbench) -> Reading:

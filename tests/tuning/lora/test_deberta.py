@@ -56,11 +56,13 @@ def in_transformers(torch, base, parameters, sequences):
     return call("classifier", call("pooler", torch.cat(firsts)[:, None])), torch.cat(firsts), torch.cat(words)
 
 
-@pytest.mark.parametrize("fastest", [False, True])
-def test_outputs_and_gradients_match_transformers(torch, tiny, fastest):
+@pytest.mark.parametrize(("fastest", "layout"), [(False, "EndToEnd"), (True, "EndToEnd"), (False, "InRows")])
+def test_outputs_and_gradients_match_transformers(torch, tiny, fastest, layout, monkeypatch):
+    from factrail.tuning.lora import deberta, layouts
     from factrail.tuning.lora.deberta import Deberta
     from factrail.tuning.lora.hardware import best_device, fastest_dtype
 
+    monkeypatch.setattr(deberta, "layout_for", lambda device: getattr(layouts, layout))
     base, device = find_base(tiny, None), best_device()
     dtype = fastest_dtype(device) if fastest else torch.float32
     parameters = random_parameters(torch, base, layers=2, spread=0.05)

@@ -4,7 +4,7 @@ import pytest
 from training_judge import judge_pairs
 
 from factrail.errors import InputError, LimitError, ModelError, StorageError
-from factrail.models.protocols import ModelInput, Pair
+from factrail.models.protocols import ModelInput, Pair, TokenRisk
 from factrail.tuning.examples import Example, Target
 from factrail.tuning.lora import Recipe, train_adapter
 
@@ -12,9 +12,12 @@ pytestmark = pytest.mark.slow
 
 PREMISE = "the red cat chased a dog"
 EXAMPLES = [
-    Example(Pair(PREMISE, "a cat chased a dog"), (Target(1, wrong_spans=()),)),
-    Example(Pair(PREMISE, "the blue cat"), (Target(0, contradiction=1, wrong_spans=((4, 9),)),)),
-    Example(Pair(PREMISE, "the cat saw a bird"), (Target(0, contradiction=0, wrong_spans=((8, 11), (14, 18))),)),
+    Example(Pair(PREMISE, "a cat chased a dog"), (Target(1, risks=()),)),
+    Example(Pair(PREMISE, "the blue cat"), (Target(0, contradiction=1, risks=(TokenRisk(4, 9, 1),)),)),
+    Example(
+        Pair(PREMISE, "the cat saw a bird"),
+        (Target(0, contradiction=0, risks=(TokenRisk(8, 11, 1), TokenRisk(14, 18, 1))),),
+    ),
     Example(Pair("a dog", "not red"), (Target(0.7),)),
 ]
 PAIRS = [example.input for example in EXAMPLES]

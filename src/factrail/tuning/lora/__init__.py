@@ -24,7 +24,7 @@ def train_adapter(
     """Train an adapter for `base`: a hub name, a model's folder, or a preset without its own adapter.
 
     The result holds `start_from`, trained further, and so replaces it. It has a token head if `start_from` has one
-    or any target has `wrong_spans`, and a claim head if it reads several segments. The file `checkpoint` is saved as
+    or any target has `risks`, and a claim head if it reads several segments. The file `checkpoint` is saved as
     the run goes, and the same call resumes from it.
     """
     require_extra("torch", "Training", "torch")

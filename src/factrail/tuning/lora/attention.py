@@ -10,6 +10,7 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch.nn.functional import scaled_dot_product_attention
 
 # oneDNN compiles a kernel for each new shape, and softmax is slow on the ragged end of a row.
 _LENGTH_STEP = 16
@@ -32,6 +33,19 @@ def attend(
     and `position_keys` is the same for their opposites, n - 1 down to -n.
     """
     return _Attention.apply(projected, position_queries, position_keys, lengths, masks)
+
+
+def attend_in_rows(projected: Tensor, position_queries: Tensor, position_keys: Tensor, mask: Tensor) -> Tensor:
+    """`attend` for all rows at once, which suits a GPU. `mask` is [row, query, key]."""
+    queries, keys, values = projected.permute(1, 2, 0, 3).contiguous()
+    rows, length = mask.shape[:2]
+
+    def by_place(own: Tensor, positions: Tensor) -> Tensor:
+        return _by_place(own.bmm(positions.mT).view(-1, length, 2 * length)).unflatten(0, (-1, rows))
+
+    bias = by_place(queries, position_keys) + mask + by_place(keys, position_queries).mT
+    queries, keys, values = (part.unflatten(1, (rows, length)) for part in (queries, keys, values))
+    return scaled_dot_product_attention(queries, keys, values, bias.contiguous(), scale=1).flatten(1, 2).transpose(0, 1)
 
 
 class _Attention(torch.autograd.Function):  # type: ignore[misc]

@@ -9,7 +9,6 @@ import numpy as np
 
 from factrail.errors import LimitError
 from factrail.models.tokens import Tokens
-from factrail.text.spans import overlaps_any
 from factrail.tuning.examples import Example, Target
 from factrail.tuning.lora.base import Base
 from factrail.tuning.lora.recipe import Recipe
@@ -23,7 +22,7 @@ class Encoded(NamedTuple):
 
     tokens: Tokens
     targets: Sequence[Target]
-    wrong: Sequence[Sequence[bool | None]]
+    wrong: Sequence[Sequence[float | None]]
     hides_error: bool
 
     @property
@@ -39,8 +38,8 @@ def encode_examples(examples: Iterable[Example], base: Base) -> list[Encoded]:
         except LimitError as error:
             raise LimitError(f"Example {number:,}: {error}") from error
         wrong = [
-            [None if spans is None else overlaps_any((token.start, token.end), spans) for token in words]
-            for words, spans in zip(tokens.words, (target.wrong_spans for target in example.targets), strict=True)
+            [target.risk_at(token.start, token.end) for token in words]
+            for words, target in zip(tokens.words, example.targets, strict=True)
         ]
         encoded.append(Encoded(tokens, example.targets, wrong, example.hides_error))
     return encoded

@@ -1,11 +1,7 @@
-"""DeBERTa-v3's forward pass with an adapter beside its frozen weights, written to train quickly on a CPU.
-
-Sequences lie end to end in one matrix, so a batch may mix any lengths at no cost in padding.
-"""
+"""DeBERTa-v3's forward pass with an adapter beside its frozen weights, written to train quickly on a CPU."""
 
 import math
 from collections.abc import Mapping, Sequence
-from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,8 +12,8 @@ from torch.nn import functional
 from factrail.models.adapter import DELTA, DOWN, UP
 from factrail.models.onnx.deberta import TOKEN_TABLE, distance_buckets
 from factrail.models.onnx.weights import Weights
-from factrail.models.tokens import MAX_TOKENS, Tokens, attention_mask
-from factrail.tuning.lora.attention import attend, padded_length
+from factrail.models.tokens import MAX_TOKENS, Tokens
+from factrail.tuning.lora.layouts import EndToEnd, InRows, indices, layout_for
 from factrail.tuning.lora.linear import FrozenLinear, LowRank
 
 Tensors = Mapping[str, Tensor]
@@ -77,42 +73,26 @@ class Deberta:
 
     def run(self, sequences: Sequence[Tokens], adapter: Tensors) -> Output:
         """Classify each segment of each sequence. The results lie end to end."""
-        lengths = [len(sequence.ids) for sequence in sequences]
-        placed = list(zip(accumulate(lengths, initial=0), sequences, strict=False))
+        layout = layout_for(self._device)(sequences, self._device, self._dtype)
+        placed = list(zip(layout.starts, sequences, strict=True))
         firsts = [start + place for start, sequence in placed for place in range(len(sequence.words))]
         kept = firsts + [
             start + token.place for start, sequence in placed for words in sequence.words for token in words
         ]
-        masks = [self._mask(sequence) for sequence in sequences]
-        ids = self._indices([token for sequence in sequences for token in sequence.ids])
-        if filler := len(ids) - sum(lengths):
-            lengths.append(filler)
-            masks.append(None)
-        states = self._normalise(self._token_table[ids].float(), "deberta.embeddings.LayerNorm", {})
+        kept_rows = indices(kept, self._device)
+        states = self._normalise(self._token_table[layout.ids].float(), "deberta.embeddings.LayerNorm", {})
         for layer in self._layers:
-            context = self._attend(states, lengths, masks, layer, adapter)
+            context = self._attend(states, layout, layer, adapter)
             if layer == self._layers[-1]:
-                states, context = (rows.index_select(0, self._indices(kept)) for rows in (states, context))
+                states, context = (rows.index_select(0, kept_rows) for rows in (states, context))
             states = self._feed_forward(states, context, layer, adapter)
         count = len(firsts)
         return Output(self._classify(states[:count], adapter), states[:count], states[count : len(kept)])
 
-    def _mask(self, sequence: Tokens) -> Tensor | None:
-        if len(sequence.words) == 1:
-            return None
-        return torch.from_numpy(attention_mask(sequence.owners)).to(self._device, self._dtype)
-
-    def _indices(self, values: list[int]) -> Tensor:
-        """`values`, and zeros up to a round length: each new shape costs a kernel and fragments the heap."""
-        return torch.tensor(values + [0] * (padded_length(len(values)) - len(values)), device=self._device)
-
-    def _attend(
-        self, states: Tensor, lengths: list[int], masks: list[Tensor | None], layer: str, adapter: Tensors
-    ) -> Tensor:
+    def _attend(self, states: Tensor, layout: EndToEnd | InRows, layer: str, adapter: Tensors) -> Tensor:
         change = self._projection_change(layer, adapter)
         projected = self._linears[layer](states.to(self._dtype), change).unflatten(1, (3, self._heads, -1))
-        positions = self._project_positions(padded_length(max(lengths)), layer, change)
-        return attend(projected, *positions, lengths, masks).flatten(1)
+        return layout.attend(projected, *self._project_positions(layout.longest, layer, change)).flatten(1)
 
     def _project_positions(self, longest: int, layer: str, change: LowRank | None) -> tuple[Tensor, Tensor]:
         """Each head's queries for the distances 1 - longest, ..., longest, and its keys for their opposites."""

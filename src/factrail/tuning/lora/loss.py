@@ -11,6 +11,8 @@ from factrail.tuning.lora.batches import Encoded
 from factrail.tuning.lora.deberta import Output, Tensors
 from factrail.tuning.lora.recipe import Recipe
 
+_LARGEST_LOGIT = 30
+
 
 def head_logits(states: Tensor, head: str, adapter: Tensors) -> Tensor:
     return states @ adapter[head + WEIGHT] + adapter[head + BIAS]
@@ -36,10 +38,15 @@ def total_loss(
     return loss
 
 
+def pooled_risks(risks: Tensor, lengths: Sequence[int]) -> Tensor:
+    """Each segment's risk, as the mean of its tokens' logits under their softmax."""
+    weights = risks.clamp(-_LARGEST_LOGIT, _LARGEST_LOGIT).exp()
+    return _sums(weights * risks, lengths) / _sums(weights, lengths).clamp_min(1e-30)
+
+
 def _token_loss(risks: Tensor, shard: Sequence[Encoded]) -> Tensor:
     """The loss of each token, and of each segment as its riskiest tokens score it."""
-    lengths = [len(words) for example in shard for words in example.tokens.words]
-    pooled = torch.stack([(some.softmax(0) * some).sum() for some in risks.split(lengths)])
+    pooled = pooled_risks(risks, [len(words) for example in shard for words in example.tokens.words])
     by_token = [
         (is_wrong, target.weight / len(wrong))
         for example in shard
@@ -52,10 +59,15 @@ def _token_loss(risks: Tensor, shard: Sequence[Encoded]) -> Tensor:
 def _support_loss(logits: Tensor, shard: Sequence[Encoded]) -> Tensor:
     """An example that hides an error is trained on the chance that all of its segments are supported."""
     loss = _cross_entropy(logits, [(target.support, target.weight) for example in shard for target in example.targets])
-    for example, own in zip(shard, logits.split([len(example.targets) for example in shard]), strict=True):
-        if example.hides_error:
-            loss = loss - example.targets[0].weight * (1e-6 - logsigmoid(own).sum().expm1()).log()
-    return loss
+    all_supported = _sums(logsigmoid(logits), [len(example.targets) for example in shard])
+    weights = logits.new_tensor([example.hides_error * example.targets[0].weight for example in shard])
+    return loss - weights @ (1e-6 - all_supported.expm1()).log()
+
+
+def _sums(values: Tensor, lengths: Sequence[int]) -> Tensor:
+    """The sum of each stretch of `values`."""
+    owners = torch.arange(len(lengths)).repeat_interleave(torch.tensor(lengths)).to(values.device)
+    return values.new_zeros(len(lengths)).index_add(0, owners, values)
 
 
 def _cross_entropy(logits: Tensor, targets_and_weights: Sequence[tuple[float | None, float]]) -> Tensor:

@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
 from dataclasses import asdict
+from functools import partial, reduce
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -86,6 +87,7 @@ class _Learner:
         pool: Executor,
     ) -> None:
         self._meanings, self._recipe, self._pool = base.meanings, recipe, pool
+        self._is_on_cpu = device.type == "cpu"
         self._mean_weight = fmean(sum(target.weight for target in example.targets) for example in examples)
         folder = base.checkpoint.folder
         heads = _heads(examples, start_from)
@@ -104,28 +106,29 @@ class _Learner:
     def step(self, batch: Sequence[Encoded], share_of_peak_rate: float) -> float:
         """Learn from `batch`, and give its mean loss."""
         scale = 1 / (len(batch) * self._mean_weight)
+        shards = split_batch(batch) if self._is_on_cpu else [batch]
         # Summed in the shards' order, so that the result does not depend on which worker ends first.
-        losses, gradients = zip(*self._pool.map(self._differentiate, split_batch(batch)), strict=True)
+        losses, gradients = zip(*self._pool.map(partial(self._differentiate, scale), shards), strict=True)
         for parameter, parts in zip(self.parameters.values(), zip(*gradients, strict=True), strict=True):
-            parameter.grad = torch.stack(parts).sum(0).mul_(scale)
+            parameter.grad = reduce(torch.add, parts).contiguous()
         for group in self.optimizer.param_groups:
             group["lr"] = group["peak_rate"] * share_of_peak_rate
             if not torch.nn.utils.clip_grad_norm_(group["params"], _MAX_GRADIENT_NORM).isfinite():
                 raise ModelError("Training diverged: a gradient is not finite. Lower the learning rate.")
         self.optimizer.step()
-        return float(sum(losses) * scale)
+        return float(sum(losses))
 
-    def _differentiate(self, shard: Sequence[Encoded]) -> tuple[float, Sequence[Tensor]]:
+    def _differentiate(self, scale: float, shard: Sequence[Encoded]) -> tuple[Tensor, Sequence[Tensor]]:
         output = self._model.run([example.tokens for example in shard], self.parameters)
-        loss = total_loss(shard, output, self.parameters, self._meanings, self._recipe)
-        return loss.item(), torch.autograd.grad(loss, list(self.parameters.values()), materialize_grads=True)
+        loss = scale * total_loss(shard, output, self.parameters, self._meanings, self._recipe)
+        return loss.detach(), torch.autograd.grad(loss, list(self.parameters.values()), materialize_grads=True)
 
 
 def _heads(examples: Sequence[Encoded], start_from: Adapter | None) -> list[str]:
     """The heads that the adapter has already, or that some example has a target for."""
     targets = [target for example in examples for target in example.targets]
     taught = {
-        TOKEN_HEAD: any(target.wrong_spans is not None for target in targets),
+        TOKEN_HEAD: any(target.risks is not None for target in targets),
         CLAIM_HEAD: any(len(example.targets) > 1 for example in examples),
     }
     return [head for head in HEADS if taught[head] or (start_from and head in start_from.heads)]
