@@ -47,7 +47,7 @@ def load(name, folder, exported):
 
         checker = Checker("fast" if name == FAST else "base")
         loaded["answer"] = lambda row: checker.check(row["answer"], row["evidence"], row["question"]).score
-        loaded["pairs"] = lambda pairs: checker.pipeline.model.judge(pairs)
+        loaded["pairs"] = lambda pairs: checker.scorers.main.pipeline.model.judge(pairs)
     else:
         threads = usable_cpus()
         peer = (

@@ -34,7 +34,7 @@ def test_the_fast_model_reads_windows_by_itself():
         ("The gym opens at six.", True),
         ("It has a sauna.", False),
     ]
-    assert (verdict.model, checker.pipeline.claim_model.name) == ("fast", "fast")
+    assert (verdict.model, checker.scorers.main.pipeline.claim_model.name) == ("fast", "fast")
 
 
 def case(evidence=GYM, question=None):

@@ -194,7 +194,7 @@ def test_the_same_data_is_not_counted_twice(labelled):
 
 
 def test_a_run_of_a_loaded_model_profile_and_base_resumes_from_the_command_line(labelled, checker, cli, tmp_path):
-    model, profile = checker.pipeline.model, checker.profile
+    model, profile = checker.scorers.main.pipeline.model, checker.scorers.main.profile
     with RunStore() as store, factrail.KnowledgeBase(tmp_path / "kb") as kb:
         kb.add_facts(["Plants need light."])
         checking = {"model": model, "profile": replace(profile, weights={"support": 2.0}), "threads": 1}

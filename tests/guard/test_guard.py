@@ -136,12 +136,12 @@ def doubting(checker, monkeypatch):
     """The claims that name these words get these scores."""
 
     def set_scores(**scores):
-        real = type(checker.profile).score
+        real = type(checker.scorers.main.profile).score
 
         def score(profile, finding):
             return next((s for word, s in scores.items() if word in finding.segment.text), real(profile, finding))
 
-        monkeypatch.setattr(type(checker.profile), "score", score)
+        monkeypatch.setattr(type(checker.scorers.main.profile), "score", score)
 
     return set_scores
 

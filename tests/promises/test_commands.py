@@ -4,7 +4,6 @@ from pathlib import Path
 import pytest
 
 from factrail.cli import root_command
-from factrail.cli.typer_extensions import choices, explanation, is_argument, spelling
 
 REFERENCE = Path(__file__).parents[2] / "docs/cli.md"
 INTRODUCTION = """\
@@ -106,3 +105,35 @@ def _row(parameter):
 
 def _table(heading, rows):
     return "\n".join([f"| {heading} | |", "|---|---|", *rows, ""])
+
+
+def is_argument(parameter):
+    """Whether it is given by its place, and not by a flag."""
+    return bool(parameter.param_type_name == "argument")
+
+
+def spelling(parameter):
+    """How it is written: `[FILE]...`, `-o, --output FILE` or `--cache / --no-cache`."""
+    if is_argument(parameter):
+        name = parameter.metavar
+        return (name if parameter.required else f"[{name}]") + ("" if parameter.nargs == 1 else "...")
+    flags = " / ".join(filter(None, [", ".join(sorted(parameter.opts, key=len)), *parameter.secondary_opts]))
+    return flags if parameter.is_flag else f"{flags} {parameter.metavar or '|'.join(choices(parameter))}"
+
+
+def choices(parameter):
+    """The values that it takes, if they are few."""
+    return [str(choice) for choice in parameter.type_descriptor.choices or ()]
+
+
+def explanation(parameter):
+    """Its help, with its default and its variable."""
+    default = parameter.default
+    if isinstance(default, bool):
+        default = parameter.secondary_opts and ("on" if default else "off")
+    notes = [
+        parameter.required and not is_argument(parameter) and "[required]",
+        parameter.envvar and f"[default: {parameter.envvar}]",
+        not parameter.required and default not in (None, []) and f"[default: {default}]",
+    ]
+    return " ".join(str(part) for part in (parameter.help, *notes) if part)

@@ -1,5 +1,6 @@
 """A case: the evidence and the chat of one check, indexed once for all the windows of its answer."""
 
+import copy
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -11,6 +12,7 @@ from factrail.checking.notes import Sources
 from factrail.checking.retrieval import Index
 from factrail.models.protocols import Embedder
 from factrail.text.chunking import Chunker
+from factrail.text.language import ENGLISH, language_of
 
 
 class Case:
@@ -23,6 +25,19 @@ class Case:
         self.limits = limits
         self.chunker = Chunker(limits.max_depth)
         self.embedder = MemoizedEmbedder(embedder)
+
+    def with_embedder(self, embedder: Embedder) -> "Case":
+        """The same evidence and chat, to be indexed by another embedder."""
+        other = copy.copy(self)
+        other.embedder = MemoizedEmbedder(embedder)
+        vars(other).pop("index", None)
+        return other
+
+    @cached_property
+    def is_english(self) -> bool:
+        """Whether the passages and the user's last turn are."""
+        texts = [*self.chat.user_turns[-1:], *(document.text for document in self.documents)]
+        return all(language_of(text) == ENGLISH for text in texts)
 
     @cached_property
     def index(self) -> Index:

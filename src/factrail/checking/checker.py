@@ -4,34 +4,31 @@ import os
 import threading
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from factrail.checking.case import Case
 from factrail.checking.inputs import Evidence, Limits, QuestionOrChat
-from factrail.checking.pipeline import Pipeline
-from factrail.checking.profile import Profile, own_profile, read_profile, why_stale
+from factrail.checking.profile import Profile, read_profile
+from factrail.checking.scorer import Scorer, Scorers
 from factrail.checking.session import Session
 from factrail.checking.streaming import Chunks, ClaimStream
-from factrail.checking.verdict import DEFAULT_THRESHOLD, Verdict, valid_threshold
+from factrail.checking.verdict import Verdict, valid_threshold
 from factrail.errors import InputError
 from factrail.execution.cpus import usable_cpus
 from factrail.execution.local import map_in_order
-from factrail.models.load import DEFAULT_MODEL, load_embedder, load_nli_model
+from factrail.models.load import DEFAULT_MODEL, MULTILINGUAL_MODEL, load_nli_model
 from factrail.models.protocols import NLIModel
 
 _DEFAULT_LIMITS = Limits()
-_STALE_PROFILE = (
-    f"so its rates may not hold, and a threshold of its own counts only from {DEFAULT_THRESHOLD} up. "
-    "Run factrail calibrate again."
-)
 
 
 class Checker:
     """Checks answers against their evidence. Make one and share it: it is thread-safe.
 
     Args:
-        model: A preset (`base`, `fast`, `large`), a hub name or a folder.
+        model: A preset (`base`, `fast`, `large`, `multilingual`), a hub name or a folder. The default is `base`.
+        other_languages: The model for text that is not English. The default is `multilingual` if no `model` is named.
         threshold: The score that a claim must reach, above 0 and at most 1. The default is the profile's, or 0.5.
         profile: A file that `factrail calibrate` wrote, or the profile that `calibrate` returned.
         threads: CPU threads. The default is all that the process may use.
@@ -46,8 +43,9 @@ class Checker:
 
     def __init__(
         self,
-        model: str | os.PathLike[str] | NLIModel = DEFAULT_MODEL,
+        model: str | os.PathLike[str] | NLIModel | None = None,
         *,
+        other_languages: str | None = None,
         threshold: float | None = None,
         profile: str | os.PathLike[str] | Profile | None = None,
         threads: int | None = None,
@@ -67,34 +65,40 @@ class Checker:
             profile = read_profile(profile)
         if not isinstance(profile, Profile | None):
             raise InputError(f"profile must be a path, or the profile that calibrate returned, not {profile!r}.")
-        if not (isinstance(model, str | os.PathLike) or hasattr(model, "score")):
+        if not (isinstance(model, str | os.PathLike | None) or hasattr(model, "score")):
             raise InputError(f"model must be a preset, a hub name or a folder, not {model!r}.")
         self.threads = threads or usable_cpus()
         self._require_claims = require_claims
         self._limits = Limits(max_answer_chars, max_evidence_chars, max_depth)
-        if isinstance(model, str | os.PathLike):
-            model = load_nli_model(
-                model,
-                threads=self.threads,
-                labels=labels,
-                trust_remote_code=trust_remote_code,
-                allow_pickle=allow_pickle,
-            )
-        self.pipeline = Pipeline.of(model, self.threads)
-        self.profile = profile or own_profile(model)
-        stale = why_stale(self.profile, model)
-        self._warnings = [f"{stale}, {_STALE_PROFILE}"] if stale else []
-        # A low threshold that was fitted to other scores could let everything through.
-        self.threshold = float(threshold or max(self.profile.threshold, DEFAULT_THRESHOLD if stale else 0))
-        self.embedder = load_embedder(self.threads)
+        self._other_languages = other_languages or (MULTILINGUAL_MODEL if model is None else None)
+        # A profile belongs to the model that it was fitted to.
+        is_for_other = (
+            profile is not None and self._other_languages is not None and profile.model == self._other_languages
+        )
+        load = partial(
+            load_nli_model, threads=self.threads, trust_remote_code=trust_remote_code, allow_pickle=allow_pickle
+        )
+        if isinstance(model, str | os.PathLike | None):
+            model = load(DEFAULT_MODEL if model is None else model, labels=labels)
+        self.scorers = Scorers(Scorer.of(model, None if is_for_other else profile, threshold, self.threads))
+        if name := self._other_languages:
+            own = profile if is_for_other else None
+            self.scorers.load_other = lambda: Scorer.of(load(name), own, threshold, self.threads)
+
+    @property
+    def threshold(self) -> float:
+        """The score that a claim must reach."""
+        return self.scorers.main.threshold
 
     @property
     def settings(self) -> dict[str, Any]:
         """Everything that decides this checker's verdicts, as JSON data."""
+        main = self.scorers.main
         return {
-            "model": self.pipeline.model.name,
-            "revision": self.pipeline.revision,
-            "weights": dict(self.profile.weights),
+            "model": main.pipeline.model.name,
+            "other_languages": self._other_languages,
+            "revision": main.pipeline.revision,
+            "weights": dict(main.profile.weights),
             "threshold": self.threshold,
             "require_claims": self._require_claims,
             **asdict(self._limits),
@@ -106,8 +110,8 @@ class Checker:
 
     def session(self, evidence: Evidence, question: QuestionOrChat = None) -> Session:
         """Index `evidence` once, for several answers to one question: `session.check(answer)` gives each verdict."""
-        case = Case(evidence, question, self.embedder, self._limits)
-        return Session(case, self.pipeline, self.profile, self.threshold, self._require_claims, self._warnings)
+        main = self.scorers.main
+        return Session(Case(evidence, question, main.embedder, self._limits), self.scorers, main, self._require_claims)
 
     def check_many(self, rows: Iterable[Mapping[str, Any]]) -> list[Verdict]:
         """The verdicts, in order, of rows with `answer`, `evidence` and perhaps `question`. Uses every core."""

@@ -10,7 +10,7 @@ from factrail.checking.markup import lay_out
 from factrail.checking.readings import prepare
 from factrail.checking.segments import Segment, find_segments
 from factrail.checking.windows import Window, split_into_windows
-from factrail.models.load import load_nli_model
+from factrail.models.load import load_claim_model
 from factrail.models.protocols import NLIModel
 
 
@@ -26,8 +26,8 @@ class Pipeline:
 
     @classmethod
     def of(cls, model: NLIModel, threads: int | None = None) -> "Pipeline":
-        """A plain NLI model would fail every greeting, so the default model picks out its claims."""
-        return cls(model, model if model.max_segments > 1 else load_nli_model(threads=threads))
+        """The pipeline around `model`."""
+        return cls(model, load_claim_model(model, threads))
 
     @property
     def revision(self) -> str:

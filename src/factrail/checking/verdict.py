@@ -1,7 +1,9 @@
 """What a check returns."""
 
-from dataclasses import asdict, dataclass, replace
-from typing import Any, Literal
+from dataclasses import dataclass, fields, is_dataclass, replace
+from typing import Any, Literal, NotRequired
+
+from typing_extensions import TypedDict
 
 from factrail.checking.trimming import without
 from factrail.errors import InputError
@@ -54,6 +56,32 @@ class Review:
     checker_score: float
 
 
+class ClaimJson(TypedDict):
+    """The judgement of one claim. Offsets count Unicode code points in the answer."""
+
+    text: str
+    start: int
+    end: int
+    status: ClaimStatus
+    score: float
+    citations: list[Citation]
+    flags: list[Flag]
+    if_failed: Doubt
+    review: NotRequired[Review]
+
+
+class VerdictJson(TypedDict):
+    """What `Verdict.to_dict` gives."""
+
+    status: Status
+    passed: bool
+    score: float
+    threshold: float
+    model: str
+    warnings: list[str]
+    claims: list[ClaimJson]
+
+
 @dataclass(frozen=True, slots=True)
 class ClaimVerdict:
     """The judgement of one claim: `answer[start:end] == text`."""
@@ -85,17 +113,7 @@ class ClaimVerdict:
 
     def to_dict(self) -> dict[str, Any]:
         """The claim as JSON data."""
-        return {
-            "text": self.text,
-            "start": self.start,
-            "end": self.end,
-            "status": self.status,
-            "score": self.score,
-            "citations": [_citation_dict(citation) for citation in self.citations],
-            "flags": [asdict(flag) for flag in self.flags],
-            "if_failed": {"status": self.if_failed.status, "flags": [asdict(flag) for flag in self.if_failed.flags]},
-            **({"review": asdict(self.review)} if self.review else {}),
-        }
+        return as_json(self, ClaimJson)
 
 
 @dataclass(frozen=True, slots=True)
@@ -146,15 +164,7 @@ class Verdict:
 
     def to_dict(self) -> dict[str, Any]:
         """The verdict as JSON data, as `--json` and `batch` write it."""
-        return {
-            "status": self.status,
-            "passed": self.passed,
-            "score": self.score,
-            "threshold": self.threshold,
-            "model": self.model,
-            "warnings": list(self.warnings),
-            "claims": [claim.to_dict() for claim in self.claims],
-        }
+        return as_json(self, VerdictJson)
 
 
 def valid_threshold(threshold: float) -> float:
@@ -164,5 +174,19 @@ def valid_threshold(threshold: float) -> float:
     return float(threshold)
 
 
-def _citation_dict(citation: Citation) -> dict[str, Any]:
-    return {key: value for key, value in asdict(citation).items() if key not in ("path", "page") or value is not None}
+def as_json(source: object, shape: Any) -> dict[str, Any]:
+    """The attributes of `source` that the TypedDict `shape` names. The OpenAPI document shows that shape."""
+    values = {key: getattr(source, key) for key in shape.__annotations__}
+    return {key: _plain(value) for key, value in values.items() if value is not None or key in shape.__required_keys__}
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return list(map(_plain, value))
+    if isinstance(value, ClaimVerdict):
+        return value.to_dict()
+    if not is_dataclass(value):
+        return value
+    # A field that may be left out of the constructor is left out here too, while it is None.
+    own = ((field, getattr(value, field.name)) for field in fields(value))
+    return {field.name: _plain(item) for field, item in own if not (item is None and field.default is None)}

@@ -1,6 +1,5 @@
 """The warnings of a verdict: what a reader should know that does not change it."""
 
-import re
 from collections.abc import Iterator
 from functools import cache
 
@@ -9,15 +8,15 @@ from factrail.checking.findings import Finding
 from factrail.checking.inputs import Document
 from factrail.checking.markup import lay_out
 from factrail.checking.retrieval import Index
+from factrail.models.protocols import NLIModel
 from factrail.text.language import ENGLISH, language_of
 from factrail.text.words import content_terms
 
-_MULTILINGUAL = re.compile(r"multiling|mdeberta|xlm|xnli", re.IGNORECASE)
 # A cited passage is wrong if it has less than this share of the claim's words that the best passage has.
 _WRONG_PASSAGE_SHARE = 0.75
 
 
-def warnings_about(answer: str, case: Case, findings: list[Finding], model: str) -> Iterator[str]:
+def warnings_about(answer: str, case: Case, findings: list[Finding], model: NLIModel) -> Iterator[str]:
     """Every warning that an answer and its evidence deserve."""
     chunks = case.index.chunks
     yield from _about_language(answer, case.documents, model)
@@ -31,15 +30,15 @@ def warnings_about(answer: str, case: Case, findings: list[Finding], model: str)
     yield from _about_markers([finding for finding in findings if finding.match.cited], case.documents, case.index)
 
 
-def _about_language(answer: str, documents: list[Document], model: str) -> Iterator[str]:
+def _about_language(answer: str, documents: list[Document], model: NLIModel) -> Iterator[str]:
     """Warn once of the answer, and once of the evidence, if they are not in the model's language."""
-    if _MULTILINGUAL.search(model):
+    if model.is_multilingual:
         return
     for what, texts in (("answer", [answer]), ("evidence", [document.text for document in documents])):
         if language := next((found for found in map(language_of, texts) if found != ENGLISH), None):
             yield (
                 f"The {what} does not look like English (its language code seems to be {language}), so the verdict "
-                "is unreliable. Choose a multilingual model with --model."
+                "is unreliable. Choose --model multilingual."
             )
 
 

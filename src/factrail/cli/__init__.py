@@ -15,7 +15,6 @@ import typer
 
 from factrail import __version__
 from factrail.cli import ask, batch, calibrate, check, data, evaluate, kb, models, negatives, runs, serve, solver, train
-from factrail.cli.typer_extensions import with_plain_help
 from factrail.errors import FactrailError, one_line
 
 app = typer.Typer(
@@ -44,7 +43,7 @@ def _options(
 
 def root_command() -> Any:
     """The tree of commands, as it is run."""
-    return with_plain_help(typer.main.get_command(app))
+    return typer.main.get_command(app)
 
 
 def main() -> None:

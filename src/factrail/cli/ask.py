@@ -35,7 +35,7 @@ def ask(
             "--method", help="Graph search and then reading, graph search alone, or MeLLo's loop with an LLM."
         ),
     ] = "auto",
-    model: options.Model = "base",
+    model: options.Model = None,
     llm: LlmOptions,
     prompts: Prompts = None,
     entailment_check: EntailmentCheck = False,
@@ -51,7 +51,7 @@ def ask(
     asking.check_method(method, bool(llm.given()), prompts, entailment_check)
     with KnowledgeBase(kb, create=False) as base:
         generator = open_generator(**llm.given()) if llm.given() else None
-        checker = None if model == "base" else Checker(model)
+        checker = None if model is None else Checker(model)
         answer = asking.ask(
             question,
             base,

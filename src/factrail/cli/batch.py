@@ -13,7 +13,7 @@ import typer
 from factrail.cli import options
 from factrail.cli.evaluate.options import FailOver, FailUnder, read_gates
 from factrail.cli.options import CheckerOptions, GuardOptions, with_option_groups
-from factrail.cli.typer_extensions import Ray, RayCommand
+from factrail.cli.ray_option import Ray, RayCommand
 from factrail.errors import InputError, one_line
 
 if TYPE_CHECKING:

@@ -92,9 +92,11 @@ def _use_encoding(context: typer.Context, name: str | None) -> str | None:
 
 
 Model = Annotated[
-    str,
+    str | None,
     typer.Option(
-        "--model", metavar="NAME", help="The checker's model: a preset of `models list`, a hub name or a folder."
+        "--model",
+        metavar="NAME",
+        help="A preset of `models list`, a hub name or a folder. [default: base, or multilingual for other languages]",
     ),
 ]
 Labels = Annotated[
@@ -162,7 +164,7 @@ class LlmOptions(Keywords):
 class ModelOptions(Keywords):
     """Which model to load, and how."""
 
-    model: Model = "base"
+    model: Model = None
     threads: Threads = None
     labels: Labels = None
     trust_remote_code: TrustRemoteCode = False

@@ -11,7 +11,7 @@ import typer
 from factrail.cli.evaluate.options import FailOver, FailUnder, read_gates
 from factrail.cli.evaluate.running import conclude, finish
 from factrail.cli.options import Encoding, Json
-from factrail.cli.typer_extensions import Ray, RayCommand
+from factrail.cli.ray_option import Ray, RayCommand
 from factrail.errors import InputError, one_line
 
 app = typer.Typer(

@@ -69,9 +69,10 @@ def serve(
     guard: GuardOptions,
     checker: CheckerOptions,
 ) -> None:
-    """Serve the HTTP API and the web pages, and with --upstream a proxy for OpenAI's APIs.
+    """Serve the HTTP API and the web pages.
 
-    The API includes the AlignScore routes, which NeMo Guardrails calls.
+    With --upstream it is also a proxy for OpenAI's APIs. The API includes the AlignScore routes, which NeMo
+    Guardrails calls.
     """
     from factrail.server import listening
     from factrail.server.app import create_app, warm_up

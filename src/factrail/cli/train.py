@@ -19,7 +19,7 @@ def train(
     column: options.Columns = None,
     encoding: options.Encoding = None,
     seed: options.Seed = 0,
-    model: options.Model = "base",
+    model: options.Model = None,
     threads: options.Threads = None,
     as_json: options.Json = False,
 ) -> None:

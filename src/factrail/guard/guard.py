@@ -42,14 +42,15 @@ class Guard:
         if not isinstance(checker, Checker | None):
             raise InputError(f"checker must be a Checker, not {checker!r}.")
         self.checker = checker or default_checker()
-        self._threshold = self.checker.threshold
+        self._threshold: float | None = None
 
     @property
     def settings(self) -> dict[str, Any]:
         """Everything that decides this guard's outcomes, as JSON data."""
         policy = self.policy
         own = {"on_fail": policy.on_fail, "fallback": policy.fallback, "review": policy.review}
-        return {**self.checker.settings, "threshold": self._threshold, **own, "llm": policy.llm and policy.llm.settings}
+        own |= {"threshold": self._threshold or self.checker.threshold}
+        return {**self.checker.settings, **own, "llm": policy.llm and policy.llm.settings}
 
     def with_options(self, *, on_fail: OnFail | None = None, threshold: float | None = None) -> "Guard":
         """The same guard, on the same loaded model, with another policy or threshold."""
@@ -95,7 +96,7 @@ class Guard:
 
     def session(self, evidence: Evidence, question: QuestionOrChat = None) -> Session:
         """The checker's session, at this guard's threshold."""
-        return replace(self.checker.session(evidence, question), threshold=self._threshold)
+        return replace(self.checker.session(evidence, question), given_threshold=self._threshold)
 
 
 def check_chat(

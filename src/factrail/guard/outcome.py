@@ -1,9 +1,11 @@
 """What a guard returns."""
 
-from dataclasses import asdict, dataclass
-from typing import Any, Literal
+from dataclasses import dataclass
+from typing import Any, Literal, NotRequired
 
-from factrail.checking.verdict import Verdict
+from typing_extensions import TypedDict
+
+from factrail.checking.verdict import Verdict, VerdictJson, as_json
 
 FALLBACK = "I could not confirm an answer from my sources."
 
@@ -20,6 +22,28 @@ class Repair:
     end: int
     text: str
     by: Literal["evidence", "llm"]
+
+
+class OutputJson(TypedDict):
+    """The text to show, and what was finally done with the answer."""
+
+    text: str
+    action: Action
+    decided_by: Decider
+    repairs: list[Repair]
+
+
+class ReplyJson(VerdictJson):
+    """The judgement of an answer. Its score is its lowest claim's, and `passed` is `score >= threshold`."""
+
+    output: OutputJson
+    message: NotRequired[int]
+
+
+class OutcomeJson(ReplyJson):
+    """The judgement of an answer. If every reply of a chat was checked, it is that of the lowest-scoring one."""
+
+    replies: NotRequired[list[ReplyJson]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,12 +82,7 @@ class Outcome:
         for claim in data["claims"] if redact and self.action not in ("none", "keep", "mark") else ():
             if claim["status"] != "supported" or claim["text"] not in self.text:
                 claim.update(text="", citations=[], flags=[], if_failed={**claim["if_failed"], "flags": []})
-        data["output"] = {
-            "text": self.text,
-            "action": self.action,
-            "decided_by": self.decided_by,
-            "repairs": [asdict(repair) for repair in self.repairs],
-        }
+        data["output"] = as_json(self, OutputJson)
         if self.message is not None:
             data["message"] = self.message
         if self.replies:

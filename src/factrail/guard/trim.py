@@ -23,7 +23,9 @@ def trimmed(verdict: Verdict, session: Session) -> str:
     for segment in segments_of(verdict.answer, session.case):
         # Items and fields refer to their lead-in, not to each other.
         may_dangle = is_cut and not segment.is_item
-        is_cut = segment.start in failed or (may_dangle and refers_back(segment.text, session.pipeline.claim_model))
+        is_cut = segment.start in failed or (
+            may_dangle and refers_back(segment.text, session.scorer.pipeline.claim_model)
+        )
         (cuts if is_cut else kept).append((segment.start, segment.end))
     return without(verdict.answer, cuts, kept)
 

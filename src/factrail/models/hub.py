@@ -25,6 +25,7 @@ _SETTINGS = ["config.json", "tokenizer*.json", "special_tokens_map.json", "added
 _SETTINGS += ["generation_config.json", "chat_template.*"]
 _VOCABULARIES = ["vocab.*", "merges.txt", "*.model"]
 SAFETENSORS = ["model.safetensors", "model-*.safetensors", "model.safetensors.index.json"]
+_MULTILINGUAL_VOCABULARY = 200_000
 _PICKLES = ["pytorch_model*.bin", "pytorch_model.bin.index.json"]
 
 
@@ -128,6 +129,11 @@ def read_config(folder: Path) -> dict[str, Any]:
     if not isinstance(config, dict):
         raise ModelError(f"{path} is not a JSON object. Restore it from the model's source.")
     return config
+
+
+def is_multilingual(config: dict[str, Any]) -> bool:
+    """Whether the model has a vocabulary for many languages, as mDeBERTa and XLM-R have."""
+    return bool(config.get("vocab_size", 0) >= _MULTILINGUAL_VOCABULARY)
 
 
 def _fetch_from_hub(source: ModelSource, patterns: list[str]) -> Path:

@@ -6,7 +6,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from factrail.models import cache
-from factrail.models.load import DEFAULT_MODEL, find_spec, load_embedder, load_nli_model, load_reader, load_reranker
+from factrail.models.load import (
+    DEFAULT_MODEL,
+    find_spec,
+    load_claim_model,
+    load_embedder,
+    load_nli_model,
+    load_reader,
+    load_reranker,
+)
 from factrail.models.presets import FIXED_MODELS, PRESETS
 from factrail.models.protocols import NLIModel
 
@@ -45,9 +53,8 @@ def pull_model(
     nli_model = load_nli_model(
         model, threads=threads, labels=labels, trust_remote_code=trust_remote_code, allow_pickle=allow_pickle
     )
-    if nli_model.max_segments == 1:
-        load_nli_model(threads=threads)  # It picks out the claims for a plain model.
-    load_embedder(threads)
+    load_claim_model(nli_model, threads)
+    load_embedder(threads, beside=nli_model)
     return nli_model
 
 

@@ -21,7 +21,7 @@ from factrail.models.presets import FIXED_MODELS, PRESETS
 from factrail.models.protocols import Embedder, NLIModel, Reader, Reranker
 from factrail.models.torch_nli import TorchNLIModel, require_torch
 
-DEFAULT_MODEL = "base"
+DEFAULT_MODEL, MULTILINGUAL_MODEL = "base", "multilingual"
 
 Precision = Literal["int8", "fp32"]
 
@@ -82,9 +82,17 @@ def load_nli_model(
     return nli_model
 
 
-def load_embedder(threads: int | None = None) -> Embedder:
-    """Load the sentence embedder, all-MiniLM-L6-v2."""
-    entry = _compiled("embedder", threads := _thread_count(threads))
+def load_claim_model(model: NLIModel, threads: int | None = None) -> NLIModel:
+    """`model`, if it has a claim head. A plain NLI model would fail every greeting, so a preset picks its claims."""
+    if model.max_segments > 1:
+        return model
+    return load_nli_model(MULTILINGUAL_MODEL if model.is_multilingual else DEFAULT_MODEL, threads=threads)
+
+
+def load_embedder(threads: int | None = None, *, beside: NLIModel | None = None) -> Embedder:
+    """Load the sentence embedder: the multilingual one beside a multilingual model, and else all-MiniLM-L6-v2."""
+    role = "multilingual-embedder" if beside and beside.is_multilingual else "embedder"
+    entry = _compiled(role, threads := _thread_count(threads))
     embedder = OnnxEmbedder(entry, threads)
     in_use.setdefault(entry, embedder)
     return embedder

@@ -32,6 +32,11 @@ PRESETS = {
         "b3546ea6b0346eb6f8d5d68b13c7dc6d0376b3d7",
         "a larger, slower checker",
     ),
+    "multilingual": Preset(
+        "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7",
+        "b5113eb38ab63efdd7f280f8c144ea8b13f978ce",
+        "the checker for other languages than English",
+    ),
 }
 
 EMBEDDER = Preset(
@@ -42,6 +47,11 @@ EMBEDDER = Preset(
 
 FIXED_MODELS = {
     "embedder": EMBEDDER,
+    "multilingual-embedder": Preset(
+        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+        "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+        "finds evidence across languages",
+    ),
     "reranker": Preset(
         "cross-encoder/ms-marco-MiniLM-L6-v2",
         "233902d25c440f23af6f7d6e94d2946bac0bee0a",

@@ -59,6 +59,7 @@ class NLIModel(Protocol):
     max_tokens: int
     max_segments: int
     """Plain NLI models take one. A model that takes more also reads notes and chats, and has a claim head."""
+    is_multilingual: bool = False
 
     def __hash__(self) -> int:
         """By identity, so that what a model gave can be cached under it."""

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from factrail.errors import ModelError, first_line, require_extra
+from factrail.models.hub import is_multilingual
 from factrail.models.labels import label_meanings, label_names, to_prediction
 from factrail.models.protocols import ModelInput, NLIModel, Pair, Prediction
 from factrail.models.tokens import MAX_TOKENS, encodable, plain_tokenizer, require_fit
@@ -34,6 +35,7 @@ class TorchNLIModel(NLIModel):
         self.name = name
         self.revision = revision
         self._tokenizer, model = _load(folder, name, trust_remote_code, allow_pickle)
+        self.is_multilingual = is_multilingual(model.config.to_dict())
         self._meanings = label_meanings(name, label_names(model.config.to_dict()), labels)
         self._model = model.to(torch.accelerator.current_accelerator() if torch.accelerator.is_available() else "cpu")
         self.max_tokens: int = min(MAX_TOKENS, self._tokenizer.model_max_length, _positions(model))

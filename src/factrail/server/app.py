@@ -83,7 +83,7 @@ def create_app(checker: Checker, settings: Settings, llm: Llm | None = None) -> 
 
 
 def warm_up(checker: Checker) -> None:
-    """Do before the first request what it would otherwise wait for, so that no request fetches a model."""
+    """Do before the first request what it would otherwise wait for."""
     checker.check("It is ready.", "It is ready.")
     if checker.settings["model"] != DEFAULT_MODEL:
         load_nli_model()  # Questions and edits use the default model, whichever the checker has.

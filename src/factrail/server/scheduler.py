@@ -119,7 +119,7 @@ class ScheduledNLIModel(NLIModel):
     def __init__(self, model: NLIModel, cores: FifoSemaphore) -> None:
         self._model, self._cores = model, cores
         self.name, self.revision, self.max_tokens = model.name, model.revision, model.max_tokens
-        self.max_segments = model.max_segments
+        self.max_segments, self.is_multilingual = model.max_segments, model.is_multilingual
 
     def count_tokens(self, item: ModelInput | Pair) -> int:
         return self._model.count_tokens(item)

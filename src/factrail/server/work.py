@@ -71,9 +71,13 @@ class WorkQueue:
 
     def sharing(self, checker: Checker) -> Checker:
         """`checker`, with the same loaded models, but taking turns on the cores."""
-        shared, own = copy.copy(checker), checker.pipeline
-        model, claim_model = (ScheduledNLIModel(each, self.cores) for each in (own.model, own.claim_model))
-        shared.pipeline = Pipeline(model, claim_model, pause=partial(give_way, self.cores))
+
+        def scheduled(own: Pipeline) -> Pipeline:
+            model, claim_model = (ScheduledNLIModel(each, self.cores) for each in (own.model, own.claim_model))
+            return Pipeline(model, claim_model, pause=partial(give_way, self.cores))
+
+        shared = copy.copy(checker)
+        shared.scorers = checker.scorers.with_pipelines(scheduled)
         return shared
 
     def require_room(self, size: int) -> None:

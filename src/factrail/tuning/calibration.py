@@ -12,10 +12,10 @@ from factrail import bundled
 from factrail.checking.findings import Finding
 from factrail.checking.profile import Profile, own_profile
 from factrail.errors import InputError
-from factrail.models.load import DEFAULT_MODEL, load_nli_model
+from factrail.models.load import load_nli_model
 from factrail.tuning import fitting
 from factrail.tuning.fitting import answer_score
-from factrail.tuning.labelled import LabelledRow, assign_folds, read_labelled
+from factrail.tuning.labelled import LabelledRow, assign_folds, model_for, read_labelled
 from factrail.tuning.metrics import OPTIMISTIC, Estimates, measure
 from factrail.tuning.workbench import Workbench
 
@@ -75,7 +75,7 @@ def calibrate(
     catch_rate: float | None = None,
     columns: Mapping[str, str] | None = None,
     seed: int = 0,
-    model: str | os.PathLike[str] = DEFAULT_MODEL,
+    model: str | os.PathLike[str] | None = None,
     threads: int | None = None,
     labels: Sequence[str] | None = None,
     trust_remote_code: bool = False,
@@ -85,6 +85,7 @@ def calibrate(
     target = _Target(false_block_rate, catch_rate)
     rows = read_labelled(source, columns, may_all_be_true=False)
     warnings = _require_enough(rows, target, source)
+    model = model or model_for(rows)
     nli_model = load_nli_model(
         model, threads=threads, labels=labels, trust_remote_code=trust_remote_code, allow_pickle=allow_pickle
     )

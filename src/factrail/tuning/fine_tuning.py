@@ -14,13 +14,13 @@ from factrail.errors import InputError, require_extra
 from factrail.files.journal import sole_writer
 from factrail.files.writing import storage_errors
 from factrail.models.adapter import write_adapter
-from factrail.models.load import DEFAULT_MODEL, find_spec, load_nli_model
+from factrail.models.load import find_spec, load_nli_model
 from factrail.models.protocols import Pair
 from factrail.tuning.calibration import fit_profile
 from factrail.tuning.differences import with_inferred_spans
 from factrail.tuning.examples import Example, Target
 from factrail.tuning.fitting import answer_score
-from factrail.tuning.labelled import LabelledRow, assign_folds, hard_negative, read_labelled
+from factrail.tuning.labelled import LabelledRow, assign_folds, hard_negative, model_for, read_labelled
 from factrail.tuning.lora import Recipe, train_adapter
 from factrail.tuning.metrics import OPTIMISTIC, Estimates, measure
 from factrail.tuning.targets import make_examples
@@ -55,7 +55,7 @@ def train(
     epochs: int = 2,
     columns: Mapping[str, str] | None = None,
     seed: int = 0,
-    model: str | os.PathLike[str] = DEFAULT_MODEL,
+    model: str | os.PathLike[str] | None = None,
     threads: int | None = None,
 ) -> Training:
     """Train `model` further on the rows in `source`, and write the adapter to the new folder `output`.
@@ -66,6 +66,7 @@ def train(
     require_extra("torch", "Training", "torch")
     recipe = Recipe(epochs=epochs, learning_rate=_FURTHER_LEARNING_RATE, seed=seed)
     rows = read_labelled(source, columns)
+    model = model or model_for(rows)
     negatives = (
         [] if not all(row.supported for row in rows) else [*filter(None, (hard_negative(row, seed) for row in rows))]
     )

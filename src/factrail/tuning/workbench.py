@@ -30,7 +30,7 @@ class Workbench:
         self.threads = threads or usable_cpus()
         self.seed = seed
         # Labelled rows often share their evidence.
-        self._embedder = MemoizedEmbedder(load_embedder(self.threads))
+        self._embedder = MemoizedEmbedder(load_embedder(self.threads, beside=model))
 
     def open(self, row: LabelledRow) -> Case:
         """The row's evidence and chat, as a check sees them."""

@@ -27,7 +27,7 @@ def kb(tmp_path):
 
 @pytest.fixture(params=["text-search", "entailment"])
 def solver(request, kb, checker):
-    model = {"model": checker.pipeline.model} if request.param == "entailment" else {}
+    model = {"model": checker.scorers.main.pipeline.model} if request.param == "entailment" else {}
     with open_solver(request.param, kb=kb, **model) as opened:
         yield opened
 
@@ -69,7 +69,7 @@ def test_an_odd_stem_gets_finite_confidences(solver, stem):
 
 
 def test_a_story_too_long_for_the_model_is_judged_by_its_telling_sentences(kb, checker):
-    model = checker.pipeline.model
+    model = checker.scorers.main.pipeline.model
     small = SimpleNamespace(name="base", revision="", max_tokens=48, count_tokens=model.count_tokens)
     judged = []
     small.judge = lambda pairs: judged.extend(pairs) or model.judge(pairs)
@@ -81,7 +81,7 @@ def test_a_story_too_long_for_the_model_is_judged_by_its_telling_sentences(kb, c
 
 
 def test_what_a_model_remembers_fills_a_gap_but_does_not_outvote_a_stored_fact(kb, checker):
-    model = checker.pipeline.model
+    model = checker.scorers.main.pipeline.model
 
     def remembered(pair):
         return Prediction(0.95, 0.04, 0.01) if "Salt Street" in pair.claim else Prediction(0.001, 0.009, 0.99)
@@ -95,7 +95,7 @@ def test_what_a_model_remembers_fills_a_gap_but_does_not_outvote_a_stored_fact(k
 
 def test_a_choice_too_long_for_the_model_is_an_error_and_is_not_cut(kb, checker):
     with (
-        open_solver("entailment", kb=kb, model=checker.pipeline.model) as solver,
+        open_solver("entailment", kb=kb, model=checker.scorers.main.pipeline.model) as solver,
         pytest.raises(LimitError, match="tokens"),
     ):
         solver.solve(Question("Which is it?", ["ferry " * 600, "bus"]))

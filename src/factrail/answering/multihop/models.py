@@ -30,11 +30,11 @@ class Models:
 
     @property
     def nli_model(self) -> NLIModel:
-        return self.checker.pipeline.model
+        return self.checker.scorers.main.pipeline.model
 
     @property
     def embedder(self) -> Embedder:
-        return self.checker.embedder
+        return self.checker.scorers.main.embedder
 
     @property
     def reranker(self) -> Reranker:

@@ -8,7 +8,7 @@ import typer
 
 from factrail.cli import options
 from factrail.cli.options import CheckerOptions, LlmOptions
-from factrail.cli.typer_extensions import Ray
+from factrail.cli.ray_option import Ray
 from factrail.errors import InputError
 
 if TYPE_CHECKING:

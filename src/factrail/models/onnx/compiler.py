@@ -68,7 +68,12 @@ def compile_reader(name: str, checkpoint: Path, target: Path, *, threads: int) -
     _compile(name, bert.write_reader, weights, samples, target, threads)
 
 
-COMPILERS = {"embedder": compile_embedder, "reranker": compile_reranker, "reader": compile_reader}
+COMPILERS = {
+    "embedder": compile_embedder,
+    "multilingual-embedder": compile_embedder,
+    "reranker": compile_reranker,
+    "reader": compile_reader,
+}
 
 
 def _encoded_pairs(tokenizer: Tokenizer) -> list[Encoding]:

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from factrail.models.adapter import CLAIM_HEAD, TOKEN_HEAD, Adapter
-from factrail.models.hub import read_config
+from factrail.models.hub import is_multilingual, read_config
 from factrail.models.labels import label_meanings, label_names, to_prediction
 from factrail.models.onnx.runtime import Input, Outputs, Runtime
 from factrail.models.protocols import ModelInput, NLIModel, Pair, Prediction, TokenRisk
@@ -35,7 +35,9 @@ class OnnxNLIModel(NLIModel):
         self.name = name
         self.revision = revision
         self.max_segments = adapter.max_segments if adapter else 1
-        self._meanings = label_meanings(name, label_names(read_config(folder)), labels)
+        config = read_config(folder)
+        self.is_multilingual = is_multilingual(config)
+        self._meanings = label_meanings(name, label_names(config), labels)
         self._heads = list(adapter.heads) if adapter else []
         self._runtime = Runtime(folder, threads, spread=True)
 

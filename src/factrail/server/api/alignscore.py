@@ -5,16 +5,15 @@ NeMo lets an answer through on any status but 200. So here, whatever cannot be c
 
 import json
 import math
-from typing import Any, NotRequired
+from typing import Annotated, Any, NotRequired
 
 from fastapi import APIRouter, Request
 from fastapi.responses import JSONResponse
-from pydantic import ConfigDict
+from pydantic import ConfigDict, Field
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from typing_extensions import TypedDict
 
 from factrail.server.api.check import Check, outcome_of
-from factrail.server.api.verdicts import Score
 from factrail.server.bodies import Body, Evidence
 from factrail.server.errors import log
 from factrail.server.state import TheQueue
@@ -35,7 +34,7 @@ class AlignScoreRequest(Body):
 class AlignScore(TypedDict):
     """At least 0.5 if the answer passed. A request that could not be checked scores 0, and has a `reason`."""
 
-    alignscore: Score
+    alignscore: Annotated[float, Field(ge=0, le=1)]
     reason: NotRequired[str]
 
 

@@ -12,13 +12,14 @@ from factrail.checking.inputs import with_base
 from factrail.errors import LimitError
 from factrail.execution.local import map_in_order
 from factrail.guard.guard import Guard
-from factrail.guard.outcome import OnFail, Outcome
-from factrail.server.api.verdicts import Threshold, Verdict
+from factrail.guard.outcome import OnFail, Outcome, OutcomeJson
 from factrail.server.bodies import Body, Evidence, Messages, QuestionOrChat, RowId
 from factrail.server.errors import Error, as_api_error, documented
 from factrail.server.scheduler import AbandonedError
 from factrail.server.state import TheChecker, TheQueue, TheSettings
 from factrail.server.work import Job, QueuedRoute
+
+Threshold = Annotated[float, Field(gt=0, le=1)]
 
 router = APIRouter(prefix="/v1", tags=["checking"], route_class=QueuedRoute, responses=documented(429))
 
@@ -84,7 +85,7 @@ class Batch(Body):
     threshold: Threshold | None = Field(default=None, description="For the rows that give none.")
 
 
-class RowVerdict(Verdict):
+class RowVerdict(OutcomeJson):
     """The verdict of a row."""
 
     id: str | int
@@ -102,7 +103,7 @@ class BatchResults(TypedDict):
     results: list[RowVerdict | RowError]
 
 
-@router.post("/check", response_model=Verdict)
+@router.post("/check", response_model=OutcomeJson)
 async def check(body: Check, request: Request, queue: TheQueue) -> JSONResponse:
     """Judge each claim of an answer against its evidence. An answer that fails is a 200 too: read `passed`."""
 

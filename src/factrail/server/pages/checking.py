@@ -13,7 +13,7 @@ from factrail.files.json_text import parse_values
 from factrail.files.opening import read_text
 from factrail.guard.guard import Guard, beside
 from factrail.guard.messages import Conversation, Reply
-from factrail.server.api.verdicts import Threshold
+from factrail.server.api.check import Threshold
 from factrail.server.bodies import Body, Evidence
 from factrail.server.pages.rendering import markdown_tree, word_diff
 from factrail.server.runs.schemas import AsciiJson

@@ -64,7 +64,7 @@ class Exchange:
     def report(self) -> Json:
         """The outcome of the lowest-scoring text so far, and that of each if there are several."""
         # A reply that only calls tools has no text, and claims nothing.
-        silence = Verdict("", (), self._session.threshold, self._session.pipeline.model.name)
+        silence = Verdict("", (), self._session.threshold, self._session.scorer.pipeline.model.name)
         lowest = min(self._outcomes, key=lambda outcome: outcome.verdict.score, default=Outcome(silence, "", "none"))
         return replace(lowest, replies=tuple(self._outcomes) if self._outcomes[1:] else ()).to_dict(redact=True)
 
