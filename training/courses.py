@@ -7,7 +7,7 @@ from factrail.errors import LimitError
 from factrail.tuning.lora import Recipe
 
 TEACHER = "large"
-PERTURBED_FOR_EACH_LABELLED = 2.5
+PERTURBED_FOR_EACH_LABELLED = 3
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ def _recipe(rank, layers, batch_size, learning_rate):
 
 # The ranks keep each adapter under 10 MB.
 COURSES = {
-    "large": Course(_recipe(10, 24, 48, 4e-4), labelled=1.25),
+    "large": Course(_recipe(10, 24, 64, 5e-4), labelled=1.5),
     "base": Course(_recipe(28, 12, 64, 7e-4), labelled=2, perturbed=1),
     "fast": Course(_recipe(48, 12, 64, 1e-3), labelled=2, perturbed=1),
     "multilingual": Course(_recipe(16, 12, 64, 7e-4), labelled=1, perturbed=0.3, other_languages=1.5),
