@@ -57,7 +57,7 @@ def main():
     options = parser.parse_args()
     for name in options.model or COURSES:
         folder = train(name, options.work)
-        calibration.fit(folder).save(folder / IN_ADAPTER_FOLDER)
+        calibration.fit(folder, name).save(folder / IN_ADAPTER_FOLDER)
 
 
 if __name__ == "__main__":

@@ -35,7 +35,7 @@ def _recipe(rank, layers, batch_size, learning_rate):
 COURSES = {
     "large": Course(_recipe(10, 24, 64, 5e-4), labelled=1.5),
     "base": Course(_recipe(28, 12, 64, 7e-4), labelled=2, perturbed=1),
-    "fast": Course(_recipe(48, 12, 64, 1e-3), labelled=2, perturbed=1),
+    "fast": Course(_recipe(48, 12, 64, 1e-3), labelled=1, perturbed=0.6),
     "multilingual": Course(_recipe(16, 12, 64, 7e-4), labelled=1, perturbed=0.3, other_languages=1.5),
 }
 

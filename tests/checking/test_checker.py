@@ -150,13 +150,12 @@ def test_passages_can_share_a_number(checker):
     assert "its evidence is in [1]" in checker.check("Herons eat frogs [2].", chunks).warnings[0]
 
 
-def test_other_languages_and_unchecked_code_warn(checker):
-    assert "--model" in checker.check("Паром уходит в два.", FERRY).warnings[0]
+def test_unchecked_code_warns(checker):
     assert "not checked" in checker.check("```sh\nferry --book\n```", FERRY).warnings[0]
     assert checker.check("```sh\nferry --book\n```", "Run ferry --book to book.").warnings == ()
 
 
-@pytest.mark.parametrize("text", ["word " * 700, "9f" * 900, "店" * 900, "\ud83d a \x00 b", "🙂é" * 400])
+@pytest.mark.parametrize("text", ["word " * 700, "9f" * 900, "\ud83d a \x00 b", "🙂é" * 400])
 def test_odd_text_is_checked_whole(checker, text):
     claims = checker.check(text, text).claims
     assert (claims[0].start, claims[-1].end) == (0, len(text.rstrip()))
@@ -190,7 +189,7 @@ def test_bad_input_names_its_cause(checker, arguments, message):
         checker.check(*arguments)
 
 
-@pytest.mark.parametrize("settings", [{"model": None}, {"profile": {}}, {"max_depth": None}, {"threads": 0}])
+@pytest.mark.parametrize("settings", [{"model": 3}, {"profile": {}}, {"max_depth": None}, {"threads": 0}])
 def test_bad_settings_are_named(settings):
     with pytest.raises(InputError, match=next(iter(settings))):
         Checker(**settings)

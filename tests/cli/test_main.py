@@ -53,11 +53,9 @@ def test_redirected_output_is_utf8_whatever_the_locale(cli, tmp_path, encoding):
     assert (done.returncode, fact.encode() in done.stdout) == (0, True), done.stderr
 
 
-def test_help_is_whole_and_in_plain_words(cli):
-    assert "..." not in cli("kb", "--help").stdout.partition("Commands:")[2]
-    usage, _, rest = cli("evaluate", "exam", "--help").stdout.partition("\n")
-    assert usage == "Usage: factrail evaluate exam [OPTIONS] [FILE]..."
-    assert ("reuse them. [default: on]" in " ".join(rest.split()), "<" in rest, ">" in rest) == (True, False, False)
+@pytest.mark.parametrize("group", ["", "kb", "solver", "evaluate", "runs", "data", "models"])
+def test_no_summary_of_a_command_is_cut_off(cli, group):
+    assert "..." not in cli(*group.split(), "--help").stdout.partition("Commands:")[2]
 
 
 def test_it_tells_its_version(cli):

@@ -4,8 +4,8 @@ import json
 def test_nothing_is_ready_in_a_new_cache(cli, tmp_path, monkeypatch):
     monkeypatch.setenv("FACTRAIL_CACHE", str(tmp_path))
     result = cli("models", "list")
-    rows = [line.split()[:3] for line in result.stdout.splitlines()[:4]]
-    assert rows == [[name, "not", "pulled"] for name in ("base", "fast", "large", "embedder")]
+    rows = [line.split()[:3] for line in result.stdout.splitlines()[:5]]
+    assert rows == [[name, "not", "pulled"] for name in ("base", "fast", "large", "multilingual", "embedder")]
     assert str(tmp_path) in result.stdout
 
 

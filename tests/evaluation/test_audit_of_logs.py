@@ -15,7 +15,7 @@ HOSTILE = "=cmd|<script>alert(1)</script> [x](http://a.example) \x1b[2J"
 class ScriptedChecker(factrail.Checker):
     """An answer is one claim, whose score is the number that it ends in. With no number it claims nothing."""
 
-    threads, settings = 1, None
+    threads, settings, threshold = 1, None, None
 
     def __init__(self, threshold=0.5):
         self.threshold, self.settings = threshold, {"threshold": threshold}

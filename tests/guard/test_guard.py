@@ -182,7 +182,7 @@ def test_the_band_of_doubt_moves_with_the_threshold(threshold, doubtful):
 
 def test_a_failure_of_the_checker_is_raised_even_when_answers_are_kept():
     class Broken:
-        name, revision, max_tokens, max_segments = "broken", "0", 512, 8
+        name, revision, max_tokens, max_segments, is_multilingual = "broken", "0", 512, 8, False
 
         def count_tokens(self, item):
             return 1

@@ -50,7 +50,7 @@ def run_example(examples, capsys, monkeypatch):
 
 class _BrokenModel:
     name, revision, max_tokens = "broken", "0", 512
-    max_segments = 8
+    max_segments, is_multilingual = 8, False
 
     def count_tokens(self, pair):
         return 1

@@ -21,7 +21,7 @@ def test_a_branch_is_looked_up_once(model_cache, monkeypatch):
 
 @pytest.mark.parametrize("name", ["", "bsae", "./no/such/folder", "a/b/c", "x" * 5000, "a\0b"], ids=range(6))
 def test_a_name_of_no_known_kind_is_refused(name):
-    with pytest.raises(ModelError, match=r"not a preset \(base, fast, large\)"):
+    with pytest.raises(ModelError, match=r"not a preset \(base, fast, large, multilingual\)"):
         hub.resolve(name)
 
 

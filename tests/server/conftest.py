@@ -85,7 +85,7 @@ class HeldModel:
     """Supports every claim, but judges a pair only when the test allows one."""
 
     name, revision, max_tokens = "held", "1", 512
-    max_segments = 1
+    max_segments, is_multilingual = 1, False
 
     def __init__(self):
         self.started = []

@@ -23,7 +23,7 @@ def test_the_semaphore_lets_threads_in_as_they_came(until):
 
 class Echo:
     name, revision, max_tokens = "echo", "1", 512
-    max_segments = 1
+    max_segments, is_multilingual = 1, False
 
     def __init__(self):
         self.calls = []

@@ -17,10 +17,14 @@ def bench():
 
 def test_spans_reach_the_segments_that_the_model_reads(bench):
     start = ANSWER.index("castle")
-    row = LabelledRow(ANSWER, EVIDENCE, False, spans=((start, start + 6),), contradicted=True, no_claims=((0, 5),))
+    row = LabelledRow(ANSWER, EVIDENCE, False, spans=((start, start + 6, 1),), contradicted=True, no_claims=((0, 5),))
     [example] = make_examples([row], bench)
     start = example.input.segments[2].index("castle")
-    assert example.targets == (Target(1, None, 0, ()), Target(1, None, 1, ()), Target(0, 1, 1, ((start, start + 6),)))
+    assert example.targets == (
+        Target(1, None, 0, ()),
+        Target(1, None, 1, ()),
+        Target(0, 1, 1, ((start, start + 6, 1),)),
+    )
 
 
 def test_without_spans_only_the_weakest_window_is_blamed_and_none_of_its_segments(bench):

@@ -27,6 +27,11 @@ FEATURES = (
 )
 
 
+def features_for(model: NLIModel) -> tuple[str, ...]:
+    """The features to fit. Across languages a true claim shares no words with its evidence, so those say nothing."""
+    return ("bias", "support", "word_risk", "answer_length") if model.is_multilingual else FEATURES
+
+
 @dataclass(frozen=True, slots=True)
 class Profile:
     """The weights of a logistic model. The default takes the entailment model's probability as it is."""

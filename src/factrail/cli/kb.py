@@ -76,9 +76,9 @@ def edit(
     dry_run: DryRun = False,
     as_json: Json = False,
 ) -> None:
-    """Correct a fact: supersede what the sentence replaces, in any wording.
+    """Correct a fact: supersede what the sentence replaces.
 
-    If it replaces nothing, it is added. If that is in doubt, the candidates are listed and the status is 2.
+    The wording may differ. If it replaces nothing, it is added. If that is in doubt, the candidates are listed and the status is 2.
     """
     with _open(folder, create=not (dry_run or replaces)) as base:
         _report(base.edit(sentence, replaces=replaces, dry_run=dry_run), as_json, dry_run)
@@ -195,7 +195,10 @@ def backup(
     folder: Folder,
     target: Annotated[Path, typer.Argument(metavar="NEW_DIR", help="A folder that holds no knowledge base yet.")],
 ) -> None:
-    """Copy the facts and their history, even while the base is in use. The copy is a knowledge base itself."""
+    """Copy the facts and their history, even while they are in use.
+
+    The copy is a knowledge base itself.
+    """
     with _open(folder) as base:
         base.backup(target)
     print(f"Backed up {one_line(folder)} to {one_line(target)}.", file=sys.stderr)

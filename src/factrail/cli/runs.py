@@ -107,7 +107,7 @@ def export(
         Format | None, typer.Option("--format", help="What to write. [default: by FILE's extension, else jsonl]")
     ] = None,
 ) -> None:
-    """Write a run's results, one row an item, or its web page as one HTML file."""
+    """Write a run's results, one row an item, or as one HTML file."""
     from factrail.evaluation.export import export_csv, export_jsonl
     from factrail.evaluation.store import RunStore
     from factrail.files.writing import atomic_write, require_distinct
@@ -145,7 +145,7 @@ def resume(
     as_json: Json = False,
     ray: Ray = None,
 ) -> None:
-    """Finish a stopped run, and ask again where a reply was in error or unclear."""
+    """Finish a stopped run, and retry its errors and unclear replies."""
     from factrail.evaluation.report import check_gates
     from factrail.evaluation.runner import Evaluation
     from factrail.evaluation.store import RunStore

@@ -36,6 +36,7 @@ PRESETS = {
         "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7",
         "b5113eb38ab63efdd7f280f8c144ea8b13f978ce",
         "the checker for other languages than English",
+        Path(__file__).with_name("grounding_multilingual"),
     ),
 }
 

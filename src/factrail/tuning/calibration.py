@@ -10,7 +10,7 @@ import numpy as np
 
 from factrail import bundled
 from factrail.checking.findings import Finding
-from factrail.checking.profile import Profile, own_profile
+from factrail.checking.profile import Profile, features_for, own_profile
 from factrail.errors import InputError
 from factrail.models.load import load_nli_model
 from factrail.tuning import fitting
@@ -108,7 +108,11 @@ def fit_profile(
         some, supported = [answers[place] for place in places], [rows[place].supported for place in places]
         if len(set(supported)) < 2:
             return Profile(start.weights)
-        profile = Profile(fitting.fit_weights(some, supported, fitting.class_balance(supported), start.weights))
+        profile = Profile(
+            fitting.fit_weights(
+                some, supported, fitting.class_balance(supported), start.weights, features_for(bench.model)
+            )
+        )
         scores = [fitting.answer_score(profile, findings) for findings in some]
         return replace(profile, threshold=target.threshold(scores, supported))
 

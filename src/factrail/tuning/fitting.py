@@ -24,11 +24,15 @@ def answer_score(profile: Profile, findings: Findings) -> float:
 
 
 def fit_weights(
-    answers: Sequence[Findings], supported: Sequence[bool], importance: Sequence[float], start: Mapping[str, float]
+    answers: Sequence[Findings],
+    supported: Sequence[bool],
+    importance: Sequence[float],
+    start: Mapping[str, float],
+    names: Sequence[str] = FEATURES,
 ) -> dict[str, float]:
     """Logistic regression on each answer's worst claim, which is chosen again as the weights change."""
     usable = [
-        (np.array([[view.get(name, 0.0) for name in FEATURES] for f in findings for view in views(f)]), label, share)
+        (np.array([[view.get(name, 0.0) for name in names] for f in findings for view in views(f)]), label, share)
         for findings, label, share in zip(answers, supported, importance, strict=True)
         if findings and not any(finding.must_fail for finding in findings)
     ]
@@ -36,7 +40,7 @@ def fit_weights(
         return dict(start)
     claims, labels, shares = zip(*usable, strict=True)
     row_weights = np.array(shares) / np.mean(shares)
-    weights = prior = np.array([start.get(name, 0.0) for name in FEATURES])
+    weights = prior = np.array([start.get(name, 0.0) for name in names])
     # The bias, which comes first and does not vary, is all but free.
     pull = _PRIOR_ROWS * np.maximum(np.concatenate(claims).var(axis=0), 0.01)
     for _ in range(_ROUNDS):
@@ -46,7 +50,7 @@ def fit_weights(
         # A floor under the curvature keeps Newton's step short where the scores are saturated.
         curvature = (worst.T * row_weights * np.maximum(scores * (1 - scores), 0.1)) @ worst + np.diag(pull)
         weights = weights - np.linalg.solve(curvature, gradient)
-    return {name: round(float(weight), 4) for name, weight in zip(FEATURES, weights, strict=True)}
+    return {name: round(float(weight), 4) for name, weight in zip(names, weights, strict=True)}
 
 
 def class_balance(supported: Sequence[bool]) -> list[float]:

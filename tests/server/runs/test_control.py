@@ -23,7 +23,7 @@ def unstarted(plan):
 
 
 def test_a_run_uses_the_loaded_checker_with_its_settings(serve, solver, checker, until, monkeypatch):
-    client = serve(Checker(checker.scorers.main.pipeline.model, threshold=0.7, threads=1), solver_url=solver.url)
+    client = serve(Checker(threshold=0.7, threads=1), solver_url=solver.url)
     monkeypatch.setattr("factrail.checking.checker.load_nli_model", lambda *_, **__: pytest.fail("a second model"))
     request = {"benchmark": "fact-checking", "data_sets": ["bundled"], "system": "checker", "num_samples": 1}
     path = f"/v1/runs/{client.post('/v1/runs', json=request).json()['run']}"
