@@ -28,6 +28,7 @@ class ScriptedChecker(factrail.Checker):
 class ScriptedSession:
     evidence: str
     threshold: float
+    given_threshold: None = None
 
     def check(self, answer):
         evidence = self.evidence

@@ -78,7 +78,8 @@ def edit(
 ) -> None:
     """Correct a fact: supersede what the sentence replaces.
 
-    The wording may differ. If it replaces nothing, it is added. If that is in doubt, the candidates are listed and the status is 2.
+    The wording may differ. If it replaces nothing, it is added. If that is in doubt, the candidates are listed and
+    the status is 2.
     """
     with _open(folder, create=not (dry_run or replaces)) as base:
         _report(base.edit(sentence, replaces=replaces, dry_run=dry_run), as_json, dry_run)

@@ -15,6 +15,8 @@ from factrail.text.quantities import find_quantities, fits
 _MOST_CANDIDATES = 6
 # In log-odds: how far a correction must score above the threshold, and above the next best.
 _OVER_THRESHOLD, _OVER_RIVAL = 1.5, 1.0
+# Above this, a higher score is no reason to prefer a correction.
+_CERTAIN = 0.97
 _CHARACTERS_A_TOKEN, _TOKENS_AROUND = 2, 64
 
 
@@ -27,8 +29,8 @@ def repair_from_evidence(claim: ClaimVerdict, verdict: Verdict, session: Session
         return None
     score, best = ranked[0]
     rival = max((score for score, other in ranked[1:] if not _is_same(best, other)), default=0.0)
-    least = max(_log_odds(claim.threshold) + _OVER_THRESHOLD, _log_odds(rival) + _OVER_RIVAL)
-    return best if _log_odds(score) >= least else None
+    is_alone = _log_odds(min(score, _CERTAIN)) >= _log_odds(rival) + _OVER_RIVAL
+    return best if is_alone and _log_odds(score) >= _log_odds(claim.threshold) + _OVER_THRESHOLD else None
 
 
 def rewrite(claims: Sequence[ClaimVerdict], verdict: Verdict, session: Session, llm: Llm) -> list[Repair]:

@@ -5,7 +5,7 @@ from pydantic import TypeAdapter
 
 from factrail import Checker, Guard
 from factrail.errors import ModelError
-from factrail.server.api.verdicts import Verdict
+from factrail.guard.outcome import OutcomeJson
 
 TRUE = {"answer": "Her pulse was 104.", "evidence": "Her pulse today was 104."}
 FALSE = {"answer": "Her pulse was 140.", "evidence": "Her pulse today was 104."}
@@ -22,7 +22,7 @@ def test_every_kind_of_evidence_gives_the_librarys_verdict_in_the_documented_sha
     ]:
         verdict = client.post("/v1/check", json={"answer": answer, "evidence": evidence, "question": question}).json()
         assert verdict == Guard(checker).check(answer, evidence, question).to_dict()
-        assert TypeAdapter(Verdict).validate_json(json.dumps(verdict), extra="forbid", strict=True)
+        assert TypeAdapter(OutcomeJson).validate_json(json.dumps(verdict), extra="forbid", strict=True)
 
 
 def test_a_threshold_holds_for_its_request_alone(client):

@@ -19,7 +19,7 @@ _CANDIDATES = 12
 # What the best match by words gains, on top of its cosine.
 _WORDS_WEIGHT = 0.3
 _LEAST_PROBABILITY = 1e-7
-_SETTLED_ABOVE = 0.97
+_SETTLED_ABOVE = 0.9
 _NO_OPINION = Prediction(1 / 3, 1 / 3, 1 / 3)
 
 
@@ -57,7 +57,8 @@ class EntailmentSolver:
         predictions = self._model.judge(with_evidence)
         # With no evidence, the model has only what it learnt in training. That makes up for gaps in the base, but
         # must not outvote a fact that settles the question, such as a correction.
-        is_settled = not stem.is_negative and sum(each.entailment > _SETTLED_ABOVE for each in predictions) == 1
+        proven = [p for study, p in zip(studies, predictions, strict=True) if study.evidence]
+        is_settled = not stem.is_negative and sum(each.entailment > _SETTLED_ABOVE for each in proven) == 1
         from_memory = [self._pair([], stem.situation, claim) for claim in claims]
         memories = [_NO_OPINION] * len(claims) if is_settled else self._model.judge(from_memory)
         for study, judged, recalled in zip(studies, predictions, memories, strict=True):
