@@ -24,9 +24,8 @@ def windows(checker, row):
     start = time.process_time()
     findings = checker.session(row["evidence"], row.get("question")).find(row["answer"])
     groups = groupby(findings, key=lambda finding: finding.reading.segments[0].start)
-    return {
-        place: min(map(checker.scorers.main.profile.score, group)) for place, group in groups
-    }, time.process_time() - start
+    score = checker.scorers.main.profile.score
+    return {place: min(map(score, group)) for place, group in groups}, time.process_time() - start
 
 
 def auc(scores, labels):

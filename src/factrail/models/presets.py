@@ -30,7 +30,8 @@ PRESETS = {
     "large": Preset(
         "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli",
         "b3546ea6b0346eb6f8d5d68b13c7dc6d0376b3d7",
-        "a larger, slower checker",
+        "a slower, more accurate checker",
+        Path(__file__).with_name("grounding_large"),
     ),
     "multilingual": Preset(
         "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7",
