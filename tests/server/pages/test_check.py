@@ -130,10 +130,12 @@ def test_a_chat_is_checked_against_its_tools_and_its_markup_stays_text(site, pag
     ]
     page.goto(site.url)
     page.get_by_role("button", name="A chat", exact=True).click()
-    for chat, said in {"User: hi": "The chat cannot be read. Paste the list", '[{"role": "bot"}]': "Message 1"}.items():
+    refused = {"User: hi": "as JSON with double quotes", '{"id": 1}': "no messages", '[{"role": "bot"}]': "Message 1"}
+    for chat, said in refused.items():
         page.get_by_role("textbox", name="Chat messages").fill(chat)
         page.keyboard.press("Control+Enter")
         expect(page.get_by_role("alert")).to_contain_text(said)
+        expect(page.get_by_role("button", name="Try again")).to_have_count(0)
 
     page.get_by_role("textbox", name="Chat messages").fill(json.dumps({"messages": messages}))
     page.keyboard.press("Control+Enter")
@@ -288,3 +290,29 @@ def test_messages_are_reworded_for_a_browser_and_otherwise_left_whole(site, page
     page.goto(site.url)
     reword = "async (messages) => messages.map((await import('./static/shared/wording.js')).forBrowser)"
     assert page.evaluate(reword, list(reworded)) == list(reworded.values())
+
+
+def test_the_focus_stays_near_a_control_that_goes_away(site, page, expect):
+    result = page.locator(".result:focus-within")
+    page.goto(site.url)
+    check(page, "It rains.", "It rains.")
+    page.get_by_role("slider").fill("0.2")
+    with page.expect_response("**/check"):
+        page.get_by_role("button", name="Reset the threshold").press("Enter")
+    expect(result).to_contain_text("0.50")
+    page.get_by_role("button", name="Clear").press("Enter")
+    expect(page.get_by_role("button", name="Clear")).to_be_focused()
+    page.get_by_role("button", name="Bring back").press("Enter")
+    expect(page.locator("form:focus-within")).to_have_count(1)
+    page.get_by_role("textbox", name="Evidence").fill("It is dry.")
+    page.get_by_role("button", name="Check again").press("Enter")
+    expect(result).to_contain_text("The answer fails")
+
+
+def test_a_long_answer_and_its_repair_are_not_cut_off(site, page, expect):
+    page.goto(site.url)
+    check(page, "It rains.\n" * 6, "")
+    assert page.get_by_role("textbox", name="Answer").evaluate("box => box.scrollHeight <= box.clientHeight")
+    check(page, "It rains.\n\n" * 9 + "A ticket costs $48.", "It rains. A ticket costs $84.")
+    expect(page.locator(".diff ins")).to_have_text("84")
+    assert page.locator(".diff").evaluate("box => box.scrollHeight <= box.clientHeight")

@@ -23,7 +23,7 @@ from factrail.server.work import Job, QueuedRoute
 
 router = APIRouter(prefix="/internal", route_class=QueuedRoute, include_in_schema=False)
 
-_CHAT_SHAPE = 'Paste the list of messages that went to the model, such as [{"role": "user", "content": "Hi"}, ...].'
+_CHAT_SHAPE = 'Paste the whole list of messages, as JSON with double quotes: [{"role": "user", "content": "Hi"}, ...].'
 
 
 class PageCheck(Body):
@@ -107,6 +107,8 @@ def _messages(chat: str) -> list[Any]:
             # Read them as they are first, so that an error counts only the messages that were pasted.
             Conversation().extend(messages)
             return [{"role": "system", "content": system}, *messages] if system else messages
+    if values and not any(isinstance(value, dict) and ("role" in value or "type" in value) for value in values):
+        raise InputError(f"The chat holds no messages. {_CHAT_SHAPE}")
     return values
 
 

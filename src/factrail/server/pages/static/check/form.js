@@ -57,7 +57,7 @@ export function checkForm(onCheck, onChange) {
     const { passages } = state.value;
     if (passages[place].text.trim()) setAside.value = [...setAside.value, { passage: passages[place], place }];
     redraw({ passages: passages.length > 1 ? passages.toSpliced(place, 1) : BLANK.passages });
-    fields.querySelector('[data-key="Add a passage"]').focus();
+    add.focus();
   }
 
   function asideNote(entry) {
@@ -166,9 +166,6 @@ export function checkForm(onCheck, onChange) {
       isChat ? ofChat() : ofAnswer(),
       passages.map(passageField),
       setAside.value.filter((entry) => entry.passage).map(asideNote),
-      messages,
-      h("div", { class: "row apart" }, row(files, button("Add a passage", addPassage)), clear),
-      h("small", {}, `Or drop files here: ${DOCUMENTS}.`),
     );
   }
 
@@ -186,8 +183,13 @@ export function checkForm(onCheck, onChange) {
   const onkeydown = (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && onsubmit(event);
   const chips = h("div", { class: "row", role: "group", "aria-label": "Examples" }, h("small", {}, "Try"), examples);
   const clear = button("Clear", () => replaceAll({ ...BLANK, isChat: state.value.isChat }), { class: "link" });
+  const add = button("Add a passage", addPassage);
+  const tools = [
+    h("div", { class: "row apart" }, row(files, add), clear),
+    h("small", {}, `Or drop files here: ${DOCUMENTS}.`),
+  ];
   const foot = h("div", { class: "row apart foot" }, ofBase, submit("Check"));
-  const form = h("form", { onsubmit, onkeydown }, files.takesDropsOn(card({}, chips, fields, foot)));
+  const form = h("form", { onsubmit, onkeydown }, files.takesDropsOn(card({}, chips, fields, messages, tools, foot)));
   form.read = () => request(state.value);
   form.isReading = () => Boolean(files.querySelector("[aria-busy]"));
   draw();

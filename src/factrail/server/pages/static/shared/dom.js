@@ -10,21 +10,34 @@ export function svg(tag, attributes = {}, ...children) {
   return build(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
-/** Replace an element's children. The focus and the caret return to the new element with the same `data-key`. */
+/**
+ * Replace an element's children. The focus and the caret return to the new element with the same `data-key`.
+ * If there is none, the focus stays nearby.
+ */
 export function fill(element, ...children) {
   const focused = document.activeElement;
+  const hadFocus = element.contains(focused);
   const namesakes = () => element.querySelectorAll(`[data-key="${CSS.escape(focused.dataset.key)}"]`);
   // A shared key would hand the focus to another row's Discard or Remove, which a second Enter would press.
-  const isKeyed = element.contains(focused) && focused.dataset.key && namesakes().length === 1;
+  const isKeyed = hadFocus && focused.dataset.key && namesakes().length === 1;
   const scrolled = [...element.querySelectorAll(".evidence")].map((box) => [box, box.scrollTop]);
   element.replaceChildren();
   build(element, {}, children);
   for (const [box, top] of scrolled) box.scrollTop = top;
-  const successor = isKeyed && namesakes()[0];
+  const successor = hadFocus && (focused.isConnected ? focused : isKeyed && namesakes()[0]);
   if (successor) successor.focus({ preventScroll: true });
   if (successor && successor.type === focused.type && focused.selectionStart)
     successor.setSelectionRange(focused.selectionStart, focused.selectionEnd);
+  if (hadFocus) keepFocusNear(element);
   return element;
+}
+
+/** If the focused control is gone or hidden, focus the nearest thing around `element` that is on show. */
+export function keepFocusNear(element) {
+  if (document.activeElement !== document.body && document.activeElement.checkVisibility()) return;
+  while (element && !element.checkVisibility()) element = element.parentElement;
+  if (element?.tabIndex < 0) element.tabIndex = -1;
+  element?.focus({ preventScroll: true });
 }
 
 /** Take the reader, and the keyboard, to an element. */

@@ -2,12 +2,14 @@
 
 import { ignoreRepeats } from "./clicks.js";
 import { button } from "./controls.js";
-import { fill, h } from "./dom.js";
+import { fill, h, keepFocusNear } from "./dom.js";
 import { icon } from "./icons.js";
 import { forBrowser } from "./wording.js";
 
 const [NOTICEABLE, LONG, TOO_LONG_FOR_A_POLL] = [500, 2500, 10_000];
 const UNREADABLE = "The server's reply could not be shown. Reload: what you typed is kept.";
+// The server would refuse the same request again.
+const FINAL = ["invalid", "too_large", "not_found"];
 
 export function empty(heading, ...advice) {
   return h("div", { class: "empty" }, h("strong", {}, heading), h("p", {}, advice));
@@ -21,7 +23,8 @@ export function failure(error, retry) {
   // That is a fault of the page's own, or a reply of another shape, and its message would help no reader.
   if (error instanceof TypeError) reportError(error);
   const message = h("p", {}, error instanceof TypeError ? UNREADABLE : forBrowser(error.message));
-  return h("div", { class: "notice bad", role: "alert" }, icon("alert"), message, retry && button("Try again", retry));
+  const again = retry && !FINAL.includes(error.code) && button("Try again", retry);
+  return h("div", { class: "notice bad", role: "alert" }, icon("alert"), message, again);
 }
 
 export function caution(words, ...controls) {
@@ -54,6 +57,7 @@ export function region(attributes = {}) {
   function drawStatus() {
     const [reason, control] = outdated;
     content.classList.toggle("stale", Boolean(reason));
+    if (content.contains(document.activeElement)) keepFocusNear(element);
     if (!loading) fill(status, reason && h("div", { role: "status" }, caution(reason, control)));
   }
 
