@@ -14,6 +14,9 @@ from factrail.files.formats.markdown import CHECKBOX, RAISED, grid_to_markdown, 
 from factrail.files.formats.tables import Merged
 
 _UNSEEN = "script, style, template, iframe, noscript, datalist, option:not([selected]), del, s, strike"
+# A `nav` that was never closed holds the rest of the page.
+_NAVIGATION = ":is(nav, [role=navigation]):not(:has(main, article))"
+_MENU_LINK = "li > a:only-child:not([href^='tel:'], [href^='mailto:'])"
 _BLOCKS = {
     *("address", "article", "aside", "blockquote", "body", "button", "caption", "center", "dd", "details", "div"),
     *("dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "header", "hr", "legend", "main", "nav"),
@@ -32,7 +35,7 @@ _MAX_SPAN = 1000
 
 
 def html_to_markdown(html: str, path: Path, require_short: Callable[[int], None]) -> str:
-    """The page as Markdown, without what is hidden or struck out."""
+    """The page as Markdown, without its menus and what is hidden or struck out."""
     if html.count("<") * _BYTES_A_TAG > limits.ROW.size:
         raise limits.ROW.error(f"The markup of {path}")
     # The parser's time grows with the square of the depth.
@@ -41,7 +44,9 @@ def html_to_markdown(html: str, path: Path, require_short: Callable[[int], None]
     page = LexborHTMLParser(re.sub(r"(?i)<(script|title|iframe)\b[^<>]*/>", "", html))
     styles = _styles(page)
     assert page.root
-    unseen = {node.mem_id for node in page.css(_UNSEEN)}
+    unseen = {node.mem_id for node in page.css(f"{_UNSEEN}, {_NAVIGATION}")}
+    links = page.css(f"header {_MENU_LINK}, footer {_MENU_LINK}")
+    unseen |= {link.mem_id for link in links if link.parent and not link.parent.text(deep=False).strip()}
     unseen |= {key for key, style in styles.items() if any(_HIDING[name] in style.get(name, "") for name in _HIDING)}
     # Scripts hide the whole page until it has loaded.
     for node in [node for node in page.root.traverse() if node.mem_id in unseen and node.tag not in ("html", "body")]:

@@ -16,7 +16,7 @@ from factrail.knowledge.store.queries import PRESENT
 from factrail.knowledge.store.sources import StoredSource
 
 # Raise it when files come to be read differently, so that unchanged files are read again.
-_READER_VERSION = 1
+_READER_VERSION = 2
 _SAMPLED_STATEMENTS = 500
 _CHUNK = 1 << 16
 
