@@ -274,7 +274,7 @@ def test_a_second_enter_on_discard_spares_the_other_text_that_was_set_aside(site
     for text in ("First draft", "Second draft"):
         page.get_by_role("textbox", name="Answer").fill(text)
         page.get_by_role("button", name="Clear").press("Enter")
-    page.get_by_role("button", name="Discard").last.press("Enter")
+    page.get_by_role("button", name="Discard").first.press("Enter")
     page.keyboard.press("Enter")
     expect(page.get_by_text("Set aside")).to_have_text(["Set aside: “First draft”"])
 
@@ -316,3 +316,23 @@ def test_a_long_answer_and_its_repair_are_not_cut_off(site, page, expect):
     check(page, "It rains.\n\n" * 9 + "A ticket costs $48.", "It rains. A ticket costs $84.")
     expect(page.locator(".diff ins")).to_have_text("84")
     assert page.locator(".diff").evaluate("box => box.scrollHeight <= box.clientHeight")
+
+
+def test_a_file_comes_into_view_when_it_is_added(site, page, expect):
+    page.set_viewport_size({"width": 340, "height": 500})
+    page.goto(site.url)
+    page.get_by_label("Add files").set_input_files({"name": "shed.txt", "mimeType": "a/b", "buffer": b"It is red."})
+    expect(page.locator(".file")).to_be_in_viewport()
+
+
+def test_claims_with_close_scores_share_a_pin(site, page, expect):
+    def with_scores(route):
+        reply = route.fetch().json()
+        for claim, score in zip(reply["replies"][0]["claims"], (0.9, 0.66, 0.65), strict=True):
+            claim["score"] = score
+        route.fulfill(json=reply)
+
+    page.route("**/check", with_scores)
+    page.goto(site.url)
+    check(page, "It rains. Owls hunt. Dogs bark.", "It rains. Owls hunt. Dogs bark.")
+    expect(page.locator(".pins button")).to_have_text(["2", ""])

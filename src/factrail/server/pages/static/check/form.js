@@ -124,6 +124,7 @@ export function checkForm(onCheck, onChange) {
     if (earlier >= 0 && passages[earlier].text === passage.text) return;
     if (earlier >= 0) setAside.value = [...setAside.value, { passage: passages[earlier], place: earlier }];
     redraw({ passages: earlier >= 0 ? passages.with(earlier, passage) : [...passages, passage] });
+    fields.querySelectorAll(".passage")[earlier >= 0 ? earlier : passages.length].scrollIntoView({ block: "nearest" });
   });
 
   function draw() {
@@ -156,7 +157,7 @@ export function checkForm(onCheck, onChange) {
     fill(ofBase, box("useBase", "Use the knowledge base too"));
     fill(
       fields,
-      setAside.value.filter((entry) => entry.whole).map(asideNote),
+      h("div", { class: "stack tight earlier" }, setAside.value.filter(({ whole }) => whole).map(asideNote).reverse()),
       h(
         "div",
         { class: "switch", role: "group", "aria-label": "What to check" },

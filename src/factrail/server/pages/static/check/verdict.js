@@ -11,7 +11,7 @@ import { markedAnswer, plainText, reasons } from "./answer.js";
 import { atThreshold } from "./decide.js";
 import { repairCard } from "./repair.js";
 
-const PLACES_FOR_PINS = 16;
+const PIN_WIDTH = 1 / 16;
 
 /** `replies` are one answer, or each of a chat's. `threshold` is the draft that holds the slider's value. */
 export function verdictView(replies, passages, threshold, checkAgain) {
@@ -116,21 +116,24 @@ function replyChoice({ passed, claims, answer }, place) {
 
 /** Claims whose pins would overlap share one, which leads to each in turn, and has the look of the lowest. */
 function pinsOf(claims, chosen, onChoose) {
-  const groups = Map.groupBy(claims.keys(), (place) => Math.round(claims[place].score * PLACES_FOR_PINS));
-  return [...groups]
-    .sort(([one], [other]) => one - other)
-    .map(([spot, places]) => {
-      const lowest = places.map((place) => claims[place]).reduce((low, each) => (each.score < low.score ? each : low));
-      const next = places[(places.indexOf(chosen) + 1) % places.length];
-      const about = `Score ${score(lowest.score)}: ${places.length > 1 ? plural(places.length, "claim") : lowest.text}`;
-      return button(places.length > 1 ? places.length : iconOf(lowest.status), () => onChoose(next), {
-        class: `${toneOf(lowest.status)}${places.includes(chosen) ? " chosen" : ""}`,
-        style: { "--at": lowest.score },
-        title: about,
-        "aria-label": about,
-        "data-key": `pin ${spot}`,
-      });
+  const groups = [];
+  for (const place of [...claims.keys()].sort((one, other) => claims[one].score - claims[other].score)) {
+    const last = groups.at(-1);
+    if (last && claims[place].score - claims[last[0]].score < PIN_WIDTH) last.push(place);
+    else groups.push([place]);
+  }
+  return groups.map((places, spot) => {
+    const lowest = claims[places[0]];
+    const next = places[(places.indexOf(chosen) + 1) % places.length];
+    const about = `Score ${score(lowest.score)}: ${places.length > 1 ? plural(places.length, "claim") : lowest.text}`;
+    return button(places.length > 1 ? places.length : iconOf(lowest.status), () => onChoose(next), {
+      class: `${toneOf(lowest.status)}${places.includes(chosen) ? " chosen" : ""}`,
+      style: { "--at": lowest.score },
+      title: about,
+      "aria-label": about,
+      "data-key": `pin ${spot}`,
     });
+  });
 }
 
 function claimCard(verdict, chosen, evidence, onChoose) {
