@@ -336,3 +336,22 @@ def test_claims_with_close_scores_share_a_pin(site, page, expect):
     page.goto(site.url)
     check(page, "It rains. Owls hunt. Dogs bark.", "It rains. Owls hunt. Dogs bark.")
     expect(page.locator(".pins button")).to_have_text(["2", ""])
+
+
+def test_clear_keeps_the_options_and_the_shortcut_asks_again_for_a_declined_key(serve, page, expect):
+    page.goto(serve(api_key="s3cret").url)
+    page.get_by_label("Use the knowledge base").check()
+    page.get_by_role("button", name="Clear").click()
+    expect(page.get_by_label("Use the knowledge base")).to_be_checked()
+    for _ in range(2):
+        check(page, "It rains.", "It rains.")
+        page.get_by_role("dialog").press("Escape")
+        expect(page.get_by_role("alert")).to_contain_text("needs its API key")
+
+
+def test_a_wide_table_stays_scrolled_when_one_of_its_rows_is_chosen(site, page, expect):
+    page.set_viewport_size({"width": 340, "height": 700})
+    page.goto(site.url)
+    check(page, "|Plot|Holder|Neighbourhood|Tenancy|\n|-|-|-|-|\n|12|Okoro|Marshside|Permanent|", "It rains.")
+    page.locator(".claim button").last.click()
+    expect(page.locator(".claim button").last).to_be_in_viewport()

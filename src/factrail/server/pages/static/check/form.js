@@ -10,16 +10,8 @@ import { plural } from "../shared/format.js";
 import { caution, note } from "../shared/states.js";
 import { EXAMPLES } from "./examples.js";
 
-const BLANK = {
-  isChat: false,
-  question: "",
-  answer: "",
-  chat: "",
-  everyReply: false,
-  userEvidence: false,
-  useBase: false,
-  passages: [{ text: "" }],
-};
+const NO_TEXT = { question: "", answer: "", chat: "", passages: [{ text: "" }] };
+const BLANK = { ...NO_TEXT, isChat: false, everyReply: false, userEvidence: false, useBase: false };
 const CHAT_PLACEHOLDER = '[{"role": "user", "content": "…"}, {"role": "assistant", "content": "…"}]';
 const asState = ({ name, evidence = [""], ...fields }) => ({
   ...BLANK,
@@ -68,7 +60,7 @@ export function checkForm(onCheck, onChange) {
       else redraw(isWanted ? { passages: state.value.passages.toSpliced(entry.place, 0, entry.passage) } : {});
     };
     const start = entry.whole ? textsOf(entry.whole)[0] : (entry.passage.source ?? entry.passage.text);
-    const words = `${entry.whole ? "Set aside" : "Removed"}: “${start.trim().slice(0, 40)}${start.length > 40 ? "…" : ""}”`;
+    const words = `${entry.whole ? "Set aside" : entry.isReplaced ? "Replaced" : "Removed"}: “${start.trim().slice(0, 40)}${start.length > 40 ? "…" : ""}”`;
     return note(
       words,
       button("Bring back", settle(true), { class: "link" }),
@@ -122,7 +114,8 @@ export function checkForm(onCheck, onChange) {
     const { passages } = state.value;
     const earlier = passages.findIndex(({ source }) => source === passage.source);
     if (earlier >= 0 && passages[earlier].text === passage.text) return;
-    if (earlier >= 0) setAside.value = [...setAside.value, { passage: passages[earlier], place: earlier }];
+    if (earlier >= 0)
+      setAside.value = [...setAside.value, { passage: passages[earlier], place: earlier, isReplaced: true }];
     redraw({ passages: earlier >= 0 ? passages.with(earlier, passage) : [...passages, passage] });
     fields.querySelectorAll(".passage")[earlier >= 0 ? earlier : passages.length].scrollIntoView({ block: "nearest" });
   });
@@ -180,10 +173,15 @@ export function checkForm(onCheck, onChange) {
     onCheck();
   }
 
+  function submitNow(event) {
+    event.preventDefault();
+    form.requestSubmit();
+  }
+
   const examples = EXAMPLES.map((example) => button(example.name, () => tryExample(example), { class: "chip" }));
-  const onkeydown = (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && onsubmit(event);
+  const onkeydown = (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && submitNow(event);
   const chips = h("div", { class: "row", role: "group", "aria-label": "Examples" }, h("small", {}, "Try"), examples);
-  const clear = button("Clear", () => replaceAll({ ...BLANK, isChat: state.value.isChat }), { class: "link" });
+  const clear = button("Clear", () => replaceAll({ ...state.value, ...NO_TEXT }), { class: "link" });
   const add = button("Add a passage", addPassage);
   const tools = [
     h("div", { class: "row apart" }, row(files, add), clear),

@@ -37,7 +37,10 @@ export function verdictView(replies, passages, threshold, checkAgain) {
     );
     fill(thresholdShown, score(verdict.threshold));
     fill(pins, pinsOf(verdict.claims, chosen, turnTo));
+    const tables = () => [...answer.querySelectorAll(".scroller")];
+    const scrolled = tables().map((table) => table.scrollLeft);
     fill(answer, markedAnswer(verdict, chosen, turnTo));
+    tables().forEach((table, place) => (table.scrollLeft = scrolled[place] ?? 0));
     fill(details, verdict.claims.length > 0 && claimCard(verdict, chosen, evidence, turnTo));
     fill(repair, repairCard(replies[shown], verdict, checkAgain));
     control.hidden = replies.every((reply) => reply.claims.length === 0);
