@@ -10,6 +10,14 @@ from factrail.files.fields import Field
 _NAMES_SHOWN = 20
 
 
+class ColumnError(InputError):
+    """The user must say which of the columns `found` holds each of `fields`."""
+
+    def __init__(self, message: str, fields: Sequence[Field] = (), found: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.fields, self.found = fields, found
+
+
 class ColumnFinder:
     """Finds each field's column: the one that the user chose, else the field's own name, else a usual one."""
 
@@ -42,8 +50,11 @@ class ColumnFinder:
             shown = ", ".join(found[:_NAMES_SHOWN]) + (", ..." if len(found) > _NAMES_SHOWN else "") or "none"
             if field.name in self._chosen:
                 raise InputError(f"{place} has no column {self._chosen[field.name]!r} (found: {shown}).")
-            raise InputError(
-                f"{place} has no {field.name} column (found: {shown}). Name one with --column {field.name}=NAME."
+            taken = {name for each in self.fields for name in self._candidates(each, names)}
+            raise ColumnError(
+                f"{place} has no {field.name} column (found: {shown}). Name one with --column {field.name}=NAME.",
+                [each for each in self.fields if not self._candidates(each, names)],
+                [name for name in names if name and name not in taken],
             )
 
     def match(self, names: Sequence[str], place: str, empty: Collection[str] = ()) -> dict[str, str]:
@@ -55,9 +66,11 @@ class ColumnFinder:
                 raise InputError(f"{place} has two columns named {candidates[0]!r}. Rename one.")
             candidates = [name for name in candidates if name not in empty] or candidates[:1]
             if len(candidates) > 1:
-                raise InputError(
+                raise ColumnError(
                     f"{place} has more than one column that could be the {field.name} ({', '.join(candidates)}). "
-                    f"Choose with --column {field.name}={candidates[0]}."
+                    f"Choose with --column {field.name}={candidates[0]}.",
+                    [field.as_required()],
+                    candidates,
                 )
             if candidates:
                 matched[field.name] = candidates[0]

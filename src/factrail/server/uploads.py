@@ -5,12 +5,19 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Annotated
+
+from fastapi import Depends, Query
 
 from factrail.errors import InputError
+from factrail.files.columns import ColumnError
+from factrail.server.errors import ApiError
 
 _NOT_IN_A_NAME = re.compile(r'[\x00-\x1f/\\:*?"<>|]|^\.')
 _COLUMN_ADVICE = re.compile(r"(?:Name one|Choose) with --column (\w+)=.*")
 _LONGEST_NAME_BYTES = 150
+_WORTH_ASKING = ("question", "evidence", "incorrect_answer")
+_MOST_COLUMNS = 200
 
 
 def require_upload(name: str, content: bytes) -> None:
@@ -41,7 +48,28 @@ def naming_only(files: Iterable[str | Path]) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise type(error)(for_a_client(str(error), files)) from None
+        error.args = (for_a_client(str(error), files),)
+        raise
+
+
+@contextmanager
+def asking_for_columns() -> Iterator[None]:
+    """Refuse a file whose columns are not recognised with what a page needs to ask which is which."""
+    try:
+        yield
+    except ColumnError as error:
+        fields = {each.name: each.required for each in error.fields if each.required or each.name in _WORTH_ASKING}
+        if len(error.found) < sum(fields.values()):
+            raise
+        raise ApiError(422, str(error), fields=fields, columns=error.found[:_MOST_COLUMNS]) from None
+
+
+def _chosen_columns(column: Annotated[list[str] | None, Query()] = None) -> dict[str, str]:
+    return {field: name for field, _, name in (each.partition("=") for each in column or ())}
+
+
+ChosenColumns = Annotated[dict[str, str], Depends(_chosen_columns)]
+"""Any number of `?column=FIELD=NAME`, as with `--column`."""
 
 
 def for_a_client(message: str, files: Iterable[str | Path]) -> str:

@@ -33,7 +33,7 @@ def test_hans_is_a_heat_map_whose_cells_lead_to_their_failing_items(site, page, 
     page.reload()
     page.get_by_role("button", name="Next").click()
     expect(page.get_by_text(f"21–40 of {round(1000 * (1 - accuracy))}")).to_be_visible()
-    expect(page.get_by_role("button", name="Next")).to_be_focused()
+    expect(page.locator(".card:focus summary").first).to_be_in_viewport()
     assert fits_a_phone()
 
 

@@ -6,7 +6,7 @@ import shutil
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -35,6 +35,7 @@ class StoredAudit:
     columns: list[str]
     options: dict[str, bool]
     """`kb`, `every_reply` and `user_evidence`."""
+    chosen_columns: dict[str, str] = field(default_factory=dict)
     started: str = ""
     threshold: float | None = None
     kb_version: str | None = None
@@ -85,11 +86,11 @@ class AuditManager:
         now = {"n": done, "status": status, "failure": self._failures.get(audit.id), "is_outdated": is_outdated}
         return asdict(audit) | now
 
-    def create(self, name: str, content: bytes, options: dict[str, bool]) -> StoredAudit:
+    def create(self, name: str, content: bytes, options: dict[str, bool], chosen: dict[str, str]) -> StoredAudit:
         """Keep a log and start on it. One that cannot be read is refused, and not kept."""
         with temporary_file(name, content) as path:
-            total, columns = _survey(path, needs_evidence=not options["kb"])
-        audit = StoredAudit(secrets.token_hex(6), name, total, columns, options)
+            total, columns = _survey(path, chosen, needs_evidence=not options["kb"])
+        audit = StoredAudit(secrets.token_hex(6), name, total, columns, options, chosen)
         with self._starting(audit):
             with storage_errors(audit.folder):
                 audit.folder.mkdir(mode=0o700, parents=True)
@@ -147,7 +148,7 @@ class AuditManager:
     def _finish(self, audit: StoredAudit, cancel: threading.Event) -> None:
         options: dict[str, Any] = audit.options | {"kb": self._base if audit.options["kb"] else None}
         try:
-            check_file(audit.log, audit.verdicts, self._guard, cancel=cancel, **options)
+            check_file(audit.log, audit.verdicts, self._guard, columns=audit.chosen_columns, cancel=cancel, **options)
         except Exception as error:
             message = as_api_error(error).body["error"]
             self._failures[audit.id] = for_a_client(message, [audit.log, audit.verdicts, self._base.folder])
@@ -155,11 +156,11 @@ class AuditManager:
             del self._running[audit.id]
 
 
-def _survey(path: Path, *, needs_evidence: bool) -> tuple[int, list[str]]:
+def _survey(path: Path, chosen: dict[str, str], *, needs_evidence: bool) -> tuple[int, list[str]]:
     """The number of rows, and the user's other columns."""
     total = 0
     columns: dict[str, None] = {}
-    for row in read_batch([path], None, needs_evidence=needs_evidence):
+    for row in read_batch([path], chosen, needs_evidence=needs_evidence):
         total += 1
         columns |= dict.fromkeys(row.kept.get("columns", ()))
     if not total:

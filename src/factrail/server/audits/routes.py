@@ -17,7 +17,7 @@ from factrail.server.pages.rendering import markdown_tree
 from factrail.server.runs.reading import Selection
 from factrail.server.runs.schemas import AsciiJson
 from factrail.server.state import TheQueue, shared
-from factrail.server.uploads import for_a_client, naming_only
+from factrail.server.uploads import ChosenColumns, asking_for_columns, for_a_client, naming_only
 from factrail.server.work import Job
 
 _WORST_FIRST: list[Outcome] = ["failed", "error", "empty", "no_claims", "passed"]
@@ -57,6 +57,7 @@ async def start_audit(
     request: Request,
     audits: Audits,
     queue: TheQueue,
+    columns: ChosenColumns,
     kb: bool = False,
     every_reply: bool = False,
     user_evidence: bool = False,
@@ -65,8 +66,8 @@ async def start_audit(
     content, options = await request.body(), {"kb": kb, "every_reply": every_reply, "user_evidence": user_evidence}
 
     def work(job: Job) -> AsciiJson:
-        with job.unpacking():
-            return AsciiJson(audits.describe(audits.create(name, content, options)), 202)
+        with job.unpacking(), asking_for_columns():
+            return AsciiJson(audits.describe(audits.create(name, content, options, columns)), 202)
 
     return await queue.run(request, work)
 
@@ -128,10 +129,10 @@ def list_rows(audit: Found, chosen: Selection, outcome: Outcome | Literal["all"]
 
 
 @router.get("/{audit_id}/export")
-def export_audit(audit: Found, format: Literal["csv", "html"]) -> Response:
+def export_audit(audit: Found, format: Literal["csv", "html"], by: str | None = None) -> Response:
     """What `factrail batch` writes with `--csv` or `--html`."""
     with TemporaryDirectory(prefix="factrail-") as folder, naming_only([audit.verdicts]):
-        report, path = summary.audit(audit.verdicts), Path(folder, "report")
+        report, path = summary.audit(audit.verdicts, by=by or ()), Path(folder, "report")
         (report.write_csv if format == "csv" else report.write_html)(path)
         content = path.read_bytes().replace(bytes(audit.log), audit.name.encode())
     return Response(content, media_type="application/octet-stream")

@@ -9,7 +9,7 @@ import { knowledgePage } from "./knowledge/page.js";
 import { comparePage } from "./runs/compare.js";
 import { historyPage } from "./runs/history.js";
 import { runPage } from "./runs/page.js";
-import { currentAddress } from "./shared/address.js";
+import { currentAddress, keepScroll } from "./shared/address.js";
 import { fill, h } from "./shared/dom.js";
 import { empty } from "./shared/states.js";
 
@@ -40,11 +40,12 @@ function draw() {
     if (isHere) document.title = `${link.textContent} · factrail`;
   }
   fill(main, pageAt(path, visit.signal));
+  keepScroll(visit.signal);
 }
 
+history.scrollRestoration = "manual";
 addEventListener("hashchange", () => {
   draw();
   main.focus({ preventScroll: true });
-  scrollTo(0, 0);
 });
 draw();

@@ -1,6 +1,7 @@
 // The Audit page: uploading a log, and the audits so far.
 
 import { internal } from "../shared/api.js";
+import { withColumns } from "../shared/columns.js";
 import { card, pageHeading, row, submit, tick } from "../shared/controls.js";
 import { fill, h } from "../shared/dom.js";
 import { kept } from "../shared/drafts.js";
@@ -50,8 +51,9 @@ function uploadForm(signal) {
   });
   const onsubmit = action(messages, async () => {
     if (!chosen) throw new Error("Choose a log first.");
+    const file = chosen;
     const options = Object.fromEntries(boxes.map(([option, box]) => [option, box.checked]));
-    const { id } = await internal.upload("audits", chosen, options);
+    const { id } = await withColumns(file, (column) => internal.upload("audits", file, { ...options, column }));
     chosen = null;
     if (!signal.aborted) location.assign(`#/audit/${id}`);
   });
@@ -74,5 +76,7 @@ function uploadForm(signal) {
 
 function line(audit) {
   const link = h("a", { href: `#/audit/${audit.id}`, "data-key": audit.id }, audit.name);
-  return h("li", {}, h("div", {}, h("strong", {}, link), h("small", {}, aboutAudit(audit))), badge(audit.status));
+  const isOld = audit.is_outdated && audit.status === "finished";
+  const status = isOld ? badge("interrupted", "Out of date") : badge(audit.status);
+  return h("li", {}, h("div", {}, h("strong", {}, link), h("small", {}, aboutAudit(audit))), status);
 }

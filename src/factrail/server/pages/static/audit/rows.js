@@ -2,15 +2,13 @@
 
 import { markedAnswer, plainText, reasons } from "../check/answer.js";
 import { part } from "../items/part.js";
-import { groupChip, itemPage, PAGE_SIZE } from "../runs/items.js";
-import { currentAddress, remember } from "../shared/address.js";
 import { internal } from "../shared/api.js";
-import { card, row, select } from "../shared/controls.js";
-import { fill, h, reveal } from "../shared/dom.js";
+import { h } from "../shared/dom.js";
 import { placeOf, quotes } from "../shared/evidence.js";
 import { score } from "../shared/format.js";
 import { badge } from "../shared/icons.js";
-import { caution, empty, failure, region } from "../shared/states.js";
+import { listCard } from "../shared/list.js";
+import { caution, empty, failure } from "../shared/states.js";
 import { aboutClaims, forBrowser } from "../shared/wording.js";
 
 const OUTCOMES = [
@@ -24,34 +22,17 @@ const OUTCOMES = [
 
 /** The card, with a method `showGroup(by, group)`. */
 export function rowsCard(path) {
-  const [filters, list, { query }] = [row(), region(), currentAddress()];
-  const outcome = OUTCOMES.find(([name]) => name === query.get("outcome"))?.[0] ?? "all";
-  let filter = { outcome, by: query.get("by"), group: query.get("group") };
-
-  function draw(offset, change = {}) {
-    filter = { ...filter, ...change };
-    remember({ ...filter, outcome: filter.outcome === "all" ? null : filter.outcome });
-    const group = groupChip(filter, () => draw(0, { by: null, group: null }));
-    fill(
-      filters,
-      group,
-      select("Outcome", OUTCOMES, filter.outcome, (chosen) => draw(0, { outcome: chosen })),
-    );
-    const get = (signal) => internal.get(`${path}/rows`, { ...filter, offset, limit: PAGE_SIZE }, signal);
-    list.load("Loading the answers", get, ({ total, rows }) =>
-      total === 0
-        ? empty("No such answers", "Choose another outcome or group.")
-        : itemPage(rows.map(answerRow), offset, total, draw),
-    );
-  }
-
-  draw(0);
-  const element = card({ heading: "Answers, worst first", aside: filters }, list);
-  element.showGroup = (by, group) => {
-    draw(0, { outcome: "all", by, group });
-    reveal(element);
-  };
-  return element;
+  return listCard({
+    heading: "Answers, worst first",
+    name: "outcome",
+    choices: OUTCOMES,
+    async get(query, signal) {
+      const { total, rows } = await internal.get(`${path}/rows`, query, signal);
+      return { total, items: rows };
+    },
+    drawItem: answerRow,
+    drawNone: () => empty("No such answers", "Choose another outcome or group."),
+  });
 }
 
 function answerRow(line) {
@@ -81,7 +62,7 @@ function details({ question, answer, tree, error, claims = [], warnings = [], co
   const explained = (claim) =>
     part(
       `Evidence for “${plainText({ answer, tree }, claim)}”`,
-      reasons(claim),
+      reasons(claim, { answer, tree }),
       claim.citations.length > 0 ? cited(claim) : h("p", { class: "quiet" }, "Nothing in the evidence bears on it."),
     );
   const others = Object.entries(columns)

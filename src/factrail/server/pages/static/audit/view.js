@@ -1,12 +1,12 @@
 // One audit: its progress, and then its rates and its answers.
 
-import { bar, groupLine, someRows, tooFewNote } from "../charts/bars.js";
+import { bar, groupLine, isTooFew, someRows, tooFewNote } from "../charts/bars.js";
 import { currentAddress, remember } from "../shared/address.js";
 import { internal } from "../shared/api.js";
 import { button, card, row, select, tile } from "../shared/controls.js";
 import { dialog } from "../shared/dialog.js";
 import { fill, h } from "../shared/dom.js";
-import { count, moment, percent, plural, points } from "../shared/format.js";
+import { count, moment, percent, plural, points, roughly } from "../shared/format.js";
 import { badge } from "../shared/icons.js";
 import { action, caution, failure, loaded, poll, region } from "../shared/states.js";
 import { rowsCard } from "./rows.js";
@@ -24,13 +24,14 @@ const OPTIONS = {
   user_evidence: "the user's words as evidence",
 };
 
-export function aboutAudit({ n, total, started, threshold, options }) {
+export function aboutAudit({ n, total, started, threshold, options, chosen_columns: columns }) {
   const size = `${n < total ? `${count(n)} of ` : ""}${plural(total, "row")}`;
   const chosen = Object.keys(OPTIONS).filter((option) => options[option]);
   return [
     size,
     `threshold ${Number(threshold.toFixed(3))}`,
     ...chosen.map((option) => OPTIONS[option]),
+    ...Object.entries(columns).map(([field, column]) => `${field} from “${column}”`),
     moment(started),
   ].join(" · ");
 }
@@ -39,7 +40,7 @@ export function auditPage(id, signal) {
   const [path, element] = [`audits/${encodeURIComponent(id)}`, h("div", { class: "stack" })];
   let following = new AbortController();
 
-  function draw(audit) {
+  function draw(audit, rows = audit.status !== "running" && audit.n > 0 && results(audit, path)) {
     following.abort();
     following = new AbortController();
     const [messages, about] = [h("div"), h("p", {}, aboutAudit(audit))];
@@ -50,13 +51,14 @@ export function auditPage(id, signal) {
       if (stop.aborted) return;
       progress.value = now.n;
       fill(about, aboutAudit(now));
-      if (["status", "started", "is_outdated"].some((key) => now[key] !== audit[key])) draw(now);
+      if (now.status !== audit.status || now.started !== audit.started || (rows && now.n !== audit.n)) draw(now);
+      else if (now.is_outdated !== audit.is_outdated) draw(now, rows);
     });
     const title = h("div", {}, h("h1", {}, audit.name, " ", badge(audit.status)), about);
     const running = () =>
       card({}, progress, h("small", {}, "It goes on if you close this tab. Cancel to see the rows so far."));
     const heading = h("header", { class: "heading" }, title, row(controls(audit, path, messages, draw)));
-    return fill(element, heading, messages, audit.status === "running" ? running() : results(audit, path));
+    return fill(element, heading, messages, audit.status === "running" ? running() : [notices(audit), rows]);
   }
 
   const back = h("a", { class: "back", href: "#/audit" }, "← All audits");
@@ -78,11 +80,14 @@ function controls(audit, path, messages, redraw) {
     if (!(await dialog(`Delete the audit of ${audit.name}?`, "Delete", "The server's copy of the log goes too.")))
       return;
     await internal.delete(path);
-    location.assign("#/audit");
+    location.replace("#/audit");
   }
 
   const save = (label, format) =>
-    control(label, () => internal.download(`${path}/export?format=${format}`, `${audit.name}.audit.${format}`));
+    control(label, () => {
+      const query = new URLSearchParams({ format, by: currentAddress().query.get("column") ?? "" });
+      return internal.download(`${path}/export?${query}`, `${audit.name}.audit.${format}`);
+    });
   return [
     audit.n < audit.total && !audit.is_outdated && control("Resume", post("resume"), { class: "primary", ...inTurn }),
     (audit.is_outdated || audit.failure) && control("Check all again", again),
@@ -92,7 +97,11 @@ function controls(audit, path, messages, redraw) {
 }
 
 function results(audit, path) {
-  const rows = audit.n > 0 && rowsCard(path);
+  const rows = rowsCard(path);
+  return [rates(audit, path, rows), rows];
+}
+
+function notices(audit) {
   return [
     audit.failure && failure({ message: `The audit broke off. ${audit.failure}` }),
     audit.is_outdated &&
@@ -101,7 +110,6 @@ function results(audit, path) {
       caution(
         `Only the first ${count(audit.n)} of ${plural(audit.total, "row")} were checked. That is not a random sample.`,
       ),
-    rows && [rates(audit, path, rows), rows],
   ];
 }
 
@@ -115,7 +123,7 @@ function rates({ columns }, path, rows) {
       const about = `${count(outcomes[outcome])} of ${count(n)} · ${points(low)}–${points(high)}`;
       return (
         (outcomes[outcome] > 0 || outcome === "passed" || outcome === "failed") &&
-        tile(name, percent(value), about, bar(metrics[metric]))
+        tile(name, (isTooFew(n) ? roughly : percent)(value), about, bar(metrics[metric]))
       );
     };
     const lines = groups.map(([name, group]) =>

@@ -75,7 +75,8 @@ export function plainText({ answer, tree }, claim) {
 }
 
 /** Why each of a claim's flagged stretches is wrong. */
-export function reasons({ flags, status }) {
-  const reason = (flag) => h("li", {}, h("mark", { class: "wrong" }, flag.text), " ", flag.reason);
+export function reasons({ flags, status }, verdict) {
+  const words = (flag) => (verdict ? plainText(verdict, flag) : flag.text);
+  const reason = (flag) => h("li", {}, h("mark", { class: "wrong" }, words(flag)), " ", flag.reason);
   return flags.length > 0 && h("ul", { class: `reasons ${toneOf(status)}` }, flags.map(reason));
 }

@@ -155,7 +155,7 @@ function claimCard(verdict, chosen, evidence, onChoose) {
         {},
         `An LLM reviewed it (${claim.review.result}). The checker gave ${score(claim.review.checker_score)}.`,
       ),
-    reasons(claim),
+    reasons(claim, verdict),
   );
   const aside = row(step("Next failing claim", failing), step("Next claim", after[0]));
   return card({ heading: `Claim ${chosen + 1} of ${claims.length}`, aside }, judgement, evidence);

@@ -1,6 +1,6 @@
 // Where the facts come from, and adding documents.
 
-import { api, internal } from "../shared/api.js";
+import { api, internal, plainName } from "../shared/api.js";
 import { button, card, pager, row } from "../shared/controls.js";
 import { dialog } from "../shared/dialog.js";
 import { h } from "../shared/dom.js";
@@ -24,7 +24,7 @@ export function sourcesCard(write, onShow) {
   const upload = fileButton("Upload documents", messages, async (file) => {
     const send = (query) => internal.upload("kb/documents", file, query);
     const { sources } = await api.get("kb/sources");
-    const preview = sources.some(({ name }) => name === file.name) && (await send({ dry_run: true }));
+    const preview = sources.some(({ name }) => name === plainName(file)) && (await send({ dry_run: true }));
     if (
       preview.ended_count > 0 &&
       !(await dialog(`Replace the earlier ${file.name}?`, "Replace", difference(preview, 5)))

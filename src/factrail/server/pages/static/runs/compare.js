@@ -2,14 +2,13 @@
 
 import { shiftChart } from "../charts/shifts.js";
 import { itemRow } from "../items/row.js";
-import { currentAddress, remember } from "../shared/address.js";
 import { api, internal } from "../shared/api.js";
-import { card, pageHeading, row, select, tile } from "../shared/controls.js";
-import { fill, h, reveal } from "../shared/dom.js";
+import { card, pageHeading, tile } from "../shared/controls.js";
+import { h } from "../shared/dom.js";
 import { count, moment, percent, plural, signedPoints, title } from "../shared/format.js";
 import { badge } from "../shared/icons.js";
-import { caution, empty, loaded, region } from "../shared/states.js";
-import { groupChip, itemPage, PAGE_SIZE } from "./items.js";
+import { listCard } from "../shared/list.js";
+import { caution, empty, loaded } from "../shared/states.js";
 import { backToRuns } from "./page.js";
 import { dataOf, labelsOf } from "./view.js";
 
@@ -25,6 +24,7 @@ export function comparePage(firstId, secondId) {
   function draw([comparison, first, second]) {
     const { n, unpaired, errors, metrics, breakdowns } = comparison;
     const changes = changesCard(path, comparison);
+    const showGroup = (by, group, isWorse) => changes.showGroup(by, group, isWorse ? "broken" : "fixed");
     const charts = Object.entries(breakdowns).filter(([, groups]) => Object.keys(groups).length > 1);
     const ofEach = (each) => `${count(each.first)} of the first run and ${count(each.second)} of the second`;
     return [
@@ -37,7 +37,7 @@ export function comparePage(firstId, secondId) {
       h(
         "div",
         { class: "charts" },
-        charts.map(([by, groups]) => shiftChart(by, groups, changes.showGroup)),
+        charts.map(([by, groups]) => shiftChart(by, groups, showGroup)),
       ),
       changes,
     ];
@@ -68,45 +68,17 @@ function changeTile([name, { first, second, difference, lower_is_better: lowerIs
   );
 }
 
-function changesCard(path, comparison) {
-  const [filters, list] = [row(), region()];
-  const kinds = [
-    ["broken", "Broken by the second"],
-    ["fixed", "Fixed by the second"],
-  ];
-  const { query } = currentAddress();
-  const usual = comparison.broken || !comparison.fixed ? "broken" : "fixed";
-  const kind = kinds.find(([name]) => name === query.get("change"))?.[0] ?? usual;
-  let filter = { change: kind, by: query.get("by"), group: query.get("group") };
-
-  function draw(offset, change = {}) {
-    filter = { ...filter, ...change };
-    remember(change);
-    const group = groupChip(filter, () => draw(0, { by: null, group: null }));
-    fill(
-      filters,
-      group,
-      select("Change", kinds, filter.change, (chosen) => draw(0, { change: chosen })),
-    );
-    const get = (signal) => internal.get(`${path}/items`, { ...filter, offset, limit: PAGE_SIZE }, signal);
-    list.load("Loading the items", get, ({ total, items }) => {
-      if (total === 0)
-        return empty("No such items", `The second run ${filter.change === "fixed" ? "fixed" : "broke"} none.`);
-      return itemPage(
-        items.map(({ first, second }) => itemRow(comparison.benchmark, second, first)),
-        offset,
-        total,
-        draw,
-      );
-    });
-  }
-
-  draw(0);
-  const heading = `${count(comparison.fixed)} fixed, ${count(comparison.broken)} broken`;
-  const element = card({ heading, aside: filters }, list);
-  element.showGroup = (by, group, isWorse) => {
-    draw(0, { by, group, change: isWorse ? "broken" : "fixed" });
-    reveal(element);
-  };
-  return element;
+function changesCard(path, { benchmark, fixed, broken }) {
+  return listCard({
+    heading: `${count(fixed)} fixed, ${count(broken)} broken`,
+    name: "change",
+    choices: [
+      ["broken", "Broken by the second"],
+      ["fixed", "Fixed by the second"],
+    ],
+    usual: broken || !fixed ? "broken" : "fixed",
+    get: (query, signal) => internal.get(`${path}/items`, query, signal),
+    drawItem: ({ first, second }) => itemRow(benchmark, second, first),
+    drawNone: (change) => empty("No such items", `The second run ${change === "fixed" ? "fixed" : "broke"} none.`),
+  });
 }

@@ -35,7 +35,7 @@ export function currentRun(signal, placeholder, belongs) {
   element.start = async (request) => {
     const { run } = await api.post("runs", request);
     if (signal.aborted) return;
-    remember({ outcome: null, by: null, group: null });
+    remember({ outcome: null, by: null, group: null, offset: null });
     show(run);
     reveal(element);
   };

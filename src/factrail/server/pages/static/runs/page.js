@@ -10,7 +10,7 @@ export function runPage(id, signal) {
   return [
     backToRuns(),
     runView(
-      storedRun(id, () => location.assign("#/runs")),
+      storedRun(id, () => location.replace("#/runs")),
       signal,
     ),
   ];

@@ -12,5 +12,19 @@ export function remember(choices) {
     if (value === null) query.delete(name);
     else query.set(name, value);
   }
-  history.replaceState(null, "", `#/${path.join("/")}${query.size ? `?${query}` : ""}`);
+  history.replaceState(history.state, "", `#/${path.join("/")}${query.size ? `?${query}` : ""}`);
+}
+
+/** Scroll to where the reader left this page, as its parts arrive, and from then on note where they are. */
+export function keepScroll(signal) {
+  const [top, settled] = [history.state?.top ?? 0, new AbortController()];
+  const arriving = AbortSignal.any([signal, settled.signal, AbortSignal.timeout(3000)]);
+  const observer = new ResizeObserver(() => scrollTo(0, top));
+  scrollTo(0, top);
+  if (top > 0) observer.observe(document.body);
+  arriving.addEventListener("abort", () => observer.disconnect());
+  for (const name of ["wheel", "keydown", "pointerdown"])
+    addEventListener(name, () => settled.abort(), { signal: arriving, passive: true });
+  const note = () => (top === 0 || arriving.aborted) && history.replaceState({ top: scrollY }, "");
+  addEventListener("scrollend", note, { signal });
 }

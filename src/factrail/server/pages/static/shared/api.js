@@ -27,7 +27,7 @@ function routesUnder(root) {
     post: (path, body, signal) =>
       json(path, { method: "POST", body: body && asJson(body), type: body && "application/json", signal }),
     upload: (path, file, query) =>
-      json(path + queryString({ name: file.name, ...query }), {
+      json(path + queryString({ name: plainName(file), ...query }), {
         method: "POST",
         body: file,
         type: "application/octet-stream",
@@ -65,10 +65,13 @@ async function call(path, request) {
   throw Object.assign(error, isOurs && problem);
 }
 
+// The server takes only a name that every file system would. A log's often holds a time, with colons.
+export const plainName = ({ name }) => name.replace(/[:*?"<>|\\]|^\./g, "-");
+
 // A paste can end in half of an emoji, which the server would refuse.
 const asJson = (body) => JSON.stringify(body, (_, value) => (typeof value === "string" ? value.toWellFormed() : value));
 
 function queryString(query = {}) {
-  const given = Object.entries(query).filter(([, value]) => value !== null && value !== undefined);
+  const given = Object.entries(query).flatMap(([name, values]) => [values ?? []].flat().map((value) => [name, value]));
   return given.length > 0 ? `?${new URLSearchParams(given)}` : "";
 }

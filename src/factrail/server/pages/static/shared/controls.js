@@ -1,6 +1,6 @@
 // The parts that every page is put together from.
 
-import { h } from "./dom.js";
+import { h, reveal } from "./dom.js";
 import { count } from "./format.js";
 
 export function pageHeading(heading, lead, ...actions) {
@@ -55,7 +55,12 @@ export function pager(offset, size, total, onMove) {
   // A disabled button would lose the keyboard's focus on the last page.
   const step = (label, to) => {
     const isPossible = to > -size && to < total;
-    return button(label, () => isPossible && onMove(Math.max(to, 0)), { "aria-disabled": !isPossible });
+    const move = ({ target }) => {
+      const list = target.closest(".card");
+      onMove(Math.max(to, 0));
+      if (list.getBoundingClientRect().top < 0) reveal(list);
+    };
+    return button(label, (event) => isPossible && move(event), { "aria-disabled": !isPossible });
   };
   const place = `${count(offset + 1)}–${count(Math.min(offset + size, total))} of ${count(total)}`;
   const steps = row(step("Previous", offset - size), step("Next", offset + size));
