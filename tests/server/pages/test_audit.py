@@ -122,3 +122,29 @@ def test_an_open_row_stays_open_when_the_knowledge_base_outdates_its_audit(site,
     expect(page.locator(".quotes")).to_be_visible()
     page.get_by_role("link", name="All audits").click()
     expect(page.locator(".badge")).to_have_text("Out of date")
+
+
+def test_a_log_that_changed_after_it_was_chosen_is_not_blamed_on_the_server(site, page, expect, tmp_path, hold):
+    log, control = tmp_path / "log.csv", page.get_by_role("button", name="Start the audit")
+    log.write_text("answer,evidence\n")
+    page.goto(f"{site.url}/#/audit")
+    page.get_by_label("Choose a log").set_input_files(log)
+    expect(page.get_by_text("log.csv")).to_be_visible()
+    log.unlink()
+    control.press("Enter")
+    expect(page.get_by_role("alert")).to_contain_text("Choose it again")
+
+    hold("**/audits?*")
+    control.press("Enter")
+    page.get_by_role("button", name="Stop waiting").press("Enter")
+    expect(control).to_be_focused()
+
+
+def test_several_dropped_logs_are_refused_and_not_cut_to_one(site, page, expect):
+    page.goto(f"{site.url}/#/audit")
+    dropped = page.evaluate_handle(
+        "() => { const data = new DataTransfer(); "
+        "for (const name of ['a.csv', 'b.csv']) data.items.add(new File(['a'], name)); return data; }"
+    )
+    page.locator("form .card").dispatch_event("drop", {"dataTransfer": dropped})
+    expect(page.get_by_role("alert")).to_have_text("Drop one file at a time.")

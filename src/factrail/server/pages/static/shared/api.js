@@ -15,6 +15,7 @@ const BY_STATUS = {
   503: BUSY,
   504: "The server took too long to reply (error 504). Try again in a moment.",
 };
+const FILE_CHANGED = "The file has changed or moved since it was chosen. Choose it again.";
 const NOT_OURS = "Something other than factrail replied, such as a sign-in page. Reload: what you typed is kept.";
 
 function routesUnder(root) {
@@ -47,9 +48,11 @@ function routesUnder(root) {
 async function call(path, request) {
   const [key, { type, ...options }] = [storedKey(), request];
   const headers = { ...(type && { "Content-Type": type }), ...(key && { Authorization: `Bearer ${key}` }) };
-  const response = await fetch(path, { ...options, headers }).catch(() => {
-    const advice = options.body instanceof File ? " If it is, choose the file again." : "";
-    throw new Error(`The server does not answer. Is it still running?${advice}`);
+  const response = await fetch(path, { ...options, headers }).catch(async () => {
+    // A browser refuses to read a file that was saved again after it was chosen.
+    if (options.body instanceof File)
+      await options.body.arrayBuffer().catch(() => Promise.reject(new Error(FILE_CHANGED)));
+    throw new Error("The server does not answer. Is it still running?");
   });
   if (response.ok) return response;
   const problem = await response.json().catch(() => null);

@@ -1,6 +1,6 @@
 // Choosing files, or dropping them.
 
-import { h } from "./dom.js";
+import { fill, h } from "./dom.js";
 import { action, failure } from "./states.js";
 
 export const DOCUMENTS = "PDF, Word, HTML, spreadsheets, email, JSON or text";
@@ -44,6 +44,8 @@ export function fileButton(label, messages, take, { multiple = true } = {}) {
     target.addEventListener("drop", (event) => {
       target.classList.remove("dropping");
       if (!hasFiles(event)) return;
+      if (!multiple && event.dataTransfer.files.length > 1)
+        return fill(messages, failure({ message: "Drop one file at a time." }));
       input.files = event.dataTransfer.files;
       input.dispatchEvent(new Event("change"));
     });

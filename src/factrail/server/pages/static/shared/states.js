@@ -126,6 +126,7 @@ export function action(messages, work) {
       messages.scrollIntoView({ block: "nearest" });
     }
     clearInterval(timer);
+    if (slow.contains(document.activeElement)) control.focus({ preventScroll: true });
     slow.remove();
     finished();
     [isBusy, control.ariaBusy] = [false, null];
