@@ -96,12 +96,13 @@ def test_the_reader_s_place_survives_a_reload_and_back(site, page, expect, tmp_p
 
 
 def test_the_report_is_grouped_as_the_page_is_and_back_skips_a_deleted_audit(site, page, expect, tmp_path):
-    (tmp_path / "log.csv").write_text("answer,evidence,app\nIt rains.,It rains.,web\n")
+    (tmp_path / "log.csv").write_text("answer,evidence,status\nIt rains.,It rains.,1\n")
     start(page, site, tmp_path / "log.csv")
-    page.get_by_label("Group by").select_option("app")
+    page.get_by_label("Group by").select_option("status")
+    expect(page.locator(".line .name")).to_have_text("1")
     with page.expect_download() as report:
         page.get_by_role("button", name="Export report").click()
-    assert "by app" in report.value.path().read_text().lower()
+    assert "by status" in report.value.path().read_text().lower()
 
     page.get_by_role("button", name="Delete").press("Enter")
     page.get_by_role("dialog").get_by_role("button", name="Delete").press("Enter")

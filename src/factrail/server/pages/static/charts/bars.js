@@ -31,7 +31,7 @@ export function someRows(rows) {
 
 /** A group of `hops` called 2 reads as "2 hops". */
 export function groupName(by, name) {
-  const isCount = /^\d+$/.test(name) && by.endsWith("s");
+  const isCount = /^\d+$/.test(name) && ["hops", "edits"].includes(by);
   return h("span", { class: "name" }, isCount ? plural(Number(name), by.slice(0, -1)) : name);
 }
 
