@@ -20,16 +20,28 @@ def test_the_bundled_sample_runs_on_the_checker(site, page, expect, fits_a_phone
     assert fits_a_phone()
 
 
+def test_an_item_gives_the_reason_for_a_later_claim(site, page, expect, tmp_path):
+    (tmp_path / "rows.csv").write_text("evidence,answer,label\nIt rains. It costs $9.,It rains. It costs $5.,0\n")
+    page.goto(f"{site.url}/#/evaluate")
+    page.get_by_role("radio", name="Grounding").check()
+    page.get_by_label("Upload a file").set_input_files(tmp_path / "rows.csv")
+    expect(page.get_by_role("checkbox", name="rows.csv")).to_be_checked()
+    page.get_by_role("button", name="Start").press("Enter")
+    expect(page.get_by_text("checker (base) Finished")).to_be_visible()
+    page.locator("summary").click()
+    expect(page.locator(".reasons mark")).to_contain_text("5")
+
+
 def test_the_default_benchmark_heeds_a_sheet_s_labels_and_its_own_negatives(site, page, expect, tmp_path):
     (tmp_path / "labelled.csv").write_text("evidence,answer,label\nDogs bark.,Dogs sing.,0\n")
     (tmp_path / "own.csv").write_text("evidence,answer,incorrect_answer\nDogs bark.,Dogs bark.,Owls knit.\n")
     page.goto(f"{site.url}/#/evaluate")
     page.get_by_role("radio", name="Word overlap").check()
-    for name, outcome in {"labelled.csv": "Choose the Grounding benchmark", "own.csv": "Owls knit."}.items():
-        page.get_by_label("Upload a file").set_input_files(tmp_path / name)
-        expect(page.get_by_role("checkbox", name=name)).to_be_checked()
-        page.get_by_role("button", name="Start").press("Enter")
-        expect(page.get_by_text(outcome)).to_be_visible()
+    page.get_by_label("Upload a file").set_input_files([tmp_path / "labelled.csv", tmp_path / "own.csv"])
+    expect(page.get_by_role("alert")).to_contain_text("Choose the Grounding benchmark")
+    expect(page.get_by_role("checkbox", name="own.csv")).to_be_checked()
+    page.get_by_role("button", name="Start").press("Enter")
+    expect(page.get_by_text("Owls knit.")).to_be_visible()
 
     page.get_by_label("Use a file's own wrong answers").uncheck()
     page.get_by_role("button", name="Start").press("Enter")
@@ -45,15 +57,40 @@ def test_an_uploaded_file_is_run_or_explained(site, page, expect, tmp_path):
     page.get_by_role("button", name="Start").click()
     expect(page.get_by_role("alert")).to_have_text("Tick a data set, or upload one.")
 
-    for name, outcome in {"bad.csv": "bad.csv has no evidence column", "good.jsonl": "word overlap Finished"}.items():
-        page.get_by_label("Upload a file").set_input_files(tmp_path / name)
-        expect(page.get_by_role("checkbox", name=name)).to_be_checked()
-        page.get_by_role("button", name="Start").press("Enter")
-        expect(page.get_by_text(outcome)).to_be_visible()
+    upload = page.get_by_label("Upload a file")
+    upload.focus()
+    upload.set_input_files([tmp_path / "bad.csv", tmp_path / "good.jsonl"])
+    expect(page.get_by_role("alert")).to_contain_text("bad.csv has no evidence column")
+    expect(page.get_by_role("checkbox", name="good.jsonl")).to_be_checked()
+    expect(upload).to_be_focused()
+    page.get_by_role("button", name="Start").press("Enter")
+    expect(page.locator(".tile strong").first).to_have_text("~100%")
 
-    page.get_by_role("button", name="Remove bad.csv").click()
+    page.get_by_role("link", name="Runs").click()
+    page.get_by_role("link", name="Evaluate").click()
+    expect(page.get_by_text("word overlap Finished")).to_be_visible()
+    page.get_by_role("button", name="Remove good.jsonl").click()
     page.get_by_role("dialog").get_by_role("button", name="Remove").press("Enter")
-    expect(page.get_by_role("checkbox")).to_have_count(1)
+    expect(page.get_by_role("checkbox")).to_have_count(0)
+
+
+def test_an_upload_keeps_the_columns_that_were_chosen_for_it(site, page, expect, tmp_path):
+    (tmp_path / "sheet.csv").write_text("Source,Good,Bad\nDogs bark.,Dogs bark.,Owls knit.\n")
+    page.goto(f"{site.url}/#/evaluate")
+    page.get_by_role("radio", name="Word overlap").check()
+    page.get_by_label("Upload a file").set_input_files(tmp_path / "sheet.csv")
+    for field, column in {"evidence": "Source", "answer": "Good", "incorrect_answer": "Bad"}.items():
+        page.locator(f"dialog [name={field}]").select_option(column)
+    page.get_by_role("button", name="Continue").press("Enter")
+    expect(page.get_by_role("checkbox", name="sheet.csv")).to_be_checked()
+    page.reload()
+    page.get_by_role("button", name="Start").press("Enter")
+    expect(page.get_by_text("Owls knit.")).to_be_visible()
+    expect(page.locator(".labels")).to_contain_text("evidence from “Source”")
+
+    page.get_by_role("checkbox", name="Sample answers").check()
+    page.get_by_role("button", name="Start").press("Enter")
+    expect(page.get_by_role("alert")).to_contain_text("have different columns")
 
 
 def test_a_run_fills_in_live_outlasts_its_tab_and_can_be_cancelled_and_resumed(site, solver, page, expect):

@@ -1,11 +1,12 @@
 """The data on offer: bundled, already downloaded, in the folder of `--questions`, or uploaded."""
 
 import hashlib
+import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
@@ -16,15 +17,19 @@ from factrail.datasets.probes import generate_probes, write_probes
 from factrail.errors import FactrailError, InputError
 from factrail.evaluation.benchmark import find_benchmark
 from factrail.evaluation.exams import read_exam
+from factrail.evaluation.records import Plan
 from factrail.files.writing import atomic_path
 from factrail.locations import cache_folder, home_folder
+from factrail.server.runs.labels import column_labels
 from factrail.server.runs.registry import BENCHMARKS
-from factrail.server.uploads import for_a_client, require_upload
+from factrail.server.uploads import for_a_client, require_upload, temporary_file
 
 Origin = Literal["bundled", "public", "questions", "uploaded"]
 
 _ROWS = re.compile(r"[^.].*\.(?:jsonl?|ndjson|csv|tsv|txt|xlsx|parquet)(?:\.gz)?", re.IGNORECASE)
 _PROBES = 600
+_COLUMNS_FILE = ".columns.json"
+_ROWS_TO_TRY = 200
 
 
 @dataclass(frozen=True)
@@ -37,6 +42,8 @@ class DataSet:
     name: str
     description: str
     problem: str | None = None
+    columns: Mapping[str, str] = field(default_factory=dict)
+    """The column of each field that the user chose for an upload."""
 
 
 def data_sets(benchmark: str, questions: Path | None) -> list[DataSet]:
@@ -57,18 +64,36 @@ def ready_path(data_set: DataSet) -> Path:
     return data_set.path
 
 
-def store_upload(benchmark: str, name: str, content: bytes) -> DataSet:
+def require_readable(benchmark: str, name: str, content: bytes, columns: Mapping[str, str]) -> None:
+    """Refuse an upload that a run of `benchmark` could not start on."""
+    _require_rows(name, content)
+    found = find_benchmark(benchmark)
+    with temporary_file(name, content) as path:
+        plan = Plan(benchmark, [str(path)], {}, options={"columns": columns}, num_samples=_ROWS_TO_TRY)
+        if not found.read(found.with_defaults(plan)).items:
+            raise InputError(f"{name} has no row that can be scored.")
+
+
+def store_upload(benchmark: str, name: str, content: bytes, columns: Mapping[str, str] | None = None) -> DataSet:
     """Keep a file under its own name, in a folder named for its content, so that it never replaces another."""
-    require_upload(name, content)
-    if not _ROWS.fullmatch(name):
-        raise InputError(
-            "The file needs a plain name that ends in .json, .jsonl, .csv, .tsv, .txt, .xlsx or .parquet, "
-            "and perhaps .gz after that."
-        )
-    path = _uploads(benchmark) / _id(name.encode() + content) / name
+    _require_rows(name, content)
+    chosen = json.dumps(columns).encode() if columns else b""
+    path = _uploads(benchmark) / _id(name.encode() + content + chosen) / name
+    if chosen:
+        with atomic_path(path.with_name(_COLUMNS_FILE)) as draft:
+            draft.write_bytes(chosen)
     with atomic_path(path) as draft:
         draft.write_bytes(content)
     return _uploaded(path)
+
+
+def _require_rows(name: str, content: bytes) -> None:
+    require_upload(name, content)
+    if not _ROWS.fullmatch(name):
+        raise InputError(
+            f"{name} is not a file of rows. Those end in .json, .jsonl, .csv, .tsv, .txt, .xlsx or .parquet, "
+            "and perhaps .gz after that."
+        )
 
 
 def _bundled(benchmark: str) -> Iterator[DataSet]:
@@ -89,13 +114,16 @@ def _public(benchmark: str) -> Iterator[DataSet]:
 
 def _uploaded(path: Path) -> DataSet:
     uploaded = datetime.fromtimestamp(path.stat().st_mtime).astimezone()
-    return DataSet(path.parent.name, "uploaded", path, path.name, f"Uploaded {uploaded:%Y-%m-%d %H:%M %Z}")
+    chosen = path.with_name(_COLUMNS_FILE)
+    columns = json.loads(chosen.read_bytes()) if chosen.exists() else {}
+    about = " · ".join([f"Uploaded {uploaded:%Y-%m-%d %H:%M %Z}", *column_labels(columns)])
+    return DataSet(path.parent.name, "uploaded", path, path.name, about, columns=columns)
 
 
 def _with_size(exam: DataSet) -> DataSet:
     with suppress(OSError):
         status = exam.path.stat()
-        size = _count_questions(exam.path, status.st_mtime_ns, status.st_size)
+        size = _count_questions(exam.path, tuple(exam.columns.items()), status.st_mtime_ns, status.st_size)
         if isinstance(size, str):
             return replace(exam, problem=for_a_client(size, [str(exam.path)]))
         counted = f"{size:,} question{'s' * (size != 1)}"
@@ -104,10 +132,10 @@ def _with_size(exam: DataSet) -> DataSet:
 
 
 @lru_cache(maxsize=1024)
-def _count_questions(path: Path, *version: int) -> int | str:
+def _count_questions(path: Path, columns: tuple[tuple[str, str], ...], *version: int) -> int | str:
     """The number, or what is wrong with the file. The Exams page asks every few seconds."""
     try:
-        return len(read_exam(path))
+        return len(read_exam(path, dict(columns)))
     except FactrailError as error:
         return str(error)
 

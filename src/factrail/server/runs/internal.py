@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Depends
+from fastapi import APIRouter, Depends, Request
 from fastapi.responses import HTMLResponse
 
 from factrail.answering.solvers.remote import solver_info
@@ -13,10 +13,14 @@ from factrail.evaluation.store import RunStore
 from factrail.models.generators import public_url
 from factrail.server.errors import refusing_with
 from factrail.server.pages.saving import saved_page
+from factrail.server.runs.choices import BenchmarkName
+from factrail.server.runs.data_sets import require_readable, store_upload
 from factrail.server.runs.manager import TheRunManager
 from factrail.server.runs.reading import Selection
 from factrail.server.runs.schemas import AsciiJson
-from factrail.server.state import TheSettings
+from factrail.server.state import TheQueue, TheSettings
+from factrail.server.uploads import ChosenColumns, asking_for_columns
+from factrail.server.work import Job
 
 router = APIRouter(prefix="/internal", include_in_schema=False)
 
@@ -35,6 +39,21 @@ def _compare_once(store: RunStore, first: str, second: str, *progress: int) -> C
 
 
 Compared = Annotated[Comparison, Depends(_compared)]
+
+
+@router.post("/benchmarks/{benchmark}/uploads")
+async def upload_readable(
+    benchmark: BenchmarkName, name: str, columns: ChosenColumns, request: Request, queue: TheQueue
+) -> AsciiJson:
+    """Keep the body as a data set if its rows can be read, and give its `id`."""
+    content = await request.body()
+
+    def work(job: Job) -> AsciiJson:
+        with job.unpacking(), asking_for_columns():
+            require_readable(benchmark, name, content, columns)
+        return AsciiJson({"id": store_upload(benchmark, name, content, columns).id}, 201)
+
+    return await queue.run(request, work)
 
 
 @router.get("/solver")

@@ -1,7 +1,7 @@
 """What tells a run from others of the same system and data, in a few words each. None names a folder."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import PurePath
 
 from factrail.answering.solvers.corpus import BASE_VERSION, SAMPLE_CORPUS
@@ -15,6 +15,11 @@ _OPTIONS = ("edited", "facts_as", "distractors", "probes")
 def labels_of(run: Run) -> list[str]:
     """Such as "threshold 0.8" and "seed 3"."""
     return [*_of_system(run), *_of_data(run)]
+
+
+def column_labels(columns: Mapping[str, str]) -> list[str]:
+    """The columns that the user chose."""
+    return [f"{field.replace('_', ' ')} from “{column}”" for field, column in columns.items()]
 
 
 def _of_system(run: Run) -> Iterator[str]:
@@ -38,6 +43,10 @@ def _of_data(run: Run) -> Iterator[str]:
         yield f"seed {plan.seed}"
     if "create_negatives" in options:
         yield "generated wrong answers" if options["create_negatives"] else "the file's own wrong answers"
-    yield from (f"{name.replace('_', ' ')} {str(options[name]).lower()}" for name in _OPTIONS if name in options)
+    usual = find_benchmark(plan.benchmark).options
+    for name in _OPTIONS:
+        if name in options and options[name] != usual.get(name):
+            yield f"{name.replace('_', ' ')} {str(options[name]).lower()}"
+    yield from column_labels(plan.options.get("columns") or {})
     # Two files of one name can hold different rows.
     yield f"data version {hashlib.sha256(''.join(run.definition.data_hashes).encode()).hexdigest()[:6]}"

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from factrail.errors import InputError
 from factrail.evaluation.records import Plan
 from factrail.evaluation.store import Run
-from factrail.files.fields import ANSWER, INCORRECT_ANSWER
+from factrail.files.fields import ANSWER, EVIDENCE, INCORRECT_ANSWER, QUESTION
 from factrail.files.rows import read_rows
 from factrail.server.runs.data_sets import data_sets, ready_path
 from factrail.server.runs.registry import BENCHMARKS, REMOTE, SystemOffer
@@ -35,8 +35,12 @@ class Planner:
         """The plan that a request asks for."""
         options = _chosen("system", system, self.systems_of(benchmark)).options
         offered = {data_set.id: data_set for data_set in data_sets(benchmark, self._questions)}
-        files = [str(ready_path(_chosen("data set", name, offered))) for name in data_set_ids]
-        return Plan(benchmark, files, options, num_samples=num_samples, seed=seed)
+        chosen = [_chosen("data set", name, offered) for name in data_set_ids]
+        columns = chosen[0].columns
+        if other := next((each for each in chosen if each.columns != columns), None):
+            raise InputError(f"{chosen[0].name} and {other.name} have different columns. Run one at a time.")
+        files, own = [str(ready_path(each)) for each in chosen], {"columns": columns} if columns else {}
+        return Plan(benchmark, files, options, options=own, num_samples=num_samples, seed=seed)
 
     def resuming(self, run: Run) -> Plan:
         """The run's plan, with the server's own system in place of the stored one, which is never opened.
@@ -60,9 +64,10 @@ def with_own_negatives(plan: Plan) -> Plan:
     """`plan`, with the negatives of its files in place of new ones, if it checks facts and they have any."""
     if plan.benchmark != "fact-checking":
         return plan
-    rows = (row for file in plan.files for row in read_rows(file, [ANSWER, INCORRECT_ANSWER]))
+    fields, columns = [QUESTION, EVIDENCE, ANSWER, INCORRECT_ANSWER], plan.options.get("columns")
+    rows = (row for file in plan.files for row in read_rows(file, fields, columns))
     has_own = any(row.values[INCORRECT_ANSWER.name] for row in islice(rows, plan.num_samples))
-    return replace(plan, options={"create_negatives": False}) if has_own else plan
+    return replace(plan, options={**plan.options, "create_negatives": False}) if has_own else plan
 
 
 def _system_id(plan: Plan) -> str:

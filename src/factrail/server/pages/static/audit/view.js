@@ -1,12 +1,12 @@
 // One audit: its progress, and then its rates and its answers.
 
-import { bar, groupLine, isTooFew, someRows, tooFewNote } from "../charts/bars.js";
+import { bar, groupLine, rate, someRows, tooFewNote } from "../charts/bars.js";
 import { currentAddress, remember } from "../shared/address.js";
 import { internal } from "../shared/api.js";
 import { button, card, row, select, tile } from "../shared/controls.js";
 import { dialog } from "../shared/dialog.js";
 import { fill, h } from "../shared/dom.js";
-import { count, moment, percent, plural, points, roughly } from "../shared/format.js";
+import { count, moment, plural, points } from "../shared/format.js";
 import { badge } from "../shared/icons.js";
 import { action, caution, failure, loaded, poll, region } from "../shared/states.js";
 import { rowsCard } from "./rows.js";
@@ -118,12 +118,12 @@ function rates({ columns }, path, rows) {
   let by = columns.find((column) => column === currentAddress().query.get("column")) ?? "";
 
   function draw({ n, outcomes, metrics, groups, group_count: groupCount }) {
-    const rate = ([outcome, metric, name]) => {
+    const rateTile = ([outcome, metric, name]) => {
       const { value, low, high } = metrics[metric];
       const about = `${count(outcomes[outcome])} of ${count(n)} · ${points(low)}–${points(high)}`;
       return (
         (outcomes[outcome] > 0 || outcome === "passed" || outcome === "failed") &&
-        tile(name, (isTooFew(n) ? roughly : percent)(value), about, bar(metrics[metric]))
+        tile(name, rate(value, n), about, bar(metrics[metric]))
       );
     };
     const lines = groups.map(([name, group]) =>
@@ -143,7 +143,7 @@ function rates({ columns }, path, rows) {
     return [
       outcomes.error > 0 &&
         caution(`${count(outcomes.error)} of ${plural(n, "row")} could not be checked, and count as not passed.`),
-      h("div", { class: "tiles" }, RATES.map(rate)),
+      h("div", { class: "tiles" }, RATES.map(rateTile)),
       h(
         "p",
         { class: "quiet" },

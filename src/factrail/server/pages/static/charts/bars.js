@@ -38,6 +38,8 @@ export function groupName(by, name) {
 /** A rate over fewer items than this has an interval that spans much of the scale. */
 export const isTooFew = (n) => n < FEW;
 
+export const rate = (value, n) => (n > 0 && isTooFew(n) ? roughly(value) : percent(value));
+
 export function tooFewNote(sizes) {
   return sizes.some(isTooFew) && h("small", {}, `A figure marked ~ rests on fewer than ${FEW} items, and says little.`);
 }
@@ -51,7 +53,7 @@ export function groupLine(by, name, estimate, onclick) {
     { type: "button", class: `line${isFew ? " few" : ""}`, title: about, onclick },
     groupName(by, name),
     estimate ? bar(estimate) : h("span"),
-    h("strong", {}, isFew ? roughly(estimate.value) : percent(estimate?.value ?? null)),
+    h("strong", {}, rate(estimate?.value ?? null, estimate?.n)),
     h("small", {}, estimate ? `of ${count(estimate.n)}` : "none"),
   );
 }

@@ -22,7 +22,7 @@ export function evaluatePage(signal) {
 }
 
 function planForm(benchmarks, start) {
-  const [messages, data, systems] = [h("div"), h("div", { class: "stack tight" }), h("div")];
+  const [messages, sets, format, systems] = [h("div"), h("div"), h("div", { class: "stack tight" }), h("div")];
   const sample = kept("sample", h("input", { type: "number", min: 1, max: 1e9, placeholder: "All" }));
   const seed = kept("seed", h("input", { type: "number", min: 0, max: 2 ** 32 - 1, placeholder: "0" }));
   const ownNegatives = kept("own negatives", h("input", { type: "checkbox", checked: true }));
@@ -56,13 +56,8 @@ function planForm(benchmarks, start) {
     const none = benchmark.data_sets.length === 0 && h("p", { class: "quiet" }, "None yet. Upload your own.");
     const negatives =
       benchmark.name === "fact-checking" && tick("Use a file's own wrong answers, if it has any", ownNegatives);
-    fill(
-      data,
-      options("Data", benchmark.data_sets.map(dataChoice), none),
-      row(upload),
-      h("small", {}, benchmark.data_format),
-      negatives,
-    );
+    fill(sets, options("Data", benchmark.data_sets.map(dataChoice), none));
+    fill(format, h("small", {}, benchmark.data_format), negatives);
     fill(systems, options("System", benchmark.systems.map(systemChoice)));
   }
 
@@ -98,7 +93,7 @@ function planForm(benchmarks, start) {
     "div",
     { class: "plan" },
     options("Benchmark", kinds),
-    data,
+    h("div", { class: "stack tight" }, sets, row(upload), format),
     h("div", { class: "stack" }, systems, numbers),
   );
   return h("form", { onsubmit, onchange }, upload.takesDropsOn(card({}, plan, messages)));

@@ -1,6 +1,7 @@
 // Adding a file of one's own to a benchmark's data sets, and removing it.
 
-import { api } from "../shared/api.js";
+import { api, internal } from "../shared/api.js";
+import { withColumns } from "../shared/columns.js";
 import { button } from "../shared/controls.js";
 import { dialog } from "../shared/dialog.js";
 import { fileButton } from "../shared/files.js";
@@ -10,7 +11,8 @@ import { action } from "../shared/states.js";
 export function uploadButton(benchmark, messages, onDone) {
   return fileButton("Upload a file", messages, async (file) => {
     const name = benchmark();
-    await onDone(await api.upload(`benchmarks/${name}/uploads`, file), name);
+    const send = (column) => internal.upload(`benchmarks/${name}/uploads`, file, { column });
+    await onDone(await withColumns(file, send), name);
   });
 }
 

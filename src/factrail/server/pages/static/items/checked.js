@@ -25,7 +25,7 @@ export const checked = {
       part(
         "Answer",
         claims.length > 0 ? markedAnswer({ answer: inputs.answer, claims }) : withSpans(output.spans ?? []),
-        claims.map(reasons),
+        claims.map((claim) => reasons(claim)),
       ),
       expected.spans?.length > 0 && part("Labelled as wrong", withSpans(expected.spans)),
       part(

@@ -3,17 +3,23 @@
 import { currentAddress, remember } from "../shared/address.js";
 import { api } from "../shared/api.js";
 import { fill, h, reveal } from "../shared/dom.js";
+import { draft } from "../shared/drafts.js";
 import { storedRun } from "./source.js";
 import { runView } from "./view.js";
 
-/** It opens on the run in the address, or on a running one that `belongs` here. `start(request)` starts another. */
+/**
+ * It opens on the run in the address, or on a running one that `belongs` here, or on the one that it last showed.
+ * `start(request)` starts another.
+ */
 export function currentRun(signal, placeholder, belongs) {
   const element = h("div", { class: "current" }, placeholder);
+  const last = draft(`run of ${currentAddress().path[0]}`, null);
   let showing = null;
 
   function show(id) {
     showing?.abort();
     showing = new AbortController();
+    last.value = id;
     remember({ run: id });
     const view =
       id &&
@@ -25,11 +31,12 @@ export function currentRun(signal, placeholder, belongs) {
     fill(element, view ?? placeholder);
   }
 
-  async function showAnyRunning() {
+  async function showLatest() {
     // The form beside it reports a server that does not answer.
     const { runs } = await api.get("runs").catch(() => ({ runs: [] }));
-    const running = runs.find((run) => run.status === "running" && belongs(run));
-    if (running && !showing && !signal.aborted) show(running.run);
+    const found =
+      runs.find((run) => run.status === "running" && belongs(run)) ?? runs.find(({ run }) => run === last.value);
+    if (found && !showing && !signal.aborted) show(found.run);
   }
 
   element.start = async (request) => {
@@ -42,6 +49,6 @@ export function currentRun(signal, placeholder, belongs) {
 
   const named = currentAddress().query.get("run");
   if (named) show(named);
-  else showAnyRunning();
+  else showLatest();
   return element;
 }

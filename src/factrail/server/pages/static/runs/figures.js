@@ -1,18 +1,18 @@
 // A run's report: its metrics, and its breakdowns as charts.
 
-import { bar, breakdownChart } from "../charts/bars.js";
+import { bar, breakdownChart, rate, tooFewNote } from "../charts/bars.js";
 import { curveChart } from "../charts/curve.js";
 import { heatMap, isHans } from "../charts/heatmap.js";
 import { tile } from "../shared/controls.js";
 import { h } from "../shared/dom.js";
-import { count, duration, percent, points, someOf, title } from "../shared/format.js";
+import { count, duration, points, someOf, title } from "../shared/format.js";
 import { caution } from "../shared/states.js";
 
 export function figures(report, onChoose) {
   const tiles = Object.entries(report.metrics).map(([name, estimate]) =>
     tile(
       title(name),
-      percent(estimate.value),
+      rate(estimate.value, estimate.n),
       `${points(estimate.low)}–${points(estimate.high)}, of ${count(estimate.n)}`,
       bar(estimate),
     ),
@@ -34,6 +34,7 @@ export function figures(report, onChoose) {
         .filter(Boolean)
         .join(" "),
     ),
+    tooFewNote(Object.values(report.metrics).map(({ n }) => n)),
     h("div", { class: "charts" }, charts),
   ];
 }

@@ -1,11 +1,11 @@
 // The list of stored runs, from which two can be picked to compare.
 
-import { bar, isTooFew } from "../charts/bars.js";
+import { bar, rate } from "../charts/bars.js";
 import { currentAddress, remember } from "../shared/address.js";
 import { api } from "../shared/api.js";
 import { button, card, pageHeading, pager } from "../shared/controls.js";
 import { fill, h } from "../shared/dom.js";
-import { count, moment, percent, plural, roughly, title } from "../shared/format.js";
+import { count, moment, plural, title } from "../shared/format.js";
 import { runBadge } from "../shared/icons.js";
 import { caution, empty, poll, region } from "../shared/states.js";
 import { dataOf, labelsOf } from "./view.js";
@@ -88,7 +88,7 @@ function line(run, isPicked, onPick) {
       "div",
       { class: "score" },
       bar({ value: run.accuracy ?? 0 }),
-      h("strong", {}, run.n > 0 && isTooFew(run.n) ? roughly(run.accuracy) : percent(run.accuracy)),
+      h("strong", {}, rate(run.accuracy, run.n)),
       h("small", {}, "accuracy"),
     ),
   );
