@@ -20,26 +20,29 @@ def test_the_bundled_sample_runs_on_the_checker(site, page, expect, fits_a_phone
     assert fits_a_phone()
 
 
-def test_an_item_gives_the_reason_for_a_later_claim(site, page, expect, tmp_path):
-    (tmp_path / "rows.csv").write_text("evidence,answer,label\nIt rains. It costs $9.,It rains. It costs $5.,0\n")
+def test_the_data_follows_the_server_and_an_item_opens_at_its_citation(site, page, expect):
+    rows = 'evidence,answer,label\n"' + "Owls hunt.\n" * 40 + 'It rains. It costs $9.",It rains. It costs $5.,0\n'
     page.goto(f"{site.url}/#/evaluate")
     page.get_by_role("radio", name="Grounding").check()
-    page.get_by_label("Upload a file").set_input_files(tmp_path / "rows.csv")
+    site.post("/v1/benchmarks/grounding/uploads?name=rows.csv", content=rows).raise_for_status()
     expect(page.get_by_role("checkbox", name="rows.csv")).to_be_checked()
     page.get_by_role("button", name="Start").press("Enter")
     expect(page.get_by_text("checker (base) Finished")).to_be_visible()
     page.locator("summary").click()
     expect(page.locator(".reasons mark")).to_contain_text("5")
+    assert page.locator(".evidence").evaluate("box => new Promise(requestAnimationFrame).then(() => box.scrollTop)") > 0
 
 
 def test_the_default_benchmark_heeds_a_sheet_s_labels_and_its_own_negatives(site, page, expect, tmp_path):
     (tmp_path / "labelled.csv").write_text("evidence,answer,label\nDogs bark.,Dogs sing.,0\n")
     (tmp_path / "own.csv").write_text("evidence,answer,incorrect_answer\nDogs bark.,Dogs bark.,Owls knit.\n")
+    (tmp_path / "short.csv").write_text("evidence,answer,incorrect_answer\nHi.,Hello!,Go away.\n")
     page.goto(f"{site.url}/#/evaluate")
     page.get_by_role("radio", name="Word overlap").check()
-    page.get_by_label("Upload a file").set_input_files([tmp_path / "labelled.csv", tmp_path / "own.csv"])
+    page.get_by_label("Upload a file").set_input_files([tmp_path / f"{n}.csv" for n in ("labelled", "short", "own")])
     expect(page.get_by_role("alert")).to_contain_text("Choose the Grounding benchmark")
     expect(page.get_by_role("checkbox", name="own.csv")).to_be_checked()
+    expect(page.get_by_role("checkbox", name="short.csv")).to_be_visible()
     page.get_by_role("button", name="Start").press("Enter")
     expect(page.get_by_text("Owls knit.")).to_be_visible()
 

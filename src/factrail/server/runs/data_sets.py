@@ -17,19 +17,17 @@ from factrail.datasets.probes import generate_probes, write_probes
 from factrail.errors import FactrailError, InputError
 from factrail.evaluation.benchmark import find_benchmark
 from factrail.evaluation.exams import read_exam
-from factrail.evaluation.records import Plan
 from factrail.files.writing import atomic_path
 from factrail.locations import cache_folder, home_folder
 from factrail.server.runs.labels import column_labels
 from factrail.server.runs.registry import BENCHMARKS
-from factrail.server.uploads import for_a_client, require_upload, temporary_file
+from factrail.server.uploads import for_a_client, require_upload
 
 Origin = Literal["bundled", "public", "questions", "uploaded"]
 
 _ROWS = re.compile(r"[^.].*\.(?:jsonl?|ndjson|csv|tsv|txt|xlsx|parquet)(?:\.gz)?", re.IGNORECASE)
 _PROBES = 600
 _COLUMNS_FILE = ".columns.json"
-_ROWS_TO_TRY = 200
 
 
 @dataclass(frozen=True)
@@ -64,19 +62,9 @@ def ready_path(data_set: DataSet) -> Path:
     return data_set.path
 
 
-def require_readable(benchmark: str, name: str, content: bytes, columns: Mapping[str, str]) -> None:
-    """Refuse an upload that a run of `benchmark` could not start on."""
-    _require_rows(name, content)
-    found = find_benchmark(benchmark)
-    with temporary_file(name, content) as path:
-        plan = Plan(benchmark, [str(path)], {}, options={"columns": columns}, num_samples=_ROWS_TO_TRY)
-        if not found.read(found.with_defaults(plan)).items:
-            raise InputError(f"{name} has no row that can be scored.")
-
-
 def store_upload(benchmark: str, name: str, content: bytes, columns: Mapping[str, str] | None = None) -> DataSet:
     """Keep a file under its own name, in a folder named for its content, so that it never replaces another."""
-    _require_rows(name, content)
+    require_rows(name, content)
     chosen = json.dumps(columns).encode() if columns else b""
     path = _uploads(benchmark) / _id(name.encode() + content + chosen) / name
     if chosen:
@@ -87,7 +75,8 @@ def store_upload(benchmark: str, name: str, content: bytes, columns: Mapping[str
     return _uploaded(path)
 
 
-def _require_rows(name: str, content: bytes) -> None:
+def require_rows(name: str, content: bytes) -> None:
+    """Refuse an upload whose name is not that of a file of rows."""
     require_upload(name, content)
     if not _ROWS.fullmatch(name):
         raise InputError(

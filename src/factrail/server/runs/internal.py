@@ -14,8 +14,9 @@ from factrail.models.generators import public_url
 from factrail.server.errors import refusing_with
 from factrail.server.pages.saving import saved_page
 from factrail.server.runs.choices import BenchmarkName
-from factrail.server.runs.data_sets import require_readable, store_upload
+from factrail.server.runs.data_sets import store_upload
 from factrail.server.runs.manager import TheRunManager
+from factrail.server.runs.plans import require_readable
 from factrail.server.runs.reading import Selection
 from factrail.server.runs.schemas import AsciiJson
 from factrail.server.state import TheQueue, TheSettings

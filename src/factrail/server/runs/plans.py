@@ -7,18 +7,21 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from factrail.errors import InputError
+from factrail.evaluation.benchmark import find_benchmark
 from factrail.evaluation.records import Plan
 from factrail.evaluation.store import Run
 from factrail.files.fields import ANSWER, EVIDENCE, INCORRECT_ANSWER, QUESTION
 from factrail.files.rows import read_rows
-from factrail.server.runs.data_sets import data_sets, ready_path
+from factrail.server.runs.data_sets import data_sets, ready_path, require_rows
 from factrail.server.runs.registry import BENCHMARKS, REMOTE, SystemOffer
+from factrail.server.uploads import temporary_file
 
 Offer = TypeVar("Offer")
 
 # Options of the command line that name no path, model or address.
 _PLAIN_OPTIONS = {"columns", "create_negatives", "edited", "facts_as", "distractors", "probes"}
 _OPTIONS_OF_SPEED = {"threads", "workers"}
+_ROWS_TO_TRY = 200
 
 
 class Planner:
@@ -68,6 +71,16 @@ def with_own_negatives(plan: Plan) -> Plan:
     rows = (row for file in plan.files for row in read_rows(file, fields, columns))
     has_own = any(row.values[INCORRECT_ANSWER.name] for row in islice(rows, plan.num_samples))
     return replace(plan, options={**plan.options, "create_negatives": False}) if has_own else plan
+
+
+def require_readable(benchmark: str, name: str, content: bytes, columns: Mapping[str, str]) -> None:
+    """Refuse an upload that a run of `benchmark` could not start on."""
+    require_rows(name, content)
+    found = find_benchmark(benchmark)
+    with temporary_file(name, content) as path:
+        plan = Plan(benchmark, [str(path)], {}, options={"columns": columns}, num_samples=_ROWS_TO_TRY)
+        if not found.read(found.with_defaults(with_own_negatives(plan))).items:
+            raise InputError(f"{name} has no row that can be scored.")
 
 
 def _system_id(plan: Plan) -> str:

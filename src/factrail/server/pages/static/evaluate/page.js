@@ -5,7 +5,7 @@ import { api } from "../shared/api.js";
 import { card, field, option, options, pageHeading, row, submit, tick } from "../shared/controls.js";
 import { fill, h } from "../shared/dom.js";
 import { draft, kept } from "../shared/drafts.js";
-import { action, empty, loaded } from "../shared/states.js";
+import { action, empty, loaded, poll } from "../shared/states.js";
 import { forBrowser } from "../shared/wording.js";
 import { removeButton, uploadButton } from "./upload.js";
 
@@ -16,12 +16,12 @@ export function evaluatePage(signal) {
   const current = currentRun(signal, placeholder, () => true);
   return [
     pageHeading("Evaluate", "Measure how far a checker, an editor or a solver can be trusted."),
-    loaded("Loading the benchmarks", getBenchmarks, (benchmarks) => planForm(benchmarks, current.start)),
+    loaded("Loading the benchmarks", getBenchmarks, (benchmarks) => planForm(benchmarks, current.start, signal)),
     current,
   ];
 }
 
-function planForm(benchmarks, start) {
+function planForm(benchmarks, start, signal) {
   const [messages, sets, format, systems] = [h("div"), h("div"), h("div", { class: "stack tight" }), h("div")];
   const sample = kept("sample", h("input", { type: "number", min: 1, max: 1e9, placeholder: "All" }));
   const seed = kept("seed", h("input", { type: "number", min: 0, max: 2 ** 32 - 1, placeholder: "0" }));
@@ -85,6 +85,9 @@ function planForm(benchmarks, start) {
   });
 
   draw();
+  poll(3000, signal, messages, async (timeout) => {
+    if (JSON.stringify(await getBenchmarks(timeout)) !== JSON.stringify(benchmarks)) await refresh();
+  });
   const kinds = benchmarks.map(({ name, title, description }) =>
     option({ name: "benchmark", value: name, checked: name === chosen.value }, title, description),
   );

@@ -8,7 +8,7 @@ import { marker } from "../shared/marks.js";
 import { part } from "./part.js";
 
 export const checked = {
-  text: (item) => item.inputs.answer,
+  text: (item) => item.inputs.answer || h("span", { class: "quiet" }, "An empty answer"),
 
   expected: (item) => (item.expected.supported ? "Should pass" : "Should be blocked"),
 
@@ -46,5 +46,7 @@ export const entailed = {
 };
 
 function questionText(question) {
-  return typeof question === "string" ? question : JSON.stringify(question, null, 2);
+  const asText = (value) => (typeof value === "string" ? value : JSON.stringify(value));
+  if (!Array.isArray(question)) return asText(question);
+  return question.map(({ role, content }) => `${role}: ${asText(content ?? "")}`).join("\n");
 }

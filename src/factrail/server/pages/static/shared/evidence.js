@@ -14,7 +14,9 @@ export function evidenceView(evidence, citations) {
     const label = passages.length > 1 && h("small", {}, `Passage ${place + 1}`);
     return h("div", {}, label, h("p", { class: "text", dir: "auto" }, marker(textOf(passage), cited, "cited")()));
   });
-  return box(views);
+  const element = box(views);
+  requestAnimationFrame(() => scrollWithin(element, element.querySelector("mark")));
+  return element;
 }
 
 /** A claim's citations as a list, and the chosen one where it stands. A passage may have a `source`, a `number` and `pages`. */

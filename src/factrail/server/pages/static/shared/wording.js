@@ -20,6 +20,7 @@ const ADVICE = [
   [/corpus for this exam with --kb/, "Add a corpus on the Knowledge page, and choose a solver that uses your facts."],
   [/--solver-timeout/, "Check that it is working, and then retry the errors."],
   [/factrail runs resume|with --resume/, "Start a new run, or resume it where it was started."],
+  [/^Wait for one, or cancel it/, "Wait for one, or cancel it on the Runs page."],
   [/--overwrite/, 'Choose "Check all again".'],
   [/factrail data get/, "It is not on this server yet. Whoever runs the server can download it."],
   [/factrail calibrate/, "Ask whoever runs the server to calibrate it again."],
