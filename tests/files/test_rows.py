@@ -403,3 +403,9 @@ def test_rows_that_share_one_long_cell_are_refused(read, monkeypatch):
     for name, content in shared.items():
         with pytest.raises(LimitError, match=r"unpacks to over 200 times.*FACTRAIL_MAX_ROW_MB"):
             read(name, content)
+
+
+def test_a_value_that_is_a_column_s_name_does_not_make_its_row_the_header(tmp_path):
+    (tmp_path / "a.csv").write_text("Source,Reply,Review\nIt rains.,It rains.,supported\n")
+    with pytest.raises(InputError, match="found: Source, Reply, Review"):
+        read_rows(tmp_path / "a.csv", [EVIDENCE, ANSWER, LABEL])

@@ -24,8 +24,10 @@ def test_the_data_follows_the_server_and_an_item_opens_at_its_citation(site, pag
     rows = 'evidence,answer,label\n"' + "Owls hunt.\n" * 40 + 'It rains. It costs $9.",It rains. It costs $5.,0\n'
     page.goto(f"{site.url}/#/evaluate")
     page.get_by_role("radio", name="Grounding").check()
+    page.get_by_role("radio", name="This server's checker").focus()
     site.post("/v1/benchmarks/grounding/uploads?name=rows.csv", content=rows).raise_for_status()
     expect(page.get_by_role("checkbox", name="rows.csv")).to_be_checked()
+    expect(page.get_by_role("radio", name="This server's checker")).to_be_focused()
     page.get_by_role("button", name="Start").press("Enter")
     expect(page.get_by_text("checker (base) Finished")).to_be_visible()
     page.locator("summary").click()
@@ -94,6 +96,17 @@ def test_an_upload_keeps_the_columns_that_were_chosen_for_it(site, page, expect,
     page.get_by_role("checkbox", name="Sample answers").check()
     page.get_by_role("button", name="Start").press("Enter")
     expect(page.get_by_role("alert")).to_contain_text("have different columns")
+
+
+def test_a_wrong_choice_of_column_is_corrected_in_the_same_dialog(site, page, expect, tmp_path):
+    (tmp_path / "sheet.csv").write_text("evidence,answer,Topic,Review\nDogs bark.,Dogs bark.,pets,yes\n")
+    page.goto(f"{site.url}/#/evaluate")
+    page.get_by_role("radio", name="Grounding").check()
+    page.get_by_label("Upload a file").set_input_files(tmp_path / "sheet.csv")
+    for column, then in {"Topic": "not 'pets'", "Review": "label from “Review”"}.items():
+        page.get_by_role("combobox", name="Label").select_option(column)
+        page.get_by_role("button", name="Continue").press("Enter")
+        expect(page.get_by_text(then)).to_be_visible()
 
 
 def test_a_run_fills_in_live_outlasts_its_tab_and_can_be_cancelled_and_resumed(site, solver, page, expect):

@@ -46,7 +46,8 @@ class Table(NamedTuple):
 
 def find_header(lines: list[Line], finder: ColumnFinder) -> Line:
     """The first line that names the most of the wanted columns, or failing that the first that is no mere title."""
-    named = [line for line in lines if finder.count(line.cells)]
+    # One name alone may be a value, such as the label "supported".
+    named = [line for line in lines if finder.count(line.cells) > (0 if finder.fits(line.cells) else 1)]
     if named:
         return max(named, key=lambda line: (finder.fits(line.cells), finder.count(line.cells)))
     widths = [len(trimmed(line.cells)) for line in lines]

@@ -33,6 +33,7 @@ function planForm(benchmarks, start, signal) {
     benchmarks = await getBenchmarks();
     if (added) choicesFor(name).value = { ...choicesFor(name).value, dataSets: [added.id] };
     draw();
+    if (added) sets.querySelector(":checked")?.parentElement.scrollIntoView({ block: "nearest" });
   }
 
   const upload = uploadButton(() => chosen.value, messages, refresh);
@@ -63,9 +64,9 @@ function planForm(benchmarks, start, signal) {
 
   function onchange({ target }) {
     const values = new FormData(target.form);
+    if (target.name) fill(messages);
     if (target.name === "benchmark") {
       chosen.value = target.value;
-      fill(messages);
       draw();
     } else if (target.name)
       choicesFor(chosen.value).value = { dataSets: values.getAll("data_sets"), system: values.get("system") };

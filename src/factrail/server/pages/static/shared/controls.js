@@ -36,7 +36,8 @@ export function tick(label, checkbox) {
 /** A radio button or a checkbox, with a title and a line about it. */
 export function option(input, heading, about) {
   const words = h("span", {}, h("strong", {}, heading), about && h("small", {}, about));
-  return h("label", { class: "option" }, h("input", { type: "radio", ...input }), words);
+  const control = h("input", { type: "radio", "data-key": `${input.name} ${input.value}`, ...input });
+  return h("label", { class: "option" }, control, words);
 }
 
 export function options(legend, ...choices) {
