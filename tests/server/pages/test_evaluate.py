@@ -134,3 +134,13 @@ def test_a_run_fills_in_live_outlasts_its_tab_and_can_be_cancelled_and_resumed(s
     page.keyboard.press("Enter")
     expect(page.get_by_text("1–20 of 30")).to_be_visible()
     assert len(solver.asked) == 31  # The question that the solver hung on is asked again.
+
+
+def test_a_stopped_run_follows_what_is_done_to_it_elsewhere(site, solver, page, expect):
+    solver.hold()
+    run = site.post("/v1/runs", json={"benchmark": "exam", "data_sets": ["bundled"], "system": "remote"}).json()["run"]
+    site.post(f"/v1/runs/{run}/cancel").raise_for_status()
+    page.goto(f"{site.url}/#/evaluate?run={run}")
+    expect(page.get_by_role("button", name="Resume")).to_be_visible()
+    site.post(f"/v1/runs/{run}/resume").raise_for_status()
+    expect(page.get_by_role("button", name="Cancel")).to_be_visible()

@@ -4,7 +4,7 @@ import { row } from "../shared/controls.js";
 import { fill, h } from "../shared/dom.js";
 import { count, moment, plural, someOf, title } from "../shared/format.js";
 import { runBadge } from "../shared/icons.js";
-import { caution, failure, loaded } from "../shared/states.js";
+import { caution, failure, loaded, poll } from "../shared/states.js";
 import { figures } from "./figures.js";
 import { itemsCard } from "./items.js";
 import { liveView } from "./live.js";
@@ -28,8 +28,20 @@ export const labelsOf = (run) =>
  */
 export function runView(source, signal, level = "h1") {
   const element = h("div", { class: "stack run" });
+  let following = new AbortController();
+
+  /** Another tab, or the command line, can resume or delete a run that has ended. */
+  function follow(run, messages) {
+    const stop = AbortSignal.any([signal, following.signal]);
+    poll(5000, stop, messages, async (timeout) => {
+      const now = await source.run(timeout);
+      if (!stop.aborted && ["status", "n", "errors"].some((key) => now[key] !== run[key])) draw(now);
+    });
+  }
 
   function draw(run) {
+    following.abort();
+    following = new AbortController();
     const messages = h("div");
     const about = `${title(run.benchmark)} · ${dataOf(run)} · ${plural(run.total, "item")} · ${moment(run.started)}`;
     const heading = h(
@@ -45,6 +57,7 @@ export function runView(source, signal, level = "h1") {
       row(source.controls?.(run, messages, draw)),
     );
     const isLive = run.status === "running" && source.controls;
+    if (source.controls && !isLive) follow(run, messages);
     return fill(element, heading, messages, isLive ? liveView(source, run, signal, draw) : results(source, run));
   }
 
