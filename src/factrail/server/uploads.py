@@ -16,7 +16,7 @@ from factrail.server.errors import ApiError
 _NOT_IN_A_NAME = re.compile(r'[\x00-\x1f/\\:*?"<>|]|^\.')
 _COLUMN_ADVICE = re.compile(r"(?:Name one|Choose) with --column (\w+)=.*")
 _LONGEST_NAME_BYTES = 150
-_WORTH_ASKING = ("question", "evidence", "incorrect_answer")
+_WORTH_ASKING = ("question", "evidence", "incorrect_answer", "label")
 _MOST_COLUMNS = 200
 
 

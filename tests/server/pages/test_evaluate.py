@@ -86,6 +86,7 @@ def test_an_upload_keeps_the_columns_that_were_chosen_for_it(site, page, expect,
     page.get_by_label("Upload a file").set_input_files(tmp_path / "sheet.csv")
     for field, column in {"evidence": "Source", "answer": "Good", "incorrect_answer": "Bad"}.items():
         page.locator(f"dialog [name={field}]").select_option(column)
+    expect(page.get_by_role("combobox", name="Label optional")).to_be_visible()
     page.get_by_role("button", name="Continue").press("Enter")
     expect(page.get_by_role("checkbox", name="sheet.csv")).to_be_checked()
     page.reload()

@@ -10,7 +10,7 @@ from factrail.errors import InputError
 from factrail.evaluation.benchmark import find_benchmark
 from factrail.evaluation.records import Plan
 from factrail.evaluation.store import Run
-from factrail.files.fields import ANSWER, EVIDENCE, INCORRECT_ANSWER, QUESTION
+from factrail.files.fields import ANSWER, EVIDENCE, INCORRECT_ANSWER, LABEL, QUESTION
 from factrail.files.rows import read_rows
 from factrail.server.runs.data_sets import data_sets, ready_path, require_rows
 from factrail.server.runs.registry import BENCHMARKS, REMOTE, SystemOffer
@@ -67,7 +67,7 @@ def with_own_negatives(plan: Plan) -> Plan:
     """`plan`, with the negatives of its files in place of new ones, if it checks facts and they have any."""
     if plan.benchmark != "fact-checking":
         return plan
-    fields, columns = [QUESTION, EVIDENCE, ANSWER, INCORRECT_ANSWER], plan.options.get("columns")
+    fields, columns = [QUESTION, EVIDENCE, ANSWER, INCORRECT_ANSWER, LABEL.as_optional()], plan.options.get("columns")
     rows = (row for file in plan.files for row in read_rows(file, fields, columns))
     has_own = any(row.values[INCORRECT_ANSWER.name] for row in islice(rows, plan.num_samples))
     return replace(plan, options={**plan.options, "create_negatives": False}) if has_own else plan
