@@ -285,6 +285,9 @@ def test_messages_are_reworded_for_a_browser_and_otherwise_left_whole(site, page
         "It does not answer (ConnectError). Start it.": "It does not answer. Start it.",
         "Row 2: it is not valid JSON (Expecting value, at column 15).": "Row 2: it is not valid JSON.",
         "The knowledge base /srv/my kb has no facts to search.": "The knowledge base has no facts to search.",
+        "Cannot resume: the run started with facts 2, and now it is 3. Repeat the first command with --resume.": (
+            "Cannot resume: the knowledge base has changed. Put that back, or start a new run."
+        ),
         "Not English (its language code seems to be de).": "Not English (it may be German).",
     }
     page.goto(site.url)

@@ -14,7 +14,7 @@ def test_a_solver_and_a_question_set_that_arrive_later_are_run(site, solver, pag
 
     page.get_by_role("button", name="Run parity.jsonl").click()
     expect(page.get_by_text("4 items", exact=True)).to_be_visible()
-    expect(page.locator(".tile").first).to_contain_text("50.0%")
+    expect(page.locator(".tile").first).to_contain_text("~50%")
     page.locator("summary").nth(1).press("Enter")
     expect(page.locator(".choices > li")).to_have_text(
         ["Ano Answer-3<b>Because</b> it is short.a hunch", "Bcertainly Chosen4"]
@@ -50,3 +50,47 @@ def test_a_run_whose_solver_goes_down_says_so_and_does_not_finish_well(
     expect(page.get_by_role("heading", name="Failed")).to_be_visible()
     expect(page.get_by_text("Error in items q0, q1: The solver at")).to_be_visible()
     assert accessibility_faults() == []
+
+
+def test_the_solver_that_was_run_stays_chosen_and_is_not_blamed_for_the_server(site, solver, page, expect):
+    solver.name = None
+    page.goto(f"{site.url}/#/exams")
+    rows = b'Asked,A,B,Solution\n"Read.\nWho barks?",dogs,owls,A\n'
+    page.get_by_label("Upload a file").set_input_files({"name": "quiz.csv", "mimeType": "text/csv", "buffer": rows})
+    page.get_by_role("combobox", name="Question").select_option("Asked")
+    page.get_by_role("combobox", name="Answer key").select_option("Solution")
+    page.get_by_role("button", name="Continue").press("Enter")
+    expect(page.get_by_role("button", name="Run quiz.csv")).to_be_focused()
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("1 item", exact=True)).to_be_visible()
+    page.locator("summary").click()
+    assert page.locator(".gist").inner_text() == "Read.\nWho barks?"
+    assert page.locator(".choices .value[width='100%']").count() == 0
+
+    solver.name = "Longest"
+    expect(page.locator(".solver")).to_contain_text("Connected")
+    expect(page.get_by_role("radio").first).to_be_checked()
+    page.route("**/internal/solver", lambda route: route.fulfill(status=502))
+    expect(page.locator(".solver")).to_contain_text("Unknown")
+
+
+def test_a_changed_question_set_is_named_without_its_folder(site, solver, page, expect):
+    write_exam(site.questions / "parity.jsonl", 2)
+    solver.hold()
+    page.goto(f"{site.url}/#/exams")
+    expect(page.locator(".solver")).to_contain_text("Connected")
+    page.get_by_role("button", name="Run parity.jsonl").click()
+    page.get_by_role("button", name="Cancel").press("Enter")
+    write_exam(site.questions / "parity.jsonl", 3)
+    page.get_by_role("button", name="Resume").press("Enter")
+    expect(page.get_by_role("alert")).to_contain_text("(parity.jsonl, as it was then)")
+
+
+def test_the_focus_stays_near_a_list_that_changes_behind_a_dialog(site, page, expect):
+    site.post("/v1/benchmarks/exam/uploads?name=a.csv", content="question,A,B,answer\nIs it?,yes,no,A\n")
+    page.goto(f"{site.url}/#/exams")
+    page.get_by_role("button", name="Remove a.csv").press("Enter")
+    write_exam(site.questions / "parity.jsonl", 2)
+    expect(page.get_by_text("parity.jsonl")).to_be_attached()
+    page.keyboard.press("Escape")
+    expect(page.locator(".card:focus-within")).to_contain_text("Question sets")

@@ -53,7 +53,7 @@ def resume_run(run: str, run_manager: TheRunManager, settings: TheSettings) -> A
         _require_solver(plan, settings)
         return Evaluation.resume(run_manager.store, found.id, plan)
 
-    with refusing_with(409):
+    with refusing_with(409), naming_only(found.definition.plan.files):
         return AsciiJson(run_manager.begin(reopen), 202)
 
 

@@ -23,7 +23,6 @@ export function removeButton(benchmark, dataSet, messages, onDone) {
     await api.delete(`benchmarks/${benchmark}/uploads/${dataSet.id}`);
     await onDone();
   });
-  return (
-    dataSet.origin === "uploaded" && button("Remove", remove, { class: "link", "aria-label": `Remove ${dataSet.name}` })
-  );
+  const attributes = { class: "link", "aria-label": `Remove ${dataSet.name}`, "data-key": `remove ${dataSet.id}` };
+  return dataSet.origin === "uploaded" && button("Remove", remove, attributes);
 }

@@ -21,8 +21,7 @@ export function examsPage(signal) {
   function draw(exam) {
     const messages = h("div");
     const solvers = solverForm(exam.systems, signal);
-    const run = ({ id }) =>
-      current.start({ benchmark: "exam", data_sets: [id], system: new FormData(solvers).get("solver") });
+    const run = ({ id }) => current.start({ benchmark: "exam", data_sets: [id], system: solvers.settle() });
     const sets = questionSets(exam, messages, signal, run);
     return h("div", { class: "pair" }, card({ heading: "Solver" }, solvers), sets);
   }
@@ -49,18 +48,21 @@ function solverForm(systems, signal) {
     h("div", { class: "options", role: "radiogroup", "aria-label": "Solver" }, systems.map(choice)),
   );
   let shown;
-  form.addEventListener("change", ({ target }) => (chosen.value = target.value));
+  // Once a solver is chosen or used, one that connects later does not take its place.
+  form.settle = () => (chosen.value = form.elements.solver.value);
+  form.addEventListener("change", form.settle);
 
   async function look(timeout) {
-    const { name } = await internal.get("solver", {}, timeout).catch(() => ({ name: null }));
-    if (name === shown) return;
-    shown = name;
-    const advice = "Start a solver at that address, or choose another here.";
-    fill(
-      status,
-      name === null ? [badge("interrupted", "No answer"), " ", advice] : [badge("right", "Connected"), " ", name],
-    );
-    if (name !== null && !chosen.value) form.elements.solver.value = REMOTE;
+    const solver = await internal.get("solver", {}, timeout).catch(() => null);
+    if (JSON.stringify(solver) === shown) return;
+    shown = JSON.stringify(solver);
+    if (!solver) fill(status, badge("no_claims", "Unknown"), " This server does not say.");
+    else if (solver.name === null)
+      fill(status, badge("interrupted", "No answer"), " Start a solver at that address, or choose another here.");
+    else {
+      fill(status, badge("right", "Connected"), " ", solver.name);
+      if (!chosen.value) form.elements.solver.value = REMOTE;
+    }
   }
 
   look().then(() => poll(2000, signal, h("div"), look));
@@ -94,7 +96,11 @@ function questionSets(exam, messages, signal, run) {
     fill(list, dataSets.filter(({ origin, problem }) => !(origin === "public" && problem)).map(line));
   }
 
-  const refresh = async () => draw(await getExam());
+  async function refresh(added) {
+    draw(await getExam());
+    if (added) list.querySelector(`[data-key="${added.id}"]`)?.focus();
+  }
+
   const upload = uploadButton(() => "exam", messages, refresh);
   draw(exam);
   poll(2000, signal, messages, async (timeout) => draw(await getExam(timeout)));

@@ -15,8 +15,8 @@ export const question = {
   details({ inputs, expected, output }) {
     const confidences = new Map(Object.entries(output.confidences ?? {}));
     const evidence = new Map(Object.entries(output.evidence ?? {}));
-    // A confidence is any real number, so the bars span what this question's confidences do.
-    const [least, most] = [Math.min(0, ...confidences.values()), Math.max(0, ...confidences.values())];
+    // A confidence is any real number, so the bars span 0 to 1 and whatever else this question's confidences do.
+    const [least, most] = [Math.min(0, ...confidences.values()), Math.max(1, ...confidences.values())];
 
     function choice({ label, text }) {
       const [isKey, isChosen] = [label === expected.answer_key, output.chosen?.includes(label)];
@@ -26,10 +26,10 @@ export const question = {
         "li",
         {},
         h("span", { class: "letter" }, label),
-        h("span", { class: "text" }, text, " ", marks),
+        h("span", { class: "text" }, h("bdi", {}, text), " ", marks),
         confidence !== undefined && [
           bar({ value: (confidence - least) / (most - least || 1) }),
-          h("strong", { title: confidence }, Number(confidence.toFixed(3))),
+          h("strong", { title: confidence }, shortly(confidence)),
         ],
         evidence.get(label)?.length > 0 && quotes(evidence.get(label)),
       );
@@ -38,3 +38,10 @@ export const question = {
     return h("ul", { class: "choices" }, inputs.choices.map(choice));
   },
 };
+
+/** A number of any size, in a few characters. */
+function shortly(number) {
+  const size = Math.abs(number);
+  if (size >= 1e4 || (size > 0 && size < 0.001)) return number.toExponential(1);
+  return Number(number.toFixed(size < 10 ? 3 : 1));
+}

@@ -2,14 +2,18 @@
 
 import { ignoreRepeats } from "./clicks.js";
 import { button, row, submit } from "./controls.js";
-import { h } from "./dom.js";
+import { h, keepFocusNear } from "./dom.js";
 
 /** Whether the user chose `label`, and neither Cancel nor Escape. Cancel has the focus, unless `content` takes it. */
 export function dialog(heading, label, ...content) {
   return new Promise((resolve) => {
+    // The control that opened it may be redrawn meanwhile.
+    const opener = document.activeElement.closest(".card, main");
+
     function onclose() {
       ignoreRepeats();
       element.remove();
+      keepFocusNear(opener);
       resolve(element.returnValue === "yes");
     }
 

@@ -18,8 +18,9 @@ const ADVICE = [
   [/--no-create-negatives|--negatives-llm/, 'Give each row a wrong answer, in a column headed "incorrect_answer".'],
   [/(?:with|with:) factrail kb add/, "Add some on the Knowledge page."],
   [/corpus for this exam with --kb/, "Add a corpus on the Knowledge page, and choose a solver that uses your facts."],
-  [/--solver-timeout/, "Check that it is working, and then retry the errors."],
-  [/factrail runs resume|with --resume/, "Start a new run, or resume it where it was started."],
+  [/--solver-timeout/, "Check that it is working, and then try again."],
+  [/with --resume/, "Put that back, or start a new run."],
+  [/factrail runs resume/, "Start a new run, or resume it where it was started."],
   [/^Wait for one, or cancel it/, "Wait for one, or cancel it on the Runs page."],
   [/--overwrite/, 'Choose "Check all again".'],
   [/factrail data get/, "It is not on this server yet. Whoever runs the server can download it."],
@@ -36,6 +37,7 @@ export function forBrowser(message) {
     .replace(/ ?\((?:Connect|Read|Write|RemoteProtocol)Error\)/, "")
     .replace(/(?<=is not valid JSON) \(.*, at (?:line|column) [^)]*\)/, "")
     .replace(/(?<=^The knowledge base) .+(?= has no facts)/, "")
+    .replace(/the run started with facts \d+, and now it is \d+/, "the knowledge base has changed")
     .replace(/its language code seems to be ([a-z]{2,3})\b/, (_, code) => `it may be ${LANGUAGES.of(code)}`)
     .split(/(?<=\.) (?=[A-Z/])/);
   return sentences.map(advised).filter(Boolean).join(" ").trim();
