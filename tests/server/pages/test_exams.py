@@ -51,6 +51,13 @@ def test_a_run_whose_solver_goes_down_says_so_and_does_not_finish_well(
     expect(page.get_by_text("Error in items q0, q1: The solver at")).to_be_visible()
     assert accessibility_faults() == []
 
+    solver.garbles.clear()
+    solver.hold()
+    page.get_by_role("button", name="Retry the errors").click()
+    for done in "01":
+        expect(page.locator(".tile", has_text="Done").locator("strong")).to_have_text(done)
+        solver.allow(1)
+
 
 def test_the_solver_that_was_run_stays_chosen_and_is_not_blamed_for_the_server(site, solver, page, expect):
     solver.name = None
@@ -94,3 +101,18 @@ def test_the_focus_stays_near_a_list_that_changes_behind_a_dialog(site, page, ex
     expect(page.get_by_text("parity.jsonl")).to_be_attached()
     page.keyboard.press("Escape")
     expect(page.locator(".card:focus-within")).to_contain_text("Question sets")
+
+
+def test_a_row_that_is_being_read_stays_open_when_its_run_ends(site, solver, page, expect):
+    write_exam(site.questions / "parity.jsonl", 2)
+    solver.hold()
+    page.goto(f"{site.url}/#/exams")
+    expect(page.locator(".solver")).to_contain_text("Connected")
+    page.get_by_role("button", name="Run parity.jsonl").click()
+    solver.allow(1)
+    page.locator("summary").click()
+    solver.allow()
+    expect(page.get_by_role("heading", name="Finished")).to_be_visible()
+    expect(page.locator(".choices")).to_be_visible()
+    page.get_by_role("button", name="Show the results").click()
+    expect(page.locator(".item")).to_have_count(2)

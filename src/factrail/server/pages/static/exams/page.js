@@ -56,7 +56,7 @@ function solverForm(systems, signal) {
     const solver = await internal.get("solver", {}, timeout).catch(() => null);
     if (JSON.stringify(solver) === shown) return;
     shown = JSON.stringify(solver);
-    if (!solver) fill(status, badge("no_claims", "Unknown"), " This server does not say.");
+    if (!solver) fill(status, badge("no_claims", "Unknown"), " The server does not answer.");
     else if (solver.name === null)
       fill(status, badge("interrupted", "No answer"), " Start a solver at that address, or choose another here.");
     else {

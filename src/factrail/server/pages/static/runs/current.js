@@ -34,8 +34,8 @@ export function currentRun(signal, placeholder, belongs) {
   async function showLatest() {
     // The form beside it reports a server that does not answer.
     const { runs } = await api.get("runs").catch(() => ({ runs: [] }));
-    const found =
-      runs.find((run) => run.status === "running" && belongs(run)) ?? runs.find(({ run }) => run === last.value);
+    const own = runs.find(({ run }) => run === last.value);
+    const found = [own, ...runs].find((run) => run?.status === "running" && belongs(run)) ?? own;
     if (found && !showing && !signal.aborted) show(found.run);
   }
 

@@ -1,25 +1,31 @@
 // A run in progress: its score so far, its latest items, and whether it has stalled.
 
 import { itemRow } from "../items/row.js";
-import { card, tile } from "../shared/controls.js";
+import { button, card, tile } from "../shared/controls.js";
 import { fill, h } from "../shared/dom.js";
 import { count, duration, percent } from "../shared/format.js";
 import { caution, poll, waiting } from "../shared/states.js";
 
 const [ROWS, SECONDS_OF_A_STALL] = [10, 3];
 
-/** `onEnd` gets the run when it is no longer running. */
+/** `onEnd` gets the run when it is no longer running, and this view too if one of its rows is being read. */
 export function liveView(source, first, signal, onEnd) {
   const [messages, stall, tiles] = [h("div"), h("div"), h("div", { class: "tiles" })];
   const [rows, note] = [h("div", { class: "items" }, waiting("Waiting for the first item")), h("small")];
   const progress = h("progress", { max: first.total, "aria-label": "Items done" });
   const seconds = () => performance.now() / 1000;
+  const view = [messages, stall, tiles, card({ heading: "Latest items", aside: note }, rows)];
+  const isBeingRead = () => rows.querySelector("details[open]");
   const since = seconds();
-  let [rowsUpTo, latest] = [0, { n: first.n, at: since }];
+  // A run that asks its errors again has a result for every item from the start.
+  const doneOf = ({ status, n, errors }) => (first.n === first.total && status === "running" ? n - errors : n);
+  const atFirst = doneOf(first);
+  let [rowsUpTo, latest] = [0, { n: atFirst, at: since }];
 
-  function draw({ n, total, errors, accuracy }, isStalled) {
-    const secondsEach = (seconds() - since) / (n - first.n);
-    const left = n > first.n && !isStalled ? duration(Math.max(1, (total - n) * secondsEach)) : "–";
+  function draw(run, isStalled) {
+    const [{ status, total, errors, accuracy }, n] = [run, doneOf(run)];
+    const secondsEach = (seconds() - since) / (n - atFirst);
+    const left = n > atFirst && !isStalled ? duration(Math.max(1, (total - n) * secondsEach)) : "–";
     const soFar = errors
       ? `${count(errors)} in error`
       : isStalled
@@ -32,14 +38,14 @@ export function liveView(source, first, signal, onEnd) {
       tiles,
       tile("Accuracy so far", percent(accuracy), soFar),
       tile("Done", count(n), `of ${count(total)}`, progress),
-      tile("Time left", left, "It goes on if you close this tab."),
+      status === "running" && tile("Time left", left, "It goes on if you close this tab."),
     );
   }
 
   /** Why no result has come for longer than this run usually takes, if none has. */
   async function whyStalled(run, timeout) {
-    if (run.n !== latest.n) latest = { n: run.n, at: seconds() };
-    const [silence, usual] = [seconds() - latest.at, (latest.at - since) / (latest.n - first.n) || 0];
+    if (doneOf(run) !== latest.n) latest = { n: doneOf(run), at: seconds() };
+    const [silence, usual] = [seconds() - latest.at, (latest.at - since) / (latest.n - atFirst) || 0];
     if (silence < SECONDS_OF_A_STALL) return null;
     if (await source.isSolverDown(run, timeout))
       return "The solver does not answer. The run waits a little for it, and then counts each question as an error.";
@@ -53,7 +59,11 @@ export function liveView(source, first, signal, onEnd) {
     const run = await source.run(timeout);
     if (signal.aborted) return false;
     if (run.status !== "running") {
-      onEnd(run);
+      draw(run);
+      fill(stall);
+      const showResults = button("Show the results", () => onEnd(run), { class: "primary" });
+      fill(note, showResults);
+      onEnd(run, isBeingRead() && view);
       return false;
     }
     const why = await whyStalled(run, timeout);
@@ -61,14 +71,13 @@ export function liveView(source, first, signal, onEnd) {
     draw(run, Boolean(why));
     if (run.n === rowsUpTo && run.n < run.total) return true;
     const { items } = await source.items({ limit: ROWS, last_first: true }, timeout);
-    const isBeingRead = rows.querySelector("details[open]");
-    fill(note, isBeingRead && "Held while a row is open");
-    if (isBeingRead) return true;
+    fill(note, isBeingRead() && "Held while a row is open");
+    if (isBeingRead()) return true;
     fill(
       rows,
       items.map((item) => itemRow(run.benchmark, item)),
     );
     rowsUpTo = run.n;
   });
-  return [messages, stall, tiles, card({ heading: "Latest items", aside: note }, rows)];
+  return view;
 }

@@ -39,7 +39,7 @@ export function runView(source, signal, level = "h1") {
     });
   }
 
-  function draw(run) {
+  function draw(run, held) {
     following.abort();
     following = new AbortController();
     const messages = h("div");
@@ -58,7 +58,8 @@ export function runView(source, signal, level = "h1") {
     );
     const isLive = run.status === "running" && source.controls;
     if (source.controls && !isLive) follow(run, messages);
-    return fill(element, heading, messages, isLive ? liveView(source, run, signal, draw) : results(source, run));
+    const body = held || (isLive ? liveView(source, run, signal, draw) : results(source, run));
+    return fill(element, heading, messages, body);
   }
 
   return loaded("Loading the run", source.run, draw);
