@@ -71,6 +71,7 @@ def test_the_solver_that_was_run_stays_chosen_and_is_not_blamed_for_the_server(s
     page.keyboard.press("Enter")
     expect(page.get_by_text("1 item", exact=True)).to_be_visible()
     page.locator("summary").click()
+    expect(page.get_by_text("The solver gave no evidence")).to_be_visible()
     assert page.locator(".gist").inner_text() == "Read.\nWho barks?"
     assert page.locator(".choices .value[width='100%']").count() == 0
 

@@ -35,7 +35,11 @@ export const question = {
       );
     }
 
-    return h("ul", { class: "choices" }, inputs.choices.map(choice));
+    const isUncited = confidences.size > 0 && [...evidence.values()].flat().length === 0;
+    return [
+      h("ul", { class: "choices" }, inputs.choices.map(choice)),
+      isUncited && h("p", { class: "quiet" }, "The solver gave no evidence for any choice."),
+    ];
   },
 };
 
