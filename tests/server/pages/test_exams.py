@@ -95,8 +95,13 @@ def test_a_changed_question_set_is_named_without_its_folder(site, solver, page, 
 
 
 def test_the_focus_stays_near_a_list_that_changes_behind_a_dialog(site, page, expect):
-    site.post("/v1/benchmarks/exam/uploads?name=a.csv", content="question,A,B,answer\nIs it?,yes,no,A\n")
     page.goto(f"{site.url}/#/exams")
+    dropped = page.evaluate_handle(
+        "rows => { const data = new DataTransfer(); data.items.add(new File([rows], 'a.csv')); return data; }",
+        "question,A,B,answer\nIs it?,yes,no,A\n",
+    )
+    page.get_by_role("radiogroup").dispatch_event("drop", {"dataTransfer": dropped})
+    expect(page.get_by_role("button", name="Run a.csv")).to_be_focused()
     page.get_by_role("button", name="Remove a.csv").press("Enter")
     write_exam(site.questions / "parity.jsonl", 2)
     expect(page.get_by_text("parity.jsonl")).to_be_attached()

@@ -23,7 +23,7 @@ export function examsPage(signal) {
     const solvers = solverForm(exam.systems, signal);
     const run = ({ id }) => current.start({ benchmark: "exam", data_sets: [id], system: solvers.settle() });
     const sets = questionSets(exam, messages, signal, run);
-    return h("div", { class: "pair" }, card({ heading: "Solver" }, solvers), sets);
+    return sets.takesDropsOn(h("div", { class: "pair" }, card({ heading: "Solver" }, solvers), sets));
   }
 
   return [
@@ -105,5 +105,6 @@ function questionSets(exam, messages, signal, run) {
   draw(exam);
   poll(2000, signal, messages, async (timeout) => draw(await getExam(timeout)));
   const advice = h("small", {}, `Upload or drop your own: ${exam.data_format}`);
-  return upload.takesDropsOn(card({ heading: "Question sets", aside: upload }, list, messages, advice));
+  const element = card({ heading: "Question sets", aside: upload }, list, messages, advice);
+  return Object.assign(element, { takesDropsOn: upload.takesDropsOn });
 }
