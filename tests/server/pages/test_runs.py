@@ -137,3 +137,36 @@ def test_ticks_and_filters_survive_back_and_reload(site, page, expect, labelled)
     expect(page.get_by_label("Change", exact=True)).to_have_value("fixed")
     page.go_back()
     expect(page.get_by_role("checkbox", checked=True)).to_have_count(2)
+
+
+def test_a_tick_on_another_page_of_the_list_counts_and_can_be_removed(site, page, expect, tmp_path):
+    (tmp_path / "a.csv").write_text("evidence,answer,label\nDogs bark loudly.,Dogs bark softly.,0\n")
+    runs = [evaluate("grounding", tmp_path / "a.csv", system="overlap", threshold=n / 27).run.id for n in range(1, 27)]
+    page.goto(f"{site.url}/#/runs?offset=25&picked={runs[-1]}")
+    page.get_by_label(f"Compare {runs[0]}").check()
+    page.get_by_role("button", name="Compare two").click()
+    page.locator("summary").click()
+    expect(page.locator(".item h3")).to_have_text(["First run", "Second run"])
+
+    page.get_by_role("link", name="All runs").click()
+    expect(page.locator(".history code")).to_have_text([runs[0]])
+    page.get_by_role("button", name="Untick 2 runs").click()
+    expect(page.get_by_role("checkbox")).not_to_be_checked()
+
+
+def test_a_comparison_goes_out_of_date_when_a_run_goes_on(site, solver, page, expect):
+    def start(system):
+        return site.post("/v1/runs", json={"benchmark": "exam", "data_sets": ["bundled"], "system": system}).json()
+
+    solver.hold()
+    first, second = start("random")["run"], start("remote")["run"]
+    solver.allow(1)
+    page.goto(f"{site.url}/#/runs")
+    expect(page.get_by_text("1 of 16 items")).to_be_visible()
+    expect(page.get_by_text("Finished")).to_be_visible()
+    page.goto(f"{site.url}/#/runs/{first}/{second}")
+    expect(page.get_by_text("over 1 shared item")).to_be_visible()
+    solver.allow()
+    expect(page.get_by_text("Out of date")).to_be_visible()
+    page.get_by_role("button", name="Compare again").click()
+    expect(page.get_by_text("over 1 shared item.")).to_have_count(0)

@@ -24,7 +24,7 @@ function pageAt([section = "check", ...ids], signal) {
   if (section === "knowledge") return knowledgePage(signal);
   if (section === "runs" && ids.length === 0) return historyPage(signal);
   if (section === "runs" && ids.length === 1) return runPage(ids[0], signal);
-  if (section === "runs" && ids.length === 2) return comparePage(...ids);
+  if (section === "runs" && ids.length === 2) return comparePage(...ids, signal);
   return empty("There is no such page", h("a", { href: "#/check" }, "Check an answer"));
 }
 

@@ -34,16 +34,14 @@ export function itemRow(benchmark, item, earlier) {
     h("span", { class: "gist", dir: "auto" }, kind.text(item)),
     h("small", {}, `${kind.expected(item)} · ${replies}`),
   );
-  const unparsed = item.output.unparsed && caution(`The reply names no one choice. ${item.output.unparsed}`);
-  const body = () =>
-    h(
-      "div",
-      { class: "stack" },
-      item.error && failure({ message: item.error }),
-      unparsed,
-      kind.details(item),
-      footnote(item),
-    );
+  const told = (result) => [
+    result.error && failure({ message: result.error }),
+    result.output.unparsed && caution(`The reply names no one choice. ${result.output.unparsed}`),
+    kind.details(result),
+  ];
+  const side = (heading, result) => h("div", { class: "stack tight" }, h("h3", {}, heading), told(result));
+  const both = () => h("div", { class: "pair" }, side("First run", earlier), side("Second run", item));
+  const body = () => h("div", { class: "stack" }, earlier ? both() : told(item), footnote(item));
   const row = h("details", { class: "item", ontoggle: () => row.children.length === 1 && row.append(body()) }, summary);
   return row;
 }

@@ -3,25 +3,27 @@
 import { shiftChart } from "../charts/shifts.js";
 import { itemRow } from "../items/row.js";
 import { api, internal } from "../shared/api.js";
-import { card, pageHeading, tile } from "../shared/controls.js";
+import { button, card, pageHeading, row, tile } from "../shared/controls.js";
 import { h } from "../shared/dom.js";
 import { count, moment, percent, plural, signedPoints, title } from "../shared/format.js";
-import { badge } from "../shared/icons.js";
+import { badge, runBadge } from "../shared/icons.js";
 import { listCard } from "../shared/list.js";
-import { caution, empty, loaded } from "../shared/states.js";
+import { caution, empty, poll, region } from "../shared/states.js";
 import { backToRuns } from "./page.js";
 import { dataOf, labelsOf } from "./view.js";
 
-export function comparePage(firstId, secondId) {
-  const path = `runs/${firstId}/comparison/${secondId}`;
-  const get = (signal) =>
-    Promise.all([
-      internal.get(path, {}, signal),
-      ...[firstId, secondId].map((id) => api.get(`runs/${id}`, {}, signal)),
-    ]);
+export function comparePage(firstId, secondId, signal) {
+  const [path, messages, result] = [`runs/${firstId}/comparison/${secondId}`, h("div"), region()];
+  const getRuns = (timeout) => Promise.all([firstId, secondId].map((id) => api.get(`runs/${id}`, {}, timeout)));
+  const progressOf = (runs) => runs.map(({ status, n, errors }) => [status, n, errors]).join();
+  // The runs come first, so that a result that arrives in between makes the comparison out of date.
+  const get = async (timeout) => [await getRuns(timeout), await internal.get(path, {}, timeout)];
+  const load = () => result.load("Pairing the items", get, draw);
+  let shown = null;
   const swap = h("a", { class: "button", href: `#/runs/${secondId}/${firstId}` }, "Swap");
 
-  function draw([comparison, first, second]) {
+  function draw([[first, second], comparison]) {
+    shown = progressOf([first, second]);
     const { n, unpaired, errors, metrics, breakdowns } = comparison;
     const changes = changesCard(path, comparison);
     const showGroup = (by, group, isWorse) => changes.showGroup(by, group, isWorse ? "broken" : "fixed");
@@ -44,13 +46,18 @@ export function comparePage(firstId, secondId) {
   }
 
   const heading = pageHeading("Comparison", "How the second run differs from the first, item by item.", swap);
-  return [backToRuns(), heading, loaded("Pairing the items", get, draw)];
+  load();
+  poll(3000, signal, messages, async (timeout) => {
+    if (shown && progressOf(await getRuns(timeout)) !== shown)
+      result.outdate("Out of date. A run has gone on since this comparison.", button("Compare again", load));
+  });
+  return [backToRuns(), heading, messages, result];
 }
 
 function runCard(place, run) {
   const link = h("a", { href: `#/runs/${run.run}` }, h("strong", {}, run.system));
-  const about = h("small", {}, `${dataOf(run)} · ${moment(run.started)}`);
-  return card({}, h("div", { class: "stack tight" }, h("small", {}, place), link, about, labelsOf(run)));
+  const about = h("small", {}, `${dataOf(run)} · ${moment(run.started)} · `, h("code", {}, run.run));
+  return card({}, h("div", { class: "stack tight" }, h("small", {}, place), row(link, runBadge(run)), about, labelsOf(run)));
 }
 
 function changeTile([name, { first, second, difference, lower_is_better: lowerIsBetter }]) {

@@ -7,13 +7,14 @@ import { button, card, pageHeading, pager } from "../shared/controls.js";
 import { fill, h } from "../shared/dom.js";
 import { count, moment, plural, title } from "../shared/format.js";
 import { runBadge } from "../shared/icons.js";
-import { caution, empty, poll, region } from "../shared/states.js";
+import { action, caution, empty, poll, region } from "../shared/states.js";
+import { lastList } from "./page.js";
 import { dataOf, labelsOf } from "./view.js";
 
 const PAGE_SIZE = 25;
 
 export function historyPage(signal) {
-  const [messages, advice, list, { query }] = [h("div"), h("div"), region(), currentAddress()];
+  const [messages, advice, ticked, list, { query }] = [h("div"), h("div"), h("div"), region(), currentAddress()];
   const [picked, seen] = [new Set(query.get("picked")?.split(",")), new Map()];
   let offset = Math.max(0, parseInt(query.get("offset")) || 0);
   let shown = null;
@@ -25,7 +26,18 @@ export function historyPage(signal) {
     return get(timeout);
   }
 
-  function compare() {
+  /** A run may have been ticked on another page of the list, before a reload. */
+  async function lookUp(id) {
+    try {
+      seen.set(id, await api.get(`runs/${encodeURIComponent(id)}`));
+    } catch (error) {
+      if (error.code !== "not_found") throw error;
+      pick({ run: id }, false);
+    }
+  }
+
+  async function compare() {
+    await Promise.all([...picked].filter((id) => !seen.has(id)).map(lookUp));
     // They come newest first, and two may have started in the same second.
     const runs = [...seen.values()].filter(({ run }) => picked.has(run)).reverse();
     const [first, second, third] = runs.sort((one, other) => one.started.localeCompare(other.started));
@@ -36,13 +48,24 @@ export function historyPage(signal) {
   function pick({ run }, isPicked) {
     if (isPicked) picked.add(run);
     else picked.delete(run);
-    remember({ picked: [...picked].join() || null });
     fill(advice);
+    noteChoices();
+  }
+
+  function untick() {
+    for (const run of picked) pick({ run }, false);
+    for (const box of list.querySelectorAll(":checked")) box.checked = false;
+  }
+
+  function noteChoices() {
+    remember({ picked: [...picked].join() || null, offset: offset || null });
+    lastList.value = location.hash;
+    fill(ticked, picked.size > 0 && button(`Untick ${plural(picked.size, "run")}`, untick, { class: "link" }));
   }
 
   function move(to) {
     offset = to;
-    remember({ offset: offset || null });
+    noteChoices();
     list.load("Loading the runs", get, draw);
   }
 
@@ -53,10 +76,11 @@ export function historyPage(signal) {
     }
     for (const run of runs) seen.set(run.run, run);
     const lines = runs.map((run) => line(run, picked.has(run.run), pick));
-    const foot = h("div", { class: "row foot" }, button("Compare two", compare), advice);
+    const foot = h("div", { class: "row foot" }, button("Compare two", onCompare), ticked, advice);
     return card({}, h("ul", { class: "history" }, lines), pager(offset, PAGE_SIZE, total, move), foot);
   }
 
+  const onCompare = action(advice, compare);
   move(offset);
   poll(2500, signal, messages, async (timeout) => {
     const [asked, page] = [offset, await get(timeout)];
@@ -76,12 +100,13 @@ function line(run, isPicked, onPick) {
     onchange: (event) => onPick(run, event.target.checked),
   };
   const link = h("a", { href: `#/runs/${run.run}`, "data-key": run.run }, run.system);
+  const about = h("small", {}, `${title(run.benchmark)} · ${dataOf(run)} · `, h("code", {}, run.run));
   const part = run.n < run.total ? `${count(run.n)} of ` : "";
   return h(
     "li",
     {},
     h("input", pick),
-    h("div", { class: "what" }, link, h("small", {}, `${title(run.benchmark)} · ${dataOf(run)}`), labelsOf(run)),
+    h("div", { class: "what" }, link, about, labelsOf(run)),
     h("div", {}, h("span", {}, part, plural(run.total, "item")), h("small", {}, moment(run.started))),
     h("div", {}, runBadge(run), run.errors > 0 && h("small", {}, `${count(run.errors)} in error`)),
     h(

@@ -9,7 +9,7 @@ import { forBrowser } from "./wording.js";
 const [NOTICEABLE, LONG, TOO_LONG_FOR_A_POLL] = [500, 2500, 10_000];
 const UNREADABLE = "The server's reply could not be shown. Reload: what you typed is kept.";
 // The server would refuse the same request again.
-const FINAL = ["invalid", "too_large", "not_found"];
+const FINAL = ["invalid", "too_large", "not_found", "conflict"];
 
 export function empty(heading, ...advice) {
   return h("div", { class: "empty" }, h("strong", {}, heading), h("p", {}, advice));
