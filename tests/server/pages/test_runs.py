@@ -115,6 +115,7 @@ def test_two_runs_are_compared_and_one_is_deleted(site, page, expect, labelled, 
     page.get_by_role("button", name="Delete").click()
     page.get_by_role("dialog").get_by_role("button", name="Delete").press("Enter")
     expect(page.locator(".history > li")).to_have_count(1)
+    expect(page.get_by_role("button", name="Untick 1 run")).to_be_visible()
     page.goto(f"{site.url}/#/runs/{first}")
     expect(page.get_by_role("alert")).to_contain_text("There is no run")
 
@@ -138,13 +139,19 @@ def test_ticks_and_filters_survive_back_and_reload(site, page, expect, labelled)
     page.go_back()
     expect(page.get_by_role("checkbox", checked=True)).to_have_count(2)
 
+    link = page.get_by_role("link", name="word overlap").last
+    link.press("Enter")
+    expect(page).to_have_title(f"{runs[0]} · Runs · factrail")
+    page.go_back()
+    expect(link).to_be_focused()
+
 
 def test_a_tick_on_another_page_of_the_list_counts_and_can_be_removed(site, page, expect, tmp_path):
     (tmp_path / "a.csv").write_text("evidence,answer,label\nDogs bark loudly.,Dogs bark softly.,0\n")
     runs = [evaluate("grounding", tmp_path / "a.csv", system="overlap", threshold=n / 27).run.id for n in range(1, 27)]
     page.goto(f"{site.url}/#/runs?offset=25&picked={runs[-1]}")
     page.get_by_label(f"Compare {runs[0]}").check()
-    page.get_by_role("button", name="Compare two").click()
+    page.keyboard.press("Enter")
     page.locator("summary").click()
     expect(page.locator(".item h3")).to_have_text(["First run", "Second run"])
 
@@ -152,6 +159,10 @@ def test_a_tick_on_another_page_of_the_list_counts_and_can_be_removed(site, page
     expect(page.locator(".history code")).to_have_text([runs[0]])
     page.get_by_role("button", name="Untick 2 runs").click()
     expect(page.get_by_role("checkbox")).not_to_be_checked()
+    page.get_by_role("button", name="Previous").click()
+    expect(page.get_by_role("checkbox")).to_have_count(25)
+    page.get_by_role("button", name="Compare two").focus()
+    expect(page.get_by_role("checkbox").first).to_be_in_viewport()
 
 
 def test_a_comparison_goes_out_of_date_when_a_run_goes_on(site, solver, page, expect):

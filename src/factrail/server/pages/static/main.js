@@ -9,7 +9,7 @@ import { knowledgePage } from "./knowledge/page.js";
 import { comparePage } from "./runs/compare.js";
 import { historyPage } from "./runs/history.js";
 import { runPage } from "./runs/page.js";
-import { currentAddress, keepScroll } from "./shared/address.js";
+import { currentAddress, keepPlace } from "./shared/address.js";
 import { fill, h } from "./shared/dom.js";
 import { empty } from "./shared/states.js";
 
@@ -37,10 +37,10 @@ function draw() {
   for (const link of document.querySelectorAll(".masthead nav a")) {
     const isHere = link.hash === `#/${path[0] ?? "check"}`;
     link.ariaCurrent = isHere ? "page" : null;
-    if (isHere) document.title = `${link.textContent} · factrail`;
+    if (isHere) document.title = [...path.slice(1), link.textContent, "factrail"].join(" · ");
   }
   fill(main, pageAt(path, visit.signal));
-  keepScroll(visit.signal);
+  keepPlace(visit.signal);
 }
 
 history.scrollRestoration = "manual";

@@ -3,7 +3,7 @@
 import { bar, rate } from "../charts/bars.js";
 import { currentAddress, remember } from "../shared/address.js";
 import { api } from "../shared/api.js";
-import { button, card, pageHeading, pager } from "../shared/controls.js";
+import { button, card, pageHeading, pager, submit } from "../shared/controls.js";
 import { fill, h } from "../shared/dom.js";
 import { count, moment, plural, title } from "../shared/format.js";
 import { runBadge } from "../shared/icons.js";
@@ -26,18 +26,20 @@ export function historyPage(signal) {
     return get(timeout);
   }
 
-  /** A run may have been ticked on another page of the list, before a reload. */
-  async function lookUp(id) {
-    try {
-      seen.set(id, await api.get(`runs/${encodeURIComponent(id)}`));
-    } catch (error) {
-      if (error.code !== "not_found") throw error;
-      pick({ run: id }, false);
+  /** A ticked run may be on another page of the list, or deleted. */
+  async function lookUpTicked() {
+    for (const id of picked) {
+      try {
+        if (!seen.has(id)) seen.set(id, await api.get(`runs/${encodeURIComponent(id)}`, {}, signal));
+      } catch (error) {
+        if (error.code !== "not_found") throw error;
+        pick({ run: id }, false);
+      }
     }
   }
 
   async function compare() {
-    await Promise.all([...picked].filter((id) => !seen.has(id)).map(lookUp));
+    await lookUpTicked();
     // They come newest first, and two may have started in the same second.
     const runs = [...seen.values()].filter(({ run }) => picked.has(run)).reverse();
     const [first, second, third] = runs.sort((one, other) => one.started.localeCompare(other.started));
@@ -66,29 +68,28 @@ export function historyPage(signal) {
   function move(to) {
     offset = to;
     noteChoices();
-    list.load("Loading the runs", get, draw);
+    return list.load("Loading the runs", get, draw);
   }
 
   function draw({ total, runs }) {
-    shown = runs;
+    [shown, foot.hidden] = [runs, total === 0];
     if (total === 0) {
       return empty("No runs yet", h("a", { href: "#/evaluate" }, "Start an evaluation"), ".");
     }
     for (const run of runs) seen.set(run.run, run);
     const lines = runs.map((run) => line(run, picked.has(run.run), pick));
-    const foot = h("div", { class: "row foot" }, button("Compare two", onCompare), ticked, advice);
-    return card({}, h("ul", { class: "history" }, lines), pager(offset, PAGE_SIZE, total, move), foot);
+    return [h("ul", { class: "history" }, lines), pager(offset, PAGE_SIZE, total, move)];
   }
 
-  const onCompare = action(advice, compare);
-  move(offset);
+  const foot = h("div", { class: "row foot", hidden: true }, submit("Compare two"), ticked, advice);
+  move(offset).then(() => lookUpTicked().catch(() => {}));
   poll(2500, signal, messages, async (timeout) => {
     const [asked, page] = [offset, await get(timeout)];
     if (!list.ariaBusy && asked === offset && JSON.stringify(page.runs) !== JSON.stringify(shown))
       list.show(draw(page));
   });
   const lead = "Every evaluation, from these pages or the command line.";
-  return [pageHeading("Runs", lead), messages, list];
+  return [pageHeading("Runs", lead), messages, h("form", { onsubmit: action(advice, compare) }, card({}, list, foot))];
 }
 
 function line(run, isPicked, onPick) {

@@ -15,16 +15,22 @@ export function remember(choices) {
   history.replaceState(history.state, "", `#/${path.join("/")}${query.size ? `?${query}` : ""}`);
 }
 
-/** Scroll to where the reader left this page, as its parts arrive, and from then on note where they are. */
-export function keepScroll(signal) {
-  const [top, settled] = [history.state?.top ?? 0, new AbortController()];
+/** Return to where the reader left this page, and to the link that they left by, as its parts arrive. */
+export function keepPlace(signal) {
+  const [{ top = 0, link }, settled] = [history.state ?? {}, new AbortController()];
   const arriving = AbortSignal.any([signal, settled.signal, AbortSignal.timeout(3000)]);
-  const observer = new ResizeObserver(() => scrollTo(0, top));
+  const observer = new ResizeObserver(() => {
+    scrollTo(0, top);
+    if (link) document.querySelector(`main a[data-key="${CSS.escape(link)}"]`)?.focus({ preventScroll: true });
+  });
   scrollTo(0, top);
-  if (top > 0) observer.observe(document.body);
+  if (top > 0 || link) observer.observe(document.body);
+  else settled.abort();
   arriving.addEventListener("abort", () => observer.disconnect());
   for (const name of ["wheel", "keydown", "pointerdown"])
     addEventListener(name, () => settled.abort(), { signal: arriving, passive: true });
-  const note = () => (top === 0 || arriving.aborted) && history.replaceState({ top: scrollY }, "");
-  addEventListener("scrollend", note, { signal });
+
+  const note = (more) => arriving.aborted && history.replaceState({ top: scrollY, ...more }, "");
+  addEventListener("scrollend", () => note(), { signal });
+  addEventListener("click", ({ target }) => target.matches("a") && note({ link: target.dataset.key }), { signal });
 }
