@@ -77,6 +77,8 @@ def test_a_run_shows_its_own_settings_and_each_bar_its_own_items(site, page, exp
         ["threshold 0.83", "data version", "threshold 0.5", "a sample of up to 30", "seed 3"]
     )
     assert accessibility_faults() == []
+    page.set_viewport_size({"width": 770, "height": 700})
+    assert page.locator(".what").first.bounding_box()["width"] > 300
 
     page.get_by_role("link", name="word overlap").first.click()
     expect(page.get_by_text("At 0.83, where this run decided")).to_be_visible()

@@ -16,14 +16,19 @@ export function comparePage(firstId, secondId, signal) {
   const [path, messages, result] = [`runs/${firstId}/comparison/${secondId}`, h("div"), region()];
   const getRuns = (timeout) => Promise.all([firstId, secondId].map((id) => api.get(`runs/${id}`, {}, timeout)));
   const progressOf = (runs) => runs.map(({ status, n, errors }) => [status, n, errors]).join();
-  // The runs come first, so that a result that arrives in between makes the comparison out of date.
-  const get = async (timeout) => [await getRuns(timeout), await internal.get(path, {}, timeout)];
   const load = () => result.load("Pairing the items", get, draw);
   let shown = null;
+
+  async function get(timeout) {
+    // The runs come first, so that a result that arrives in between makes the comparison out of date.
+    const runs = await getRuns(timeout);
+    shown = progressOf(runs);
+    return [runs, await internal.get(path, {}, timeout)];
+  }
+
   const swap = h("a", { class: "button", href: `#/runs/${secondId}/${firstId}` }, "Swap");
 
   function draw([[first, second], comparison]) {
-    shown = progressOf([first, second]);
     const { n, unpaired, errors, metrics, breakdowns } = comparison;
     const changes = changesCard(path, comparison);
     const showGroup = (by, group, isWorse) => changes.showGroup(by, group, isWorse ? "broken" : "fixed");
