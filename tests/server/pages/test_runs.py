@@ -183,3 +183,14 @@ def test_a_comparison_goes_out_of_date_when_a_run_goes_on(site, solver, page, ex
     expect(page.get_by_text("Out of date")).to_be_visible()
     page.get_by_role("button", name="Compare again").click()
     expect(page.get_by_text("over 1 shared item.")).to_have_count(0)
+
+
+def test_a_run_that_arrives_after_it_was_left_spares_the_address(site, page, expect, labelled, hold):
+    run = evaluate("grounding", labelled, system="overlap").run.id
+    held = hold(f"**/v1/runs/{run}")
+    page.goto(f"{site.url}/#/runs/{run}")
+    expect(page.get_by_text("Loading the run")).to_be_visible()
+    page.goto(f"{site.url}/#/check?outcome=mine")
+    with page.expect_response("**/items?*"):
+        held[0].continue_()
+    assert page.url.endswith("#/check?outcome=mine")

@@ -24,7 +24,8 @@ export function listCard({ heading, name, choices, usual = choices[0][0], get, d
   function show(change) {
     view = { ...view, offset: 0, ...change };
     const { [name]: choice, by, group, offset } = view;
-    remember({ ...view, [name]: choice === usual ? null : choice, offset: offset || null });
+    // A run that arrives after the reader has left it must not change the address of another page.
+    if (filters.isConnected) remember({ ...view, [name]: choice === usual ? null : choice, offset: offset || null });
     const chip = button(`${by}: ${group} ×`, () => show({ by: null, group: null }), {
       class: "chip on",
       "aria-label": `Clear the filter ${by}: ${group}`,
