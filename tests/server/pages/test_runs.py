@@ -194,3 +194,14 @@ def test_a_run_that_arrives_after_it_was_left_spares_the_address(site, page, exp
     with page.expect_response("**/items?*"):
         held[0].continue_()
     assert page.url.endswith("#/check?outcome=mine")
+
+
+def test_a_comparison_with_the_latest_run_keeps_to_that_run(site, page, expect, labelled):
+    first = evaluate("grounding", labelled, system="overlap").run.id
+    evaluate("grounding", labelled, system=lambda answer, evidence: 0.0)
+    page.goto(f"{site.url}/#/runs/{first}/latest")
+    expect(page.get_by_text("1–20 of 40")).to_be_visible()
+    evaluate("grounding", labelled, system="overlap")
+    page.get_by_label("Change", exact=True).select_option("fixed")
+    expect(page.get_by_text("20 items", exact=True)).to_be_visible()
+    expect(page.get_by_text("Out of date")).to_be_visible()

@@ -13,9 +13,11 @@ import { backToRuns } from "./page.js";
 import { dataOf, labelsOf } from "./view.js";
 
 export function comparePage(firstId, secondId, signal) {
-  const [path, messages, result] = [`runs/${firstId}/comparison/${secondId}`, h("div"), region()];
+  const [messages, result] = [h("div"), region()];
+  // From the runs' own ids, because `latest` can come to mean another.
+  const pathOf = (first, second) => `runs/${first.run}/comparison/${second.run}`;
   const getRuns = (timeout) => Promise.all([firstId, secondId].map((id) => api.get(`runs/${id}`, {}, timeout)));
-  const progressOf = (runs) => runs.map(({ status, n, errors }) => [status, n, errors]).join();
+  const progressOf = (runs) => runs.map(({ run, status, n, errors }) => [run, status, n, errors]).join();
   const load = () => result.load("Pairing the items", get, draw);
   let shown = null;
 
@@ -23,14 +25,14 @@ export function comparePage(firstId, secondId, signal) {
     // The runs come first, so that a result that arrives in between makes the comparison out of date.
     const runs = await getRuns(timeout);
     shown = progressOf(runs);
-    return [runs, await internal.get(path, {}, timeout)];
+    return [runs, await internal.get(pathOf(...runs), {}, timeout)];
   }
 
   const swap = h("a", { class: "button", href: `#/runs/${secondId}/${firstId}` }, "Swap");
 
   function draw([[first, second], comparison]) {
     const { n, unpaired, errors, metrics, breakdowns } = comparison;
-    const changes = changesCard(path, comparison);
+    const changes = changesCard(pathOf(first, second), comparison);
     const showGroup = (by, group, isWorse) => changes.showGroup(by, group, isWorse ? "broken" : "fixed");
     const charts = Object.entries(breakdowns).filter(([, groups]) => Object.keys(groups).length > 1);
     const ofEach = (each) => `${count(each.first)} of the first run and ${count(each.second)} of the second`;
@@ -54,7 +56,7 @@ export function comparePage(firstId, secondId, signal) {
   load();
   poll(3000, signal, messages, async (timeout) => {
     if (shown && progressOf(await getRuns(timeout)) !== shown)
-      result.outdate("Out of date. A run has gone on since this comparison.", button("Compare again", load));
+      result.outdate("Out of date. A run has changed since this comparison.", button("Compare again", load));
   });
   return [backToRuns(), heading, messages, result];
 }
