@@ -114,7 +114,7 @@ def test_json_comes_as_its_value(read):
         ("<table><tr><th>Name<td>Acme<tr><th>City:<td>Bern</table>", "- Name: Acme\n- City: Bern"),
         ("<nav><a href=/>Home</a></nav><p role=navigation>Up<p>Text<footer><ul><li><a href=/t>Terms</a>"
          "<li>Run by <a href=/a>Ann</a><li><a href=tel:12>12</a></ul>", "Text\n\n- Run by Ann\n- [12](tel:12)"),
-        ("<nav><main>Text", "Text"),
+        ("<a href=#m>Skip</a><nav><main>Text", "Text"),
     ],
     ids=["scripts", "lists", "hidden", "marks", "code", "table", "layout", "depth", "endless-tag", "unclosed", "css",
          "links", "boxes", "icons", "stacked", "facts", "menus", "unclosed-menu"],

@@ -120,3 +120,10 @@ def test_a_change_is_not_undone_twice_nor_redone_beside_a_rival(kb):
     with pytest.raises(InputError, match="since change 4, fact 1 is retracted"):
         kb.undo(undo.id)
     assert kb.count() == 0
+
+
+def test_stating_a_correction_again_adds_no_duplicate(kb):
+    kb.add_text(f"# Basic\n\n{OLD}", source="fees", find_conflicts=False)
+    kb.edit(NEW, replaces=[fact.id for fact in kb.facts() if fact.text == OLD])
+    assert kb.add_facts([NEW], find_conflicts=False).id is None
+    assert kb.add_facts([f"{NEW} It is due in May."], find_conflicts=False).added_count == 2

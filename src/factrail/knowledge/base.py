@@ -251,7 +251,7 @@ class KnowledgeBase:
     def _add(self, statements: Iterable[Statement], source: str | None, dry_run: bool, find_conflicts: bool) -> Change:
         def write(transaction: Transaction) -> None:
             if source is None:
-                transaction.insert(with_topics(statements))
+                transaction.insert(transaction.without_repeats(list(with_topics(statements))))
             else:
                 name = os.fspath(source) if isinstance(source, os.PathLike) else source
                 source_sync.add_named(transaction, name, with_topics(statements))

@@ -177,3 +177,27 @@ def test_showing_a_source_lists_its_facts_whatever_was_searched_for(site, page, 
     expect(page.get_by_text("No fact matches")).to_be_visible()
     page.get_by_role("button", name="Show: ferry").click()
     expect(page.locator(".facts")).to_contain_text("Dogs travel free.")
+
+
+def test_a_repeated_fact_is_not_added_and_a_remark_goes_with_the_next_change(site, page, expect, open_with):
+    open_with("Ants dig.", "Bees hum.")
+    page.get_by_label("New facts").fill("Ants dig.")
+    page.get_by_role("button", name="Add", exact=True).press("Enter")
+    expect(page.get_by_text("the base already says this")).to_be_visible()
+    page.get_by_role("button", name="Retract: Ants").press("Enter")
+    expect(page.get_by_text("the base already says this")).to_have_count(0)
+    assert current(site) == ["Bees hum."]
+
+
+def test_the_answer_and_the_place_among_the_facts_survive_a_reload(site, page, expect, open_with):
+    open_with("Ada lives in Oslo.")
+    crates = {"facts": [f"Crate {n} is full." for n in range(20)], "source": "depot", "find_conflicts": False}
+    site.post("/v1/kb/add", json=crates).raise_for_status()
+    page.get_by_role("textbox", name="Question").fill("Where does Ada live?")
+    page.keyboard.press("Enter")
+    page.get_by_role("button", name="Show: depot").click()
+    expect(page.get_by_text("1–15 of 20")).to_be_visible()
+    page.get_by_role("button", name="Next").press("Enter")
+    page.reload()
+    expect(page.get_by_text("16–20 of 20")).to_be_visible()
+    expect(page.locator(".reply")).to_have_text("Oslo")

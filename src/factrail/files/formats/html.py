@@ -45,7 +45,7 @@ def html_to_markdown(html: str, path: Path, require_short: Callable[[int], None]
     styles = _styles(page)
     assert page.root
     unseen = {node.mem_id for node in page.css(f"{_UNSEEN}, {_NAVIGATION}")}
-    links = page.css(f"header {_MENU_LINK}, footer {_MENU_LINK}")
+    links = page.css(f"header {_MENU_LINK}, footer {_MENU_LINK}, body > a[href^='#']")
     unseen |= {link.mem_id for link in links if link.parent and not link.parent.text(deep=False).strip()}
     unseen |= {key for key, style in styles.items() if any(_HIDING[name] in style.get(name, "") for name in _HIDING)}
     # Scripts hide the whole page until it has loaded.

@@ -2,9 +2,10 @@
 
 import secrets
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import UTC, datetime
+from itertools import pairwise
 
 from factrail.knowledge.facts import MOST_LISTED, Action, Change, Fact, SourceEvent, State, Statement
 from factrail.knowledge.store.queries import PRESENT, among, read_change, select_facts
@@ -63,6 +64,15 @@ class Transaction:
         """Add facts, and count them."""
         rows = ((self.id, source, place, *each) for place, each in enumerate(statements))
         return self.database.executemany(_INSERT, rows).rowcount
+
+    def without_repeats(self, statements: list[Statement]) -> Iterator[Statement]:
+        """Leave out each lone sentence that is already current with no source, as a correction is."""
+        condition, texts = among("text", {each.text for each in statements})
+        query = f"SELECT text FROM facts WHERE source IS NULL AND state = 'current' AND topic = '' AND {condition}"
+        known = {text for (text,) in self.database.execute(query, (texts,))}
+        for each, following in pairwise([*statements, Statement("")]):
+            if following.continues or each != Statement(each.text) or each.text not in known:
+                yield each
 
     def move(self, facts: Iterable[int], state: State) -> None:
         """Change the state of facts."""

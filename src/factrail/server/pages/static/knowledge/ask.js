@@ -4,7 +4,7 @@ import { api } from "../shared/api.js";
 import { chain } from "../shared/chain.js";
 import { card, submit } from "../shared/controls.js";
 import { h } from "../shared/dom.js";
-import { kept } from "../shared/drafts.js";
+import { draft, kept } from "../shared/drafts.js";
 import { region } from "../shared/states.js";
 import { forBrowser } from "../shared/wording.js";
 import { placeOf } from "./place.js";
@@ -22,6 +22,7 @@ export function askCard() {
   };
   const input = kept("question", h("input", attributes));
   const result = region({ "aria-live": "polite" });
+  const asked = draft("asked", null);
   let [question, isAnswered] = [null, false];
 
   function oninput() {
@@ -42,10 +43,11 @@ export function askCard() {
   function ask(event) {
     event?.preventDefault();
     if (result.ariaBusy && question === input.value) return;
-    question = input.value;
+    question = asked.value = input.value;
     load();
   }
 
+  if (asked.value === input.value) ask();
   const form = h("form", { class: "search", onsubmit: ask, oninput }, input, submit("Ask"));
   return Object.assign(card({ heading: "Ask" }, form, result), {
     refresh: () => question && load(),

@@ -57,3 +57,8 @@ export function remarks(change) {
       caution(`Not compared with the others: ${plural(uncompared, "new fact")}. Look for conflicts to do that.`),
   ];
 }
+
+/** What was said of one change may not hold after the next. A failure stays. */
+export function forgetRemarks(messages) {
+  for (const notice of messages.querySelectorAll(".notice:not(.bad)")) notice.remove();
+}

@@ -1,5 +1,6 @@
 // The current facts, each of which can be corrected or retracted. A changed one keeps its place on the page.
 
+import { currentAddress, remember } from "../shared/address.js";
 import { api, internal } from "../shared/api.js";
 import { ignoreRepeats } from "../shared/clicks.js";
 import { button, card, pager, row, submit } from "../shared/controls.js";
@@ -25,10 +26,13 @@ export function factsCard(write, onHistory, onSample) {
   // A row can be drawn again while its request is under way, and must still show a failure.
   const faultsOf = new Map();
   // An entry has a `fact`, and perhaps the `change` that it came or went by since the page was loaded.
-  let [offset, source, page, entries] = [0, null, null, []];
+  let [page, entries] = [null, []];
+  const address = currentAddress().query;
+  let [offset, source] = [Math.max(0, parseInt(address.get("offset")) || 0), address.get("source")];
 
   function refresh(to = offset) {
     const query = { words: form.input.value, source, offset: (offset = to), limit: PAGE_SIZE };
+    if (form.isConnected) remember({ source, offset: offset || null });
     async function get(signal) {
       const found = await internal.get("kb/facts", query, signal);
       if (found.facts.length > 0 || query.offset === 0) return found;

@@ -8,7 +8,7 @@ import { DOCUMENTS, fileButton } from "../shared/files.js";
 import { plural } from "../shared/format.js";
 import { badge } from "../shared/icons.js";
 import { action, note, region } from "../shared/states.js";
-import { difference, remarks, totals } from "./changes.js";
+import { difference, forgetRemarks, remarks, totals } from "./changes.js";
 
 const PAGE_SIZE = 8;
 const STATES = {
@@ -68,7 +68,11 @@ export function sourcesCard(write, onShow) {
     ];
   }
 
-  const refresh = () => list.load("Loading the sources", (signal) => api.get("kb/sources", {}, signal), draw);
+  function refresh() {
+    if (!upload.querySelector("[aria-busy]")) forgetRemarks(messages);
+    list.load("Loading the sources", (signal) => api.get("kb/sources", {}, signal), draw);
+  }
+
   refresh();
   const advice = h("small", {}, `Or drop them here: ${DOCUMENTS}. A file replaces an earlier one of the same name.`);
   const element = card({ heading: "Sources", aside: upload }, advice, messages, list);

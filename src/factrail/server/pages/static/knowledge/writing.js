@@ -6,7 +6,7 @@ import { button, card, field, row, submit, tick } from "../shared/controls.js";
 import { fill, h } from "../shared/dom.js";
 import { kept } from "../shared/drafts.js";
 import { action, caution, failure, note, region } from "../shared/states.js";
-import { difference, remarks, totals } from "./changes.js";
+import { difference, forgetRemarks, remarks, totals } from "./changes.js";
 import { aboutFact } from "./place.js";
 
 const LIST_MARKER = /^\s*(?:(?:[-*+–—]|\(?\d{1,3}[.)]|\(?[a-z]\))(?:\s+|$)|[•◦▪‣·]\s*)(?:\[[ x]\]\s+)?/;
@@ -129,5 +129,11 @@ export function writingCard(write) {
     buttons,
   );
   const element = card({}, form, messages, previews);
-  return Object.assign(element, { refresh: () => isPreviewing && preview() });
+
+  function refresh() {
+    forgetRemarks(messages);
+    if (isPreviewing) preview();
+  }
+
+  return Object.assign(element, { refresh });
 }
