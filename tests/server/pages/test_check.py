@@ -288,6 +288,7 @@ def test_messages_are_reworded_for_a_browser_and_otherwise_left_whole(site, page
         "Cannot resume: the run started with facts 2, and now it is 3. Repeat the first command with --resume.": (
             "Cannot resume: the knowledge base has changed. Put that back, or start a new run."
         ),
+        "Fact 10 is already removed.": "This fact is already removed.",
         "Not English (its language code seems to be de).": "Not English (it may be German).",
     }
     page.goto(site.url)

@@ -121,11 +121,11 @@ def test_each_line_of_a_correction_is_previewed_and_does_what_its_preview_showed
     expect(page.locator(".preview del")).to_have_text("Ada lives in Oslo.")
     page.get_by_role("checkbox", name="Acme owns Skarv.").check()
     assert len(site.get("/v1/kb/history").json()["changes"]) == 1
-    page.get_by_role("button", name="Apply: Acme owns Puffin.").press("Enter")
-    expect(page.locator(".preview")).to_have_count(1)
     page.get_by_role("button", name="Replace: Ada lives in Bonn.").press("Enter")
+    expect(page.locator(".preview")).to_have_count(1)
+    page.get_by_role("button", name="Apply: Acme owns Puffin.").press("Enter")
     expect(page.get_by_label("New facts")).to_have_value("")
-    assert current(site) == ["Acme owns Tern.", "Acme owns Puffin.", "Ada lives in Bonn."]
+    assert current(site) == ["Acme owns Tern.", "Ada lives in Bonn.", "Acme owns Puffin."]
 
 
 def test_a_document_is_added_replaced_after_a_preview_and_followed_from_outside(site, page, expect):
@@ -179,6 +179,14 @@ def test_showing_a_source_lists_its_facts_whatever_was_searched_for(site, page, 
     expect(page.locator(".facts")).to_contain_text("Dogs travel free.")
 
 
+def test_a_long_fact_is_whole_while_it_is_corrected(page, open_with):
+    page.set_viewport_size({"width": 340, "height": 700})
+    open_with("The tenant shall keep the plot tidy and free of weeds throughout the growing season.")
+    page.get_by_role("button", name="Correct: The tenant").press("Enter")
+    box = page.get_by_label("The correction of")
+    assert box.evaluate("box => box.scrollWidth <= box.clientWidth && box.scrollHeight <= box.clientHeight")
+
+
 def test_a_repeated_fact_is_not_added_and_a_remark_goes_with_the_next_change(site, page, expect, open_with):
     open_with("Ants dig.", "Bees hum.")
     page.get_by_label("New facts").fill("Ants dig.")
@@ -201,3 +209,12 @@ def test_the_answer_and_the_place_among_the_facts_survive_a_reload(site, page, e
     page.reload()
     expect(page.get_by_text("16–20 of 20")).to_be_visible()
     expect(page.locator(".reply")).to_have_text("Oslo")
+
+
+def test_the_page_loads_again_when_the_server_is_back(page, expect, open_with):
+    open_with("Ants dig.", "Bees hum.")
+    page.context.set_offline(True)
+    page.get_by_role("searchbox", name="Search the facts").fill("ants")
+    expect(page.get_by_role("alert")).to_have_count(2)
+    page.context.set_offline(False)
+    expect(page.locator(".facts .text")).to_have_text(["Ants dig."])

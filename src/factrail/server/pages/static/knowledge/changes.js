@@ -11,16 +11,17 @@ const QUOTED = 5;
 export function difference(
   { ended, added, ended_count: endedCount, added_count: addedCount },
   shown = 3,
-  rest = "more",
+  isNarrowed = false,
 ) {
   function some(tag, facts, total) {
     const line = (fact) =>
       h(tag, { dir: "auto" }, fact.text, (fact.source || fact.context) && [" ", h("small", {}, aboutFact(fact))]);
     const left = total - Math.min(facts.length, shown);
     const verb = tag === "ins" ? "added" : "taken out";
+    const rest = isNarrowed ? plural(left, "other") : `${count(left)} more`;
     return [
       facts.slice(0, shown).map(line),
-      left > 0 && h("small", {}, `${facts.length > 0 ? "and " : ""}${count(left)} ${rest} ${verb}`),
+      left > 0 && h("small", {}, `${facts.length > 0 ? "and " : ""}${rest} ${verb}`),
     ];
   }
   return h("div", { class: "difference" }, some("del", ended, endedCount), some("ins", added, addedCount));

@@ -167,16 +167,21 @@ export function factsCard(write, onHistory, onSample) {
       if (typedSince !== body.fact) setOpen(change.added[0] ?? fact, typedSince);
       showChange(fact, change);
     });
-    const input = h("input", {
-      type: "text",
-      value: open.value[fact.id].text,
+    const input = h("textarea", {
+      rows: 2,
       required: true,
       dir: "auto",
       "aria-label": `The correction of: ${fact.text}`,
       "data-key": `correction ${fact.id}`,
       oninput: () => setOpen(fact, input.value),
+      onkeydown(event) {
+        if (event.key !== "Enter" || event.isComposing) return;
+        event.preventDefault();
+        input.form.requestSubmit();
+      },
       onkeyup: (event) => event.key === "Escape" && !isChanged() && leave(),
     });
+    input.value = open.value[fact.id].text;
     const replaces = `Replaces: ${fact.text}`;
     return h(
       "form",

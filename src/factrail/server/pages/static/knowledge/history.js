@@ -88,5 +88,5 @@ function changeLine(change, isNarrowed, undo) {
     .filter(Boolean)
     .join(" · ");
   const heading = h("div", {}, h("strong", {}, what), h("small", {}, about));
-  return h("li", {}, heading, control, difference(change, 3, isNarrowed ? "others" : "more"), messages);
+  return h("li", {}, heading, control, difference(change, 3, isNarrowed), messages);
 }

@@ -12,7 +12,7 @@ import { writingCard } from "./writing.js";
 
 export function knowledgePage(signal) {
   const [messages, seen] = [h("div"), new Set()];
-  let [writes, lastLook] = [0, null];
+  let [writes, lastLook] = [0, undefined];
 
   /** Every change goes through here. `except` is a part that shows the change by itself. */
   async function write(send, except) {
@@ -30,7 +30,9 @@ export function knowledgePage(signal) {
   function look(version) {
     // A version that appears during a write is most likely that write's own, whose reply is on its way.
     const mayBeOurs = writes > 0 && version !== lastLook;
+    const isBack = lastLook === null && seen.has(version);
     lastLook = version;
+    if (isBack) [ask, facts, history, sources].forEach((part) => part.refresh());
     if (version === null || mayBeOurs || seen.has(version)) return;
     seen.add(version);
     parts.forEach((part) => part.refresh());

@@ -25,6 +25,7 @@ export function writingCard(write) {
   const [messages, previews] = [h("div", { class: "stack tight" }), region()];
   const text = kept("new facts", h("textarea", { rows: 4, dir: "auto", oninput: stopPreviewing }));
   const facts = () => [...new Set(text.value.split("\n").map(factOf).filter(Boolean))];
+  const ticked = new Set();
   let isPreviewing = false;
 
   /** Only the lines that were stored leave the box, so that what was typed meanwhile stays. */
@@ -50,6 +51,7 @@ export function writingCard(write) {
 
   function stopPreviewing() {
     isPreviewing = false;
+    ticked.clear();
     previews.show();
   }
 
@@ -74,6 +76,12 @@ export function writingCard(write) {
     previews.load("Looking for what it replaces", get, (found) => [found.map(previewView), rest]);
   }
 
+  /** The previews are drawn again after each change, and must keep their ticks. */
+  function tickFor(key) {
+    const onchange = ({ target }) => (target.checked ? ticked.add(key) : ticked.delete(key));
+    return h("input", { type: "checkbox", checked: ticked.has(key), "data-key": key, onchange });
+  }
+
   function previewView({ fact, change, error }) {
     const faults = h("div");
     // Naming the facts makes the correction do what its preview showed, or else fail.
@@ -88,7 +96,7 @@ export function writingCard(write) {
     };
     const view = (...content) => h("div", { class: "stack tight preview" }, content, faults);
     if (error?.candidates?.length > 0) {
-      const boxes = error.candidates.map(() => h("input", { type: "checkbox" }));
+      const boxes = error.candidates.map(({ id }) => tickFor(`${id} ${fact}`));
       const label = (old) => h("span", {}, old.text, " ", h("small", {}, aboutFact(old)));
       const chosen = () => error.candidates.filter((_, place) => boxes[place].checked);
       const question = caution([h("q", {}, fact), ` ${QUESTIONS[error.reason] ?? QUESTIONS.several}`]);
