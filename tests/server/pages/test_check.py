@@ -289,6 +289,7 @@ def test_messages_are_reworded_for_a_browser_and_otherwise_left_whole(site, page
             "Cannot resume: the knowledge base has changed. Put that back, or start a new run."
         ),
         "Fact 10 is already removed.": "This fact is already removed.",
+        "Undone: since change 3, fact 2 is removed.": "Undone: since change 3, one of its facts is removed.",
         "Not English (its language code seems to be de).": "Not English (it may be German).",
     }
     page.goto(site.url)

@@ -158,6 +158,7 @@ def test_conflicts_are_listed_across_a_failure_and_settled(site, page, expect, o
 
     page.get_by_role("button", name="Retract from the conflict: Ada lives in Oslo.").press("Enter")
     expect(page.locator(".conflicts > li")).to_have_count(0)
+    expect(page.get_by_text("The history can undo it.")).to_contain_text("Retracted: Ada lives in Oslo.")
     page.get_by_role("button", name="Undo change 2").press("Enter")
     expect(page.get_by_text("The facts have changed since this search.")).to_be_visible()
 
@@ -218,3 +219,17 @@ def test_the_page_loads_again_when_the_server_is_back(page, expect, open_with):
     expect(page.get_by_role("alert")).to_have_count(2)
     page.context.set_offline(False)
     expect(page.locator(".facts .text")).to_have_text(["Ants dig."])
+
+
+def test_a_long_preview_opens_at_its_question_and_an_upload_s_outcome_is_in_view(site, page, expect):
+    def upload(word):
+        text = "".join(f"Crate {n} is {word}.\n\n" for n in range(6)).encode()
+        page.get_by_label("Upload documents").set_input_files({"name": "a.md", "mimeType": "a/b", "buffer": text})
+
+    page.set_viewport_size({"width": 340, "height": 300})
+    page.goto(f"{site.url}/#/knowledge")
+    upload("full")
+    expect(page.get_by_text("a.md: 6 facts added.")).to_be_in_viewport()
+    upload("empty")
+    expect(page.get_by_role("heading", name="Replace the earlier a.md?")).to_be_in_viewport()
+    expect(page.get_by_role("button", name="Replace", exact=True)).to_be_in_viewport()

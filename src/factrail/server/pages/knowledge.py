@@ -86,7 +86,8 @@ def _collected_warnings() -> Iterator[list[str]]:
     class Collector(logging.Handler):
         def emit(self, record: logging.LogRecord) -> None:
             if record.thread == thread:
-                warnings.append(record.getMessage().removeprefix("warning: "))
+                message = record.getMessage().removeprefix("warning: ")
+                warnings.append(message[:1].upper() + message[1:])
 
     logger.addHandler(handler := Collector(logging.WARNING))
     try:

@@ -5,7 +5,7 @@ import { ignoreRepeats } from "../shared/clicks.js";
 import { button, card, pager } from "../shared/controls.js";
 import { h } from "../shared/dom.js";
 import { count, plural } from "../shared/format.js";
-import { action, caution, failure, region, waiting } from "../shared/states.js";
+import { action, caution, failure, note, region, waiting } from "../shared/states.js";
 import { aboutFact } from "./place.js";
 
 const [FACTS_A_REQUEST, PAGE_SIZE] = [20, 5];
@@ -62,6 +62,7 @@ export function conflictsCard(write, signal) {
     list.show(
       search.error && failure(search.error),
       status,
+      search.retracted,
       lines.length > 0 && h("ul", { class: "lines conflicts" }, lines),
       pager(offset, PAGE_SIZE, found.length, draw),
     );
@@ -79,9 +80,10 @@ export function conflictsCard(write, signal) {
     const faults = h("div");
     function side(each) {
       const retract = action(faults, async () => {
-        const ended = new Set(
-          (await write(() => api.post("kb/retract", { ids: [each.id] }), element)).ended.map(({ id }) => id),
-        );
+        const change = await write(() => api.post("kb/retract", { ids: [each.id] }), element);
+        const ended = new Set(change.ended.map(({ id }) => id));
+        const copies = change.ended_count > 1 && `, with ${plural(change.ended_count - 1, "other")}`;
+        search.retracted = note(["Retracted", copies, ": ", h("q", {}, each.text), " The history can undo it."]);
         for (const [key, pair] of search.found)
           if (ended.has(pair.fact.id) || ended.has(pair.other.id)) search.found.delete(key);
         draw();
@@ -104,6 +106,7 @@ export function conflictsCard(write, signal) {
 
   function refresh() {
     if (!search) return;
+    search.retracted = search.retracted?.remove();
     search.isStale = true;
     markIfStale();
   }

@@ -54,7 +54,6 @@ export function knowledgePage(signal) {
   return [
     pageHeading("Knowledge", "Facts that can be corrected. Answers follow the latest, and nothing is forgotten."),
     messages,
-    ask,
-    sources.takesDropsOn(h("div", { class: "pair trailing" }, columns)),
+    sources.takesDropsOn(h("div", { class: "stack" }, ask, h("div", { class: "pair trailing" }, columns))),
   ];
 }

@@ -32,6 +32,7 @@ export function sourcesCard(write, onShow) {
       return;
     const change = await write(send);
     messages.append(h("div", { class: "stack tight" }, note(`${file.name}: ${totals(change)}`), remarks(change)));
+    messages.lastChild.scrollIntoView({ block: "nearest" });
   });
 
   function line({ name, state, fact_count: size }) {

@@ -23,5 +23,6 @@ export function dialog(heading, label, ...content) {
     const element = h("dialog", { "aria-label": heading, onclose }, form);
     document.body.append(element);
     element.showModal();
+    element.scrollTop = 0;
   });
 }

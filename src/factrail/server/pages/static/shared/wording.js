@@ -37,6 +37,7 @@ export function forBrowser(message) {
     .replace(/ ?\((?:Connect|Read|Write|RemoteProtocol)Error\)/, "")
     .replace(/(?<=is not valid JSON) \(.*, at (?:line|column) [^)]*\)/, "")
     .replace(/(?<=^The knowledge base) .+(?= has no facts)/, "")
+    .replace(/(?<=since change \d+, )fact \d+/, "one of its facts")
     .replace(/^Fact \d+ is already/, "This fact is already")
     .replace(/the run started with facts \d+, and now it is \d+/, "the knowledge base has changed")
     .replace(/its language code seems to be ([a-z]{2,3})\b/, (_, code) => `it may be ${LANGUAGES.of(code)}`)
