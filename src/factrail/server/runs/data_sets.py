@@ -89,7 +89,8 @@ def _bundled(benchmark: str) -> Iterator[DataSet]:
     if words := BENCHMARKS[benchmark].bundled:
         path = _probes() if benchmark == "hans" else find_benchmark(benchmark).bundled_file
         assert path, f"{benchmark} bundles no file"
-        yield DataSet("bundled", "bundled", path, *words)
+        name, description = words
+        yield DataSet("bundled", "bundled", path, name, description)
 
 
 def _public(benchmark: str) -> Iterator[DataSet]:

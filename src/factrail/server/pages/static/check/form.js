@@ -60,7 +60,8 @@ export function checkForm(onCheck, onChange) {
       else redraw(isWanted ? { passages: state.value.passages.toSpliced(entry.place, 0, entry.passage) } : {});
     };
     const start = entry.whole ? textsOf(entry.whole)[0] : (entry.passage.source ?? entry.passage.text);
-    const words = `${entry.whole ? "Set aside" : entry.isReplaced ? "Replaced" : "Removed"}: “${start.trim().slice(0, 40)}${start.length > 40 ? "…" : ""}”`;
+    const what = entry.whole ? "Set aside" : entry.isReplaced ? "Replaced" : "Removed";
+    const words = `${what}: “${start.trim().slice(0, 40)}${start.length > 40 ? "…" : ""}”`;
     return note(
       words,
       button("Bring back", settle(true), { class: "link" }),

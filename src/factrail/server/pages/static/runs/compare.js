@@ -64,7 +64,8 @@ export function comparePage(firstId, secondId, signal) {
 function runCard(place, run) {
   const link = h("a", { href: `#/runs/${run.run}` }, h("strong", {}, run.system));
   const about = h("small", {}, `${dataOf(run)} · ${moment(run.started)} · `, h("code", {}, run.run));
-  return card({}, h("div", { class: "stack tight" }, h("small", {}, place), row(link, runBadge(run)), about, labelsOf(run)));
+  const content = [h("small", {}, place), row(link, runBadge(run)), about, labelsOf(run)];
+  return card({}, h("div", { class: "stack tight" }, content));
 }
 
 function changeTile([name, { first, second, difference, lower_is_better: lowerIsBetter }]) {
