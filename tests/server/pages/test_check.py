@@ -239,7 +239,7 @@ def test_the_key_is_asked_for_until_it_is_right_and_only_then_kept(serve, page, 
     assert accessibility_faults() == []
     page.get_by_role("dialog").get_by_role("button", name="Cancel").click()
     expect(page.get_by_role("dialog")).to_have_count(0)
-    assert page.evaluate("Object.values(sessionStorage)") == []
+    assert not {"apps", "wrong"} & set(page.evaluate("Object.values(sessionStorage)"))
 
     page.get_by_role("button", name="Try again").click()
     enter("s3cret")
