@@ -130,10 +130,12 @@ def test_a_chat_is_checked_against_its_tools_and_its_markup_stays_text(site, pag
     ]
     page.goto(site.url)
     page.get_by_role("button", name="A chat", exact=True).click()
-    for chat, said in {"User: hi": "The chat cannot be read. Paste the list", '[{"role": "bot"}]': "Message 1"}.items():
+    refused = {"User: hi": "as JSON with double quotes", '{"id": 1}': "no messages", '[{"role": "bot"}]': "Message 1"}
+    for chat, said in refused.items():
         page.get_by_role("textbox", name="Chat messages").fill(chat)
         page.keyboard.press("Control+Enter")
         expect(page.get_by_role("alert")).to_contain_text(said)
+        expect(page.get_by_role("button", name="Try again")).to_have_count(0)
 
     page.get_by_role("textbox", name="Chat messages").fill(json.dumps({"messages": messages}))
     page.keyboard.press("Control+Enter")
@@ -237,7 +239,7 @@ def test_the_key_is_asked_for_until_it_is_right_and_only_then_kept(serve, page, 
     assert accessibility_faults() == []
     page.get_by_role("dialog").get_by_role("button", name="Cancel").click()
     expect(page.get_by_role("dialog")).to_have_count(0)
-    assert page.evaluate("Object.values(sessionStorage)") == []
+    assert not {"apps", "wrong"} & set(page.evaluate("Object.values(sessionStorage)"))
 
     page.get_by_role("button", name="Try again").click()
     enter("s3cret")
@@ -272,7 +274,7 @@ def test_a_second_enter_on_discard_spares_the_other_text_that_was_set_aside(site
     for text in ("First draft", "Second draft"):
         page.get_by_role("textbox", name="Answer").fill(text)
         page.get_by_role("button", name="Clear").press("Enter")
-    page.get_by_role("button", name="Discard").last.press("Enter")
+    page.get_by_role("button", name="Discard").first.press("Enter")
     page.keyboard.press("Enter")
     expect(page.get_by_text("Set aside")).to_have_text(["Set aside: “First draft”"])
 
@@ -283,8 +285,78 @@ def test_messages_are_reworded_for_a_browser_and_otherwise_left_whole(site, page
         "It does not answer (ConnectError). Start it.": "It does not answer. Start it.",
         "Row 2: it is not valid JSON (Expecting value, at column 15).": "Row 2: it is not valid JSON.",
         "The knowledge base /srv/my kb has no facts to search.": "The knowledge base has no facts to search.",
+        "Cannot resume: the run started with facts 2, and now it is 3. Repeat the first command with --resume.": (
+            "Cannot resume: the knowledge base has changed. Put that back, or start a new run."
+        ),
+        "Fact 10 is already removed.": "This fact is already removed.",
+        "Undone: since change 3, fact 2 is removed.": "Undone: since change 3, one of its facts is removed.",
         "Not English (its language code seems to be de).": "Not English (it may be German).",
     }
     page.goto(site.url)
     reword = "async (messages) => messages.map((await import('./static/shared/wording.js')).forBrowser)"
     assert page.evaluate(reword, list(reworded)) == list(reworded.values())
+
+
+def test_the_focus_stays_near_a_control_that_goes_away(site, page, expect):
+    result = page.locator(".result:focus-within")
+    page.goto(site.url)
+    check(page, "It rains.", "It rains.")
+    page.get_by_role("slider").fill("0.2")
+    with page.expect_response("**/check"):
+        page.get_by_role("button", name="Reset the threshold").press("Enter")
+    expect(result).to_contain_text("0.50")
+    page.get_by_role("button", name="Clear").press("Enter")
+    expect(page.get_by_role("button", name="Clear")).to_be_focused()
+    page.get_by_role("button", name="Bring back").press("Enter")
+    expect(page.locator("form:focus-within")).to_have_count(1)
+    page.get_by_role("textbox", name="Evidence").fill("It is dry.")
+    page.get_by_role("button", name="Check again").press("Enter")
+    expect(result).to_contain_text("The answer fails")
+
+
+def test_a_long_answer_and_its_repair_are_not_cut_off(site, page, expect):
+    page.goto(site.url)
+    check(page, "It rains.\n" * 6, "")
+    assert page.get_by_role("textbox", name="Answer").evaluate("box => box.scrollHeight <= box.clientHeight")
+    check(page, "It rains.\n\n" * 9 + "A ticket costs $48.", "It rains. A ticket costs $84.")
+    expect(page.locator(".diff ins")).to_have_text("84")
+    assert page.locator(".diff").evaluate("box => box.scrollHeight <= box.clientHeight")
+
+
+def test_a_file_comes_into_view_when_it_is_added(site, page, expect):
+    page.set_viewport_size({"width": 340, "height": 500})
+    page.goto(site.url)
+    page.get_by_label("Add files").set_input_files({"name": "shed.txt", "mimeType": "a/b", "buffer": b"It is red."})
+    expect(page.locator(".file")).to_be_in_viewport()
+
+
+def test_claims_with_close_scores_share_a_pin(site, page, expect):
+    def with_scores(route):
+        reply = route.fetch().json()
+        for claim, score in zip(reply["replies"][0]["claims"], (0.9, 0.66, 0.65), strict=True):
+            claim["score"] = score
+        route.fulfill(json=reply)
+
+    page.route("**/check", with_scores)
+    page.goto(site.url)
+    check(page, "It rains. Owls hunt. Dogs bark.", "It rains. Owls hunt. Dogs bark.")
+    expect(page.locator(".pins button")).to_have_text(["2", ""])
+
+
+def test_clear_keeps_the_options_and_the_shortcut_asks_again_for_a_declined_key(serve, page, expect):
+    page.goto(serve(api_key="s3cret").url)
+    page.get_by_label("Use the knowledge base").check()
+    page.get_by_role("button", name="Clear").click()
+    expect(page.get_by_label("Use the knowledge base")).to_be_checked()
+    for _ in range(2):
+        check(page, "It rains.", "It rains.")
+        page.get_by_role("dialog").press("Escape")
+        expect(page.get_by_role("alert")).to_contain_text("needs its API key")
+
+
+def test_a_wide_table_stays_scrolled_when_one_of_its_rows_is_chosen(site, page, expect):
+    page.set_viewport_size({"width": 340, "height": 700})
+    page.goto(site.url)
+    check(page, "|Plot|Holder|Neighbourhood|Tenancy|\n|-|-|-|-|\n|12|Okoro|Marshside|Permanent|", "It rains.")
+    page.locator(".claim button").last.click()
+    expect(page.locator(".claim button").last).to_be_in_viewport()

@@ -121,11 +121,11 @@ def test_each_line_of_a_correction_is_previewed_and_does_what_its_preview_showed
     expect(page.locator(".preview del")).to_have_text("Ada lives in Oslo.")
     page.get_by_role("checkbox", name="Acme owns Skarv.").check()
     assert len(site.get("/v1/kb/history").json()["changes"]) == 1
-    page.get_by_role("button", name="Apply: Acme owns Puffin.").press("Enter")
-    expect(page.locator(".preview")).to_have_count(1)
     page.get_by_role("button", name="Replace: Ada lives in Bonn.").press("Enter")
+    expect(page.locator(".preview")).to_have_count(1)
+    page.get_by_role("button", name="Apply: Acme owns Puffin.").press("Enter")
     expect(page.get_by_label("New facts")).to_have_value("")
-    assert current(site) == ["Acme owns Tern.", "Acme owns Puffin.", "Ada lives in Bonn."]
+    assert current(site) == ["Acme owns Tern.", "Ada lives in Bonn.", "Acme owns Puffin."]
 
 
 def test_a_document_is_added_replaced_after_a_preview_and_followed_from_outside(site, page, expect):
@@ -158,6 +158,7 @@ def test_conflicts_are_listed_across_a_failure_and_settled(site, page, expect, o
 
     page.get_by_role("button", name="Retract from the conflict: Ada lives in Oslo.").press("Enter")
     expect(page.locator(".conflicts > li")).to_have_count(0)
+    expect(page.get_by_text("The history can undo it.")).to_contain_text("Retracted: Ada lives in Oslo.")
     page.get_by_role("button", name="Undo change 2").press("Enter")
     expect(page.get_by_text("The facts have changed since this search.")).to_be_visible()
 
@@ -177,3 +178,58 @@ def test_showing_a_source_lists_its_facts_whatever_was_searched_for(site, page, 
     expect(page.get_by_text("No fact matches")).to_be_visible()
     page.get_by_role("button", name="Show: ferry").click()
     expect(page.locator(".facts")).to_contain_text("Dogs travel free.")
+
+
+def test_a_long_fact_is_whole_while_it_is_corrected(page, open_with):
+    page.set_viewport_size({"width": 340, "height": 700})
+    open_with("The tenant shall keep the plot tidy and free of weeds throughout the growing season.")
+    page.get_by_role("button", name="Correct: The tenant").press("Enter")
+    box = page.get_by_label("The correction of")
+    assert box.evaluate("box => box.scrollWidth <= box.clientWidth && box.scrollHeight <= box.clientHeight")
+
+
+def test_a_repeated_fact_is_not_added_and_a_remark_goes_with_the_next_change(site, page, expect, open_with):
+    open_with("Ants dig.", "Bees hum.")
+    page.get_by_label("New facts").fill("Ants dig.")
+    page.get_by_role("button", name="Add", exact=True).press("Enter")
+    expect(page.get_by_text("the base already says this")).to_be_visible()
+    page.get_by_role("button", name="Retract: Ants").press("Enter")
+    expect(page.get_by_text("the base already says this")).to_have_count(0)
+    assert current(site) == ["Bees hum."]
+
+
+def test_the_answer_and_the_place_among_the_facts_survive_a_reload(site, page, expect, open_with):
+    open_with("Ada lives in Oslo.")
+    crates = {"facts": [f"Crate {n} is full." for n in range(20)], "source": "depot", "find_conflicts": False}
+    site.post("/v1/kb/add", json=crates).raise_for_status()
+    page.get_by_role("textbox", name="Question").fill("Where does Ada live?")
+    page.keyboard.press("Enter")
+    page.get_by_role("button", name="Show: depot").click()
+    expect(page.get_by_text("1–15 of 20")).to_be_visible()
+    page.get_by_role("button", name="Next").press("Enter")
+    page.reload()
+    expect(page.get_by_text("16–20 of 20")).to_be_visible()
+    expect(page.locator(".reply")).to_have_text("Oslo")
+
+
+def test_the_page_loads_again_when_the_server_is_back(page, expect, open_with):
+    open_with("Ants dig.", "Bees hum.")
+    page.context.set_offline(True)
+    page.get_by_role("searchbox", name="Search the facts").fill("ants")
+    expect(page.get_by_role("alert")).to_have_count(2)
+    page.context.set_offline(False)
+    expect(page.locator(".facts .text")).to_have_text(["Ants dig."])
+
+
+def test_a_long_preview_opens_at_its_question_and_an_upload_s_outcome_is_in_view(site, page, expect):
+    def upload(word):
+        text = "".join(f"Crate {n} is {word}.\n\n" for n in range(6)).encode()
+        page.get_by_label("Upload documents").set_input_files({"name": "a.md", "mimeType": "a/b", "buffer": text})
+
+    page.set_viewport_size({"width": 340, "height": 300})
+    page.goto(f"{site.url}/#/knowledge")
+    upload("full")
+    expect(page.get_by_text("a.md: 6 facts added.")).to_be_in_viewport()
+    upload("empty")
+    expect(page.get_by_role("heading", name="Replace the earlier a.md?")).to_be_in_viewport()
+    expect(page.get_by_role("button", name="Replace", exact=True)).to_be_in_viewport()

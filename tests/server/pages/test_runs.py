@@ -33,7 +33,7 @@ def test_hans_is_a_heat_map_whose_cells_lead_to_their_failing_items(site, page, 
     page.reload()
     page.get_by_role("button", name="Next").click()
     expect(page.get_by_text(f"21–40 of {round(1000 * (1 - accuracy))}")).to_be_visible()
-    expect(page.get_by_role("button", name="Next")).to_be_focused()
+    expect(page.locator(".card:focus summary").first).to_be_in_viewport()
     assert fits_a_phone()
 
 
@@ -77,6 +77,8 @@ def test_a_run_shows_its_own_settings_and_each_bar_its_own_items(site, page, exp
         ["threshold 0.83", "data version", "threshold 0.5", "a sample of up to 30", "seed 3"]
     )
     assert accessibility_faults() == []
+    page.set_viewport_size({"width": 770, "height": 700})
+    assert page.locator(".what").first.bounding_box()["width"] > 300
 
     page.get_by_role("link", name="word overlap").first.click()
     expect(page.get_by_text("At 0.83, where this run decided")).to_be_visible()
@@ -115,6 +117,7 @@ def test_two_runs_are_compared_and_one_is_deleted(site, page, expect, labelled, 
     page.get_by_role("button", name="Delete").click()
     page.get_by_role("dialog").get_by_role("button", name="Delete").press("Enter")
     expect(page.locator(".history > li")).to_have_count(1)
+    expect(page.get_by_role("button", name="Untick 1 run")).to_be_visible()
     page.goto(f"{site.url}/#/runs/{first}")
     expect(page.get_by_role("alert")).to_contain_text("There is no run")
 
@@ -137,3 +140,68 @@ def test_ticks_and_filters_survive_back_and_reload(site, page, expect, labelled)
     expect(page.get_by_label("Change", exact=True)).to_have_value("fixed")
     page.go_back()
     expect(page.get_by_role("checkbox", checked=True)).to_have_count(2)
+
+    link = page.get_by_role("link", name="word overlap").last
+    link.press("Enter")
+    expect(page).to_have_title(f"{runs[0]} · Runs · factrail")
+    page.go_back()
+    expect(link).to_be_focused()
+
+
+def test_a_tick_on_another_page_of_the_list_counts_and_can_be_removed(site, page, expect, tmp_path):
+    (tmp_path / "a.csv").write_text("evidence,answer,label\nDogs bark loudly.,Dogs bark softly.,0\n")
+    runs = [evaluate("grounding", tmp_path / "a.csv", system="overlap", threshold=n / 27).run.id for n in range(1, 27)]
+    page.goto(f"{site.url}/#/runs?offset=25&picked={runs[-1]}")
+    page.get_by_label(f"Compare {runs[0]}").check()
+    page.keyboard.press("Enter")
+    page.locator("summary").click()
+    expect(page.locator(".item h3")).to_have_text(["First run", "Second run"])
+
+    page.get_by_role("link", name="All runs").click()
+    expect(page.locator(".history code")).to_have_text([runs[0]])
+    page.get_by_role("button", name="Untick 2 runs").click()
+    expect(page.get_by_role("checkbox")).not_to_be_checked()
+    page.get_by_role("button", name="Previous").click()
+    expect(page.get_by_role("checkbox")).to_have_count(25)
+    page.get_by_role("button", name="Compare two").focus()
+    expect(page.get_by_role("checkbox").first).to_be_in_viewport()
+
+
+def test_a_comparison_goes_out_of_date_when_a_run_goes_on(site, solver, page, expect):
+    def start(system):
+        return site.post("/v1/runs", json={"benchmark": "exam", "data_sets": ["bundled"], "system": system}).json()
+
+    solver.hold()
+    first, second = start("random")["run"], start("remote")["run"]
+    solver.allow(1)
+    page.goto(f"{site.url}/#/runs")
+    expect(page.get_by_text("1 of 16 items")).to_be_visible()
+    expect(page.get_by_text("Finished")).to_be_visible()
+    page.goto(f"{site.url}/#/runs/{first}/{second}")
+    expect(page.get_by_text("over 1 shared item")).to_be_visible()
+    solver.allow()
+    expect(page.get_by_text("Out of date")).to_be_visible()
+    page.get_by_role("button", name="Compare again").click()
+    expect(page.get_by_text("over 1 shared item.")).to_have_count(0)
+
+
+def test_a_run_that_arrives_after_it_was_left_spares_the_address(site, page, expect, labelled, hold):
+    run = evaluate("grounding", labelled, system="overlap").run.id
+    held = hold(f"**/v1/runs/{run}")
+    page.goto(f"{site.url}/#/runs/{run}")
+    expect(page.get_by_text("Loading the run")).to_be_visible()
+    page.goto(f"{site.url}/#/check?outcome=mine")
+    with page.expect_response("**/items?*"):
+        held[0].continue_()
+    assert page.url.endswith("#/check?outcome=mine")
+
+
+def test_a_comparison_with_the_latest_run_keeps_to_that_run(site, page, expect, labelled):
+    first = evaluate("grounding", labelled, system="overlap").run.id
+    evaluate("grounding", labelled, system=lambda answer, evidence: 0.0)
+    page.goto(f"{site.url}/#/runs/{first}/latest")
+    expect(page.get_by_text("1–20 of 40")).to_be_visible()
+    evaluate("grounding", labelled, system="overlap")
+    page.get_by_label("Change", exact=True).select_option("fixed")
+    expect(page.get_by_text("20 items", exact=True)).to_be_visible()
+    expect(page.get_by_text("Out of date")).to_be_visible()

@@ -9,7 +9,7 @@ import { knowledgePage } from "./knowledge/page.js";
 import { comparePage } from "./runs/compare.js";
 import { historyPage } from "./runs/history.js";
 import { runPage } from "./runs/page.js";
-import { currentAddress } from "./shared/address.js";
+import { currentAddress, keepPlace } from "./shared/address.js";
 import { fill, h } from "./shared/dom.js";
 import { empty } from "./shared/states.js";
 
@@ -24,7 +24,7 @@ function pageAt([section = "check", ...ids], signal) {
   if (section === "knowledge") return knowledgePage(signal);
   if (section === "runs" && ids.length === 0) return historyPage(signal);
   if (section === "runs" && ids.length === 1) return runPage(ids[0], signal);
-  if (section === "runs" && ids.length === 2) return comparePage(...ids);
+  if (section === "runs" && ids.length === 2) return comparePage(...ids, signal);
   return empty("There is no such page", h("a", { href: "#/check" }, "Check an answer"));
 }
 
@@ -37,14 +37,15 @@ function draw() {
   for (const link of document.querySelectorAll(".masthead nav a")) {
     const isHere = link.hash === `#/${path[0] ?? "check"}`;
     link.ariaCurrent = isHere ? "page" : null;
-    if (isHere) document.title = `${link.textContent} · factrail`;
+    if (isHere) document.title = [...path.slice(1), link.textContent, "factrail"].join(" · ");
   }
   fill(main, pageAt(path, visit.signal));
+  keepPlace(visit.signal);
 }
 
+history.scrollRestoration = "manual";
 addEventListener("hashchange", () => {
   draw();
   main.focus({ preventScroll: true });
-  scrollTo(0, 0);
 });
 draw();

@@ -5,7 +5,7 @@ import { api } from "../shared/api.js";
 import { card, field, option, options, pageHeading, row, submit, tick } from "../shared/controls.js";
 import { fill, h } from "../shared/dom.js";
 import { draft, kept } from "../shared/drafts.js";
-import { action, empty, loaded } from "../shared/states.js";
+import { action, empty, loaded, poll } from "../shared/states.js";
 import { forBrowser } from "../shared/wording.js";
 import { removeButton, uploadButton } from "./upload.js";
 
@@ -16,13 +16,13 @@ export function evaluatePage(signal) {
   const current = currentRun(signal, placeholder, () => true);
   return [
     pageHeading("Evaluate", "Measure how far a checker, an editor or a solver can be trusted."),
-    loaded("Loading the benchmarks", getBenchmarks, (benchmarks) => planForm(benchmarks, current.start)),
+    loaded("Loading the benchmarks", getBenchmarks, (benchmarks) => planForm(benchmarks, current.start, signal)),
     current,
   ];
 }
 
-function planForm(benchmarks, start) {
-  const [messages, data, systems] = [h("div"), h("div", { class: "stack tight" }), h("div")];
+function planForm(benchmarks, start, signal) {
+  const [messages, sets, format, systems] = [h("div"), h("div"), h("div", { class: "stack tight" }), h("div")];
   const sample = kept("sample", h("input", { type: "number", min: 1, max: 1e9, placeholder: "All" }));
   const seed = kept("seed", h("input", { type: "number", min: 0, max: 2 ** 32 - 1, placeholder: "0" }));
   const ownNegatives = kept("own negatives", h("input", { type: "checkbox", checked: true }));
@@ -33,6 +33,7 @@ function planForm(benchmarks, start) {
     benchmarks = await getBenchmarks();
     if (added) choicesFor(name).value = { ...choicesFor(name).value, dataSets: [added.id] };
     draw();
+    if (added) sets.querySelector(":checked")?.parentElement.scrollIntoView({ block: "nearest" });
   }
 
   const upload = uploadButton(() => chosen.value, messages, refresh);
@@ -56,21 +57,16 @@ function planForm(benchmarks, start) {
     const none = benchmark.data_sets.length === 0 && h("p", { class: "quiet" }, "None yet. Upload your own.");
     const negatives =
       benchmark.name === "fact-checking" && tick("Use a file's own wrong answers, if it has any", ownNegatives);
-    fill(
-      data,
-      options("Data", benchmark.data_sets.map(dataChoice), none),
-      row(upload),
-      h("small", {}, benchmark.data_format),
-      negatives,
-    );
+    fill(sets, options("Data", benchmark.data_sets.map(dataChoice), none));
+    fill(format, h("small", {}, benchmark.data_format), negatives);
     fill(systems, options("System", benchmark.systems.map(systemChoice)));
   }
 
   function onchange({ target }) {
     const values = new FormData(target.form);
+    if (target.name) fill(messages);
     if (target.name === "benchmark") {
       chosen.value = target.value;
-      fill(messages);
       draw();
     } else if (target.name)
       choicesFor(chosen.value).value = { dataSets: values.getAll("data_sets"), system: values.get("system") };
@@ -90,6 +86,9 @@ function planForm(benchmarks, start) {
   });
 
   draw();
+  poll(3000, signal, messages, async (timeout) => {
+    if (JSON.stringify(await getBenchmarks(timeout)) !== JSON.stringify(benchmarks)) await refresh();
+  });
   const kinds = benchmarks.map(({ name, title, description }) =>
     option({ name: "benchmark", value: name, checked: name === chosen.value }, title, description),
   );
@@ -98,7 +97,7 @@ function planForm(benchmarks, start) {
     "div",
     { class: "plan" },
     options("Benchmark", kinds),
-    data,
+    h("div", { class: "stack tight" }, sets, row(upload), format),
     h("div", { class: "stack" }, systems, numbers),
   );
   return h("form", { onsubmit, onchange }, upload.takesDropsOn(card({}, plan, messages)));

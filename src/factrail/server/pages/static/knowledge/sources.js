@@ -1,6 +1,6 @@
 // Where the facts come from, and adding documents.
 
-import { api, internal } from "../shared/api.js";
+import { api, internal, plainName } from "../shared/api.js";
 import { button, card, pager, row } from "../shared/controls.js";
 import { dialog } from "../shared/dialog.js";
 import { h } from "../shared/dom.js";
@@ -8,7 +8,7 @@ import { DOCUMENTS, fileButton } from "../shared/files.js";
 import { plural } from "../shared/format.js";
 import { badge } from "../shared/icons.js";
 import { action, note, region } from "../shared/states.js";
-import { difference, remarks, totals } from "./changes.js";
+import { difference, forgetRemarks, remarks, totals } from "./changes.js";
 
 const PAGE_SIZE = 8;
 const STATES = {
@@ -24,7 +24,7 @@ export function sourcesCard(write, onShow) {
   const upload = fileButton("Upload documents", messages, async (file) => {
     const send = (query) => internal.upload("kb/documents", file, query);
     const { sources } = await api.get("kb/sources");
-    const preview = sources.some(({ name }) => name === file.name) && (await send({ dry_run: true }));
+    const preview = sources.some(({ name }) => name === plainName(file)) && (await send({ dry_run: true }));
     if (
       preview.ended_count > 0 &&
       !(await dialog(`Replace the earlier ${file.name}?`, "Replace", difference(preview, 5)))
@@ -32,6 +32,7 @@ export function sourcesCard(write, onShow) {
       return;
     const change = await write(send);
     messages.append(h("div", { class: "stack tight" }, note(`${file.name}: ${totals(change)}`), remarks(change)));
+    messages.lastChild.scrollIntoView({ block: "nearest" });
   });
 
   function line({ name, state, fact_count: size }) {
@@ -68,7 +69,11 @@ export function sourcesCard(write, onShow) {
     ];
   }
 
-  const refresh = () => list.load("Loading the sources", (signal) => api.get("kb/sources", {}, signal), draw);
+  function refresh() {
+    if (!upload.querySelector("[aria-busy]")) forgetRemarks(messages);
+    list.load("Loading the sources", (signal) => api.get("kb/sources", {}, signal), draw);
+  }
+
   refresh();
   const advice = h("small", {}, `Or drop them here: ${DOCUMENTS}. A file replaces an earlier one of the same name.`);
   const element = card({ heading: "Sources", aside: upload }, advice, messages, list);

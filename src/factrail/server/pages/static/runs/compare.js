@@ -2,29 +2,38 @@
 
 import { shiftChart } from "../charts/shifts.js";
 import { itemRow } from "../items/row.js";
-import { currentAddress, remember } from "../shared/address.js";
 import { api, internal } from "../shared/api.js";
-import { card, pageHeading, row, select, tile } from "../shared/controls.js";
-import { fill, h, reveal } from "../shared/dom.js";
+import { button, card, pageHeading, row, tile } from "../shared/controls.js";
+import { h } from "../shared/dom.js";
 import { count, moment, percent, plural, signedPoints, title } from "../shared/format.js";
-import { badge } from "../shared/icons.js";
-import { caution, empty, loaded, region } from "../shared/states.js";
-import { groupChip, itemPage, PAGE_SIZE } from "./items.js";
+import { badge, runBadge } from "../shared/icons.js";
+import { listCard } from "../shared/list.js";
+import { caution, empty, poll, region } from "../shared/states.js";
 import { backToRuns } from "./page.js";
 import { dataOf, labelsOf } from "./view.js";
 
-export function comparePage(firstId, secondId) {
-  const path = `runs/${firstId}/comparison/${secondId}`;
-  const get = (signal) =>
-    Promise.all([
-      internal.get(path, {}, signal),
-      ...[firstId, secondId].map((id) => api.get(`runs/${id}`, {}, signal)),
-    ]);
+export function comparePage(firstId, secondId, signal) {
+  const [messages, result] = [h("div"), region()];
+  // From the runs' own ids, because `latest` can come to mean another.
+  const pathOf = (first, second) => `runs/${first.run}/comparison/${second.run}`;
+  const getRuns = (timeout) => Promise.all([firstId, secondId].map((id) => api.get(`runs/${id}`, {}, timeout)));
+  const progressOf = (runs) => runs.map(({ run, status, n, errors }) => [run, status, n, errors]).join();
+  const load = () => result.load("Pairing the items", get, draw);
+  let shown = null;
+
+  async function get(timeout) {
+    // The runs come first, so that a result that arrives in between makes the comparison out of date.
+    const runs = await getRuns(timeout);
+    shown = progressOf(runs);
+    return [runs, await internal.get(pathOf(...runs), {}, timeout)];
+  }
+
   const swap = h("a", { class: "button", href: `#/runs/${secondId}/${firstId}` }, "Swap");
 
-  function draw([comparison, first, second]) {
+  function draw([[first, second], comparison]) {
     const { n, unpaired, errors, metrics, breakdowns } = comparison;
-    const changes = changesCard(path, comparison);
+    const changes = changesCard(pathOf(first, second), comparison);
+    const showGroup = (by, group, isWorse) => changes.showGroup(by, group, isWorse ? "broken" : "fixed");
     const charts = Object.entries(breakdowns).filter(([, groups]) => Object.keys(groups).length > 1);
     const ofEach = (each) => `${count(each.first)} of the first run and ${count(each.second)} of the second`;
     return [
@@ -37,20 +46,26 @@ export function comparePage(firstId, secondId) {
       h(
         "div",
         { class: "charts" },
-        charts.map(([by, groups]) => shiftChart(by, groups, changes.showGroup)),
+        charts.map(([by, groups]) => shiftChart(by, groups, showGroup)),
       ),
       changes,
     ];
   }
 
   const heading = pageHeading("Comparison", "How the second run differs from the first, item by item.", swap);
-  return [backToRuns(), heading, loaded("Pairing the items", get, draw)];
+  load();
+  poll(3000, signal, messages, async (timeout) => {
+    if (shown && progressOf(await getRuns(timeout)) !== shown)
+      result.outdate("Out of date. A run has changed since this comparison.", button("Compare again", load));
+  });
+  return [backToRuns(), heading, messages, result];
 }
 
 function runCard(place, run) {
   const link = h("a", { href: `#/runs/${run.run}` }, h("strong", {}, run.system));
-  const about = h("small", {}, `${dataOf(run)} · ${moment(run.started)}`);
-  return card({}, h("div", { class: "stack tight" }, h("small", {}, place), link, about, labelsOf(run)));
+  const about = h("small", {}, `${dataOf(run)} · ${moment(run.started)} · `, h("code", {}, run.run));
+  const content = [h("small", {}, place), row(link, runBadge(run)), about, labelsOf(run)];
+  return card({}, h("div", { class: "stack tight" }, content));
 }
 
 function changeTile([name, { first, second, difference, lower_is_better: lowerIsBetter }]) {
@@ -68,45 +83,17 @@ function changeTile([name, { first, second, difference, lower_is_better: lowerIs
   );
 }
 
-function changesCard(path, comparison) {
-  const [filters, list] = [row(), region()];
-  const kinds = [
-    ["broken", "Broken by the second"],
-    ["fixed", "Fixed by the second"],
-  ];
-  const { query } = currentAddress();
-  const usual = comparison.broken || !comparison.fixed ? "broken" : "fixed";
-  const kind = kinds.find(([name]) => name === query.get("change"))?.[0] ?? usual;
-  let filter = { change: kind, by: query.get("by"), group: query.get("group") };
-
-  function draw(offset, change = {}) {
-    filter = { ...filter, ...change };
-    remember(change);
-    const group = groupChip(filter, () => draw(0, { by: null, group: null }));
-    fill(
-      filters,
-      group,
-      select("Change", kinds, filter.change, (chosen) => draw(0, { change: chosen })),
-    );
-    const get = (signal) => internal.get(`${path}/items`, { ...filter, offset, limit: PAGE_SIZE }, signal);
-    list.load("Loading the items", get, ({ total, items }) => {
-      if (total === 0)
-        return empty("No such items", `The second run ${filter.change === "fixed" ? "fixed" : "broke"} none.`);
-      return itemPage(
-        items.map(({ first, second }) => itemRow(comparison.benchmark, second, first)),
-        offset,
-        total,
-        draw,
-      );
-    });
-  }
-
-  draw(0);
-  const heading = `${count(comparison.fixed)} fixed, ${count(comparison.broken)} broken`;
-  const element = card({ heading, aside: filters }, list);
-  element.showGroup = (by, group, isWorse) => {
-    draw(0, { by, group, change: isWorse ? "broken" : "fixed" });
-    reveal(element);
-  };
-  return element;
+function changesCard(path, { benchmark, fixed, broken }) {
+  return listCard({
+    heading: `${count(fixed)} fixed, ${count(broken)} broken`,
+    name: "change",
+    choices: [
+      ["broken", "Broken by the second"],
+      ["fixed", "Fixed by the second"],
+    ],
+    usual: broken || !fixed ? "broken" : "fixed",
+    get: (query, signal) => internal.get(`${path}/items`, query, signal),
+    drawItem: ({ first, second }) => itemRow(benchmark, second, first),
+    drawNone: (change) => empty("No such items", `The second run ${change === "fixed" ? "fixed" : "broke"} none.`),
+  });
 }

@@ -12,5 +12,25 @@ export function remember(choices) {
     if (value === null) query.delete(name);
     else query.set(name, value);
   }
-  history.replaceState(null, "", `#/${path.join("/")}${query.size ? `?${query}` : ""}`);
+  history.replaceState(history.state, "", `#/${path.join("/")}${query.size ? `?${query}` : ""}`);
+}
+
+/** Return to where the reader left this page, and to the link that they left by, as its parts arrive. */
+export function keepPlace(signal) {
+  const [{ top = 0, link }, settled] = [history.state ?? {}, new AbortController()];
+  const arriving = AbortSignal.any([signal, settled.signal, AbortSignal.timeout(3000)]);
+  const observer = new ResizeObserver(() => {
+    scrollTo(0, top);
+    if (link) document.querySelector(`main a[data-key="${CSS.escape(link)}"]`)?.focus({ preventScroll: true });
+  });
+  scrollTo(0, top);
+  if (top > 0 || link) observer.observe(document.body);
+  else settled.abort();
+  arriving.addEventListener("abort", () => observer.disconnect());
+  for (const name of ["wheel", "keydown", "pointerdown"])
+    addEventListener(name, () => settled.abort(), { signal: arriving, passive: true });
+
+  const note = (more) => arriving.aborted && history.replaceState({ top: scrollY, ...more }, "");
+  addEventListener("scrollend", () => note(), { signal });
+  addEventListener("click", ({ target }) => target.matches("a") && note({ link: target.dataset.key }), { signal });
 }

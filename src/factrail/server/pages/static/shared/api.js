@@ -15,6 +15,7 @@ const BY_STATUS = {
   503: BUSY,
   504: "The server took too long to reply (error 504). Try again in a moment.",
 };
+const FILE_CHANGED = "The file has changed or moved since it was chosen. Choose it again.";
 const NOT_OURS = "Something other than factrail replied, such as a sign-in page. Reload: what you typed is kept.";
 
 function routesUnder(root) {
@@ -27,7 +28,7 @@ function routesUnder(root) {
     post: (path, body, signal) =>
       json(path, { method: "POST", body: body && asJson(body), type: body && "application/json", signal }),
     upload: (path, file, query) =>
-      json(path + queryString({ name: file.name, ...query }), {
+      json(path + queryString({ name: plainName(file), ...query }), {
         method: "POST",
         body: file,
         type: "application/octet-stream",
@@ -47,9 +48,11 @@ function routesUnder(root) {
 async function call(path, request) {
   const [key, { type, ...options }] = [storedKey(), request];
   const headers = { ...(type && { "Content-Type": type }), ...(key && { Authorization: `Bearer ${key}` }) };
-  const response = await fetch(path, { ...options, headers }).catch(() => {
-    const advice = options.body instanceof File ? " If it is, choose the file again." : "";
-    throw new Error(`The server does not answer. Is it still running?${advice}`);
+  const response = await fetch(path, { ...options, headers }).catch(async () => {
+    // A browser refuses to read a file that was saved again after it was chosen.
+    if (options.body instanceof File)
+      await options.body.arrayBuffer().catch(() => Promise.reject(new Error(FILE_CHANGED)));
+    throw new Error("The server does not answer. Is it still running?");
   });
   if (response.ok) return response;
   const problem = await response.json().catch(() => null);
@@ -65,10 +68,13 @@ async function call(path, request) {
   throw Object.assign(error, isOurs && problem);
 }
 
+// The server takes only a name that every file system would. A log's often holds a time, with colons.
+export const plainName = ({ name }) => name.replace(/[:*?"<>|\\]|^\./g, "-");
+
 // A paste can end in half of an emoji, which the server would refuse.
 const asJson = (body) => JSON.stringify(body, (_, value) => (typeof value === "string" ? value.toWellFormed() : value));
 
 function queryString(query = {}) {
-  const given = Object.entries(query).filter(([, value]) => value !== null && value !== undefined);
+  const given = Object.entries(query).flatMap(([name, values]) => [values ?? []].flat().map((value) => [name, value]));
   return given.length > 0 ? `?${new URLSearchParams(given)}` : "";
 }
