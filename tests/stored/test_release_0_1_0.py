@@ -13,6 +13,7 @@ from pathlib import Path
 import confined
 import numpy as np
 import pytest
+from stored_samples import assert_holds
 
 import factrail
 from factrail.checking.profile import read_profile
@@ -39,17 +40,6 @@ def stored(tmp_path, monkeypatch):
 @pytest.fixture
 def later_release(monkeypatch):
     monkeypatch.setattr(factrail, "__version__", "99.0")
-
-
-def assert_holds(found, expected):
-    if isinstance(expected, dict):
-        for key, value in expected.items():
-            assert_holds(found[key], value)
-    elif isinstance(expected, list):
-        for pair in zip(found, expected, strict=True):
-            assert_holds(*pair)
-    else:
-        assert found == (pytest.approx(expected) if isinstance(expected, float) else expected)
 
 
 @pytest.mark.usefixtures("stored", "later_release")

@@ -14,7 +14,7 @@ from factrail.text.quantities import find_quantities
 
 # Probabilities that the edit replaces a fact: from which it does, from which it warns of one that it leaves current,
 # and from which it asks if it has no sure target. A needless question costs less than a stale fact, so that one is low.
-SURE, REPORTED, DOUBTFUL = 0.7, 0.3, 0.05
+SURE, REPORTED, DOUBTFUL = 0.7, 0.3, 0.01
 # The probability that a replaced fact also says something else, from which the edit asks.
 PARTIAL = 0.5
 
