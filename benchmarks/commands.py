@@ -11,6 +11,8 @@ import time
 from pathlib import Path
 from statistics import median
 
+from speed import RELEASE, release_source
+
 RUNS = 5
 
 
@@ -32,11 +34,13 @@ def main():
         "--help": [factrail, "--help"],
         "check of one sentence": [factrail, "check", "The toll is $8.", "--evidence", "Crossing costs eight dollars."],
     }
-    for predictions in sorted(hans.glob("*preds*.txt")):
+    for predictions in sorted(hans.glob("*preds*.txt"))[:1]:
         scoring = ["evaluate", "hans", hans / "heuristics_evaluation_set.txt", "--predictions", predictions]
         commands[f"evaluate hans, {predictions.name}"] = [factrail, *scoring]
     print("| Command | Median s | Slowest s | Peak MB |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as home:
+        earlier = ["env", f"PYTHONPATH={release_source(home)}", sys.executable, "-m", "factrail"]
+        commands[f"check of one sentence, {RELEASE}"] = [*earlier, *commands["check of one sentence"][1:]]
         for name, command in commands.items():
             run(command, home)
             seconds, megabytes = zip(*(run(command, home) for _ in range(RUNS)), strict=True)

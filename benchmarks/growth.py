@@ -1,4 +1,4 @@
-"""How the CPU time and the memory of the readers and of the text code grow, at ten times the input.
+"""How the CPU time and the memory of the readers, the text code and whole checks grow, at ten times the input.
 
     python benchmarks/growth.py [--size 500] [NAME...]
 
@@ -20,6 +20,7 @@ import openpyxl
 import pyarrow
 import pyarrow.parquet
 
+from factrail.checking.checker import default_checker
 from factrail.checking.chunks import cut_into_chunks
 from factrail.checking.inputs import Limits, read_evidence
 from factrail.checking.markup import lay_out
@@ -86,6 +87,15 @@ def repetition_jobs(size: int) -> Jobs:
     yield "brackets", lambda: find_segments(lay_out("It is (Not here). " * size, 64), sources)
 
 
+def check_jobs(size: int) -> Jobs:
+    """Whole checks, models included. A list has one item for ten sentences, since each takes the model's time."""
+    lines, checker = sentences(size), default_checker()
+    listed = "".join(f"- {line}\n" for line in lines[: size // 10])
+    yield "check: evidence", partial(checker.check, " ".join(sentences(5)), " ".join(lines))
+    yield "check: list", partial(checker.check, listed, " ".join(sentences(40)))
+    yield "check: both", partial(checker.check, listed, " ".join(lines))
+
+
 def measure(job: Callable[[], object]) -> tuple[float, int]:
     """Seconds of CPU, and the peak in bytes from a second run, because tracing is slow."""
     start = time.process_time()
@@ -108,7 +118,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as first, tempfile.TemporaryDirectory() as second:
         sizes = {first: options.size, second: 10 * options.size}
         smaller, larger = (
-            dict([*file_jobs(size, Path(folder)), *text_jobs(size), *repetition_jobs(size)])
+            dict([*file_jobs(size, Path(folder)), *text_jobs(size), *repetition_jobs(size), *check_jobs(size)])
             for folder, size in sizes.items()
         )
         for name in options.names or smaller:

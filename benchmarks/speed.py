@@ -143,14 +143,19 @@ def answers(systems, rows):
         )
 
 
+def release_source(folder):
+    """Unpack the earlier release into `folder`, and give the path to import it from."""
+    archive = subprocess.check_output(["git", "archive", RELEASE_COMMIT, "src"], cwd=Path(__file__).parents[1])
+    subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+    return f"{folder}/src"
+
+
 def beside_release(rows):
     """The same answers through the code and the adapter of an earlier release, which git provides."""
     with ExitStack() as stack:
-        folder = stack.enter_context(tempfile.TemporaryDirectory())
-        archive = subprocess.check_output(["git", "archive", RELEASE_COMMIT, "src"], cwd=Path(__file__).parents[1])
-        subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+        source = release_source(stack.enter_context(tempfile.TemporaryDirectory()))
         systems = {OURS: System(stack, OURS, None, None)}
-        sys.path.insert(0, f"{folder}/src")  # A spawned process takes this one's path.
+        sys.path.insert(0, source)  # A spawned process takes this one's path.
         systems[RELEASE] = System(stack, OURS, None, None)
         sys.path.pop(0)
         seconds = {name: took for name, (_, took) in race(systems, "answer", rows).items()}
