@@ -67,9 +67,8 @@ def test_readers_work_during_a_write(kb, monkeypatch, stage):
 
 
 def test_two_processes_can_write_at_once(tmp_path):
-    script = (
-        "import sys, factrail\nfor n in range(4): factrail.KnowledgeBase(sys.argv[1]).add_facts([f'Bus {n} is red.'])"
-    )
+    adding = "factrail.KnowledgeBase(sys.argv[1]).add_facts([f'Bus {n} of line {os.getpid()} is red.'])"
+    script = f"import os, sys, factrail\nfor n in range(4): {adding}"
     writers = [subprocess.Popen([sys.executable, "-c", script, tmp_path / "kb"]) for _ in range(2)]
     assert [writer.wait() for writer in writers] == [0, 0]
     with KnowledgeBase(tmp_path / "kb") as kb:
