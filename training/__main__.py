@@ -2,16 +2,15 @@
 
 FACTRAIL_DATA=... python -m training WORK [--model fast]
 
-WORK/base, and so on for each preset, is the adapter to ship.
+For each preset, it prints the folder of the adapter to ship.
 """
 
 import argparse
-import pickle
+import random
 from functools import partial
 from pathlib import Path
 
 from factrail.checking.profile import IN_ADAPTER_FOLDER
-from factrail.files.writing import atomic_path
 from factrail.models.adapter import is_adapter, read_adapter, write_adapter
 from factrail.models.presets import PRESETS
 from factrail.tuning.examples import Example, Target
@@ -19,35 +18,53 @@ from factrail.tuning.lora import train_adapter
 from factrail.tuning.lora.base import find_base
 
 from . import calibration, mixture
-from .courses import COURSES, PERTURBED_FOR_EACH_LABELLED, TEACHER, fits
+from .courses import COURSES, PERTURBED_FOR_EACH_LABELLED, REVISIONS, TEACHER, fits
 from .perturbing import perturbed
-from .preparing import prepare
+from .preparing import kept, prepare
 from .teaching import Teacher
 
 
 def train(name, work):
     """The folder of the preset's adapter, which is first trained if it is not there."""
     if not is_adapter(folder := work / name):
-        course, model = COURSES[name], PRESETS[name].hub_name
-        foreign = [part for part in mixture.parts() if part.startswith(mixture.OTHER_LANGUAGES)]
-        labelled = prepare([part for part in mixture.parts() if part not in foreign], work)
-        labelled, unlabelled = (labelled, []) if name == TEACHER else taught(labelled, work)
-        examples = course.examples(labelled, unlabelled, prepare(foreign, work) if course.other_languages else [])
-        examples = filter(partial(fits, find_base(model, None)), examples)
-        write_adapter(train_adapter(examples, model, course.recipe, checkpoint=work / f"{name}.checkpoint"), folder)
+        course = COURSES[name]
+        if name == TEACHER:
+            labelled, unlabelled = prepare(mixture.ENGLISH, work), []
+        else:
+            labelled, unlabelled = kept(work / "taught.pickle", partial(taught, work))
+        foreign = prepare(mixture.OTHER_LANGUAGES, work) if course.other_languages else []
+        fit(name, course.examples(labelled, unlabelled, foreign), course.recipe, folder)
     return folder
 
 
-def taught(labelled, work):
+def taught(work):
     """The labelled examples and the perturbed ones, with the teacher's targets."""
-    if not (path := work / "taught.pickle").exists():
-        inputs = perturbed([example.input for example in labelled], PERTURBED_FOR_EACH_LABELLED)
-        unlabelled = [Example(item, (Target(),) * len(item.segments)) for item in inputs]
-        teacher = Teacher(read_adapter(train(TEACHER, work)))
-        readable = filter(partial(fits, find_base(TEACHER, None)), unlabelled)
-        with atomic_path(path) as draft:
-            draft.write_bytes(pickle.dumps((teacher.teach(labelled), teacher.teach(list(readable)))))
-    return pickle.loads(path.read_bytes())
+    labelled = prepare(mixture.ENGLISH, work)
+    inputs = perturbed([example.input for example in labelled], PERTURBED_FOR_EACH_LABELLED)
+    unlabelled = [Example(item, (Target(),) * len(item.segments)) for item in inputs]
+    teacher = Teacher(read_adapter(train(TEACHER, work)))
+    return teacher.teach(labelled), teacher.teach(list(filter(partial(fits, find_base(TEACHER, None)), unlabelled)))
+
+
+def revise(name, work):
+    """The folder of the preset's adapter after its revision."""
+    if not is_adapter(folder := work / f"{name}-revised"):
+        revision, adapter = REVISIONS[name], read_adapter(train(name, work))
+        old = kept(work / f"{name}-rehearsal.pickle", partial(rehearsal, adapter, revision.rehearsed, work))
+        fit(name, old + prepare(mixture.FOR_REVISION, work), revision.recipe, folder, adapter)
+    return folder
+
+
+def rehearsal(adapter, count, work):
+    """Old examples, with the adapter's own judgements in their targets, so that it keeps what its teacher taught it."""
+    return Teacher(adapter).teach(random.Random(0).sample(prepare(mixture.ENGLISH, work), count))
+
+
+def fit(name, examples, recipe, folder, start_from=None):
+    """Train an adapter for the preset on those of `examples` that its model can read, and write it to `folder`."""
+    model, checkpoint = PRESETS[name].hub_name, folder.with_suffix(".checkpoint")
+    examples = filter(partial(fits, find_base(model, None)), examples)
+    write_adapter(train_adapter(examples, model, recipe, start_from=start_from, checkpoint=checkpoint), folder)
 
 
 def main():
@@ -56,8 +73,9 @@ def main():
     parser.add_argument("--model", choices=COURSES, action="append", help="The default is all of them.")
     options = parser.parse_args()
     for name in options.model or COURSES:
-        folder = train(name, options.work)
+        folder = (revise if name in REVISIONS else train)(name, options.work)
         calibration.fit(folder, name).save(folder / IN_ADAPTER_FOLDER)
+        print(folder)
 
 
 if __name__ == "__main__":

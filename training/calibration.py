@@ -8,7 +8,7 @@ from factrail.tuning.fitting import class_balance, fit_weights
 from factrail.tuning.workbench import Workbench
 
 from . import sources
-from .mixture import OTHER_LANGUAGES
+from .mixture import FOREIGN_SETS
 
 STARTING_WEIGHTS = {"support": 0.5, "word_risk": -0.25}
 _ROWS_A_CORE_SET, _ROWS_A_CHAT_SET = 100, 70
@@ -31,7 +31,7 @@ def fit(folder, preset):
     sets = held_out_rows(_SHARE_OF_ROWS.get(preset, 1.0))
     if bench.model.is_multilingual:
         english = [row for rows in sets.values() for row in rows]
-        sets = {"English": english, **{name: sources.public(name, held_out=True) for name in OTHER_LANGUAGES}}
+        sets = {"English": english, **{name: sources.public(name, held_out=True) for name in FOREIGN_SETS}}
     answers, supported, importance = [], [], []
     for name, rows in sets.items():
         answers += bench.examine(f"Checking held-out {name}", rows)

@@ -27,6 +27,14 @@ class Course:
         return examples
 
 
+@dataclass(frozen=True)
+class Revision:
+    """A second, short course on the kinds of input that an adapter got wrong, beside a number of old examples."""
+
+    recipe: Recipe
+    rehearsed: int
+
+
 def _recipe(rank, layers, batch_size, learning_rate):
     return Recipe(rank, layers, 1, batch_size, learning_rate, head_learning_rate=2e-3, warmup=0.04)
 
@@ -38,6 +46,7 @@ COURSES = {
     "fast": Course(_recipe(48, 12, 64, 1e-3), labelled=1, perturbed=0.6),
     "multilingual": Course(_recipe(16, 12, 64, 7e-4), labelled=1, perturbed=0.3, other_languages=1.5),
 }
+REVISIONS = {"base": Revision(Recipe(28, 12, 1, 32, 2e-4, head_learning_rate=5e-4), rehearsed=11_000)}
 
 
 def fits(base, example):

@@ -11,7 +11,7 @@ from factrail.tuning.examples import Example, Target
 from factrail.tuning.labelled import LabelledRow
 from factrail.tuning.targets import make_examples
 
-from . import augmenting, corrections, sources
+from . import augmenting, corrections, logs, sources
 
 WIDE_SETS = (
     "fever_symmetric",
@@ -28,8 +28,10 @@ WIDE_SETS = (
     "tatqa",
     "vitaminc",
 )
-OTHER_LANGUAGES = ("languages", "xquad")
-"""How the names of the parts that are not in English begin."""
+ENGLISH, OTHER_LANGUAGES, FOR_REVISION = "English", "other languages", "revision"
+FOREIGN_SETS = ("languages", "xquad")
+# How the names of a group's parts begin. All other parts are in the English group.
+_GROUPS = {OTHER_LANGUAGES: FOREIGN_SETS, FOR_REVISION: ("asides", "gaps", "idioms", "logs", "relatives", "staff")}
 
 # A draw of an answer has about half of its errors. Draws 0 and 1 have opposite halves.
 _DRAWS, _DRAWS_WHERE_SCARCE = 2, 4
@@ -37,6 +39,7 @@ _ECHOED_SHARE, _NAMED_SHARE = 0.12, 0.3
 _GENERATED, _SHORT_ANSWERS, _QUOTATIONS, _UNFOUNDED = 1500, 900, 3000, 500
 _PLAIN_NLI, _PROBES, _RELATIONS = 5000, 4000, 2500
 _REPEATS_OF_SCARCE_PAIRS = 2
+_PARTS_OF_LOGS, _LOGS_A_PART = 4, 700
 # Of each written file.
 _LONE_SMALL_TALK, _LONE_CLAIMS, _WITHOUT_EVIDENCE = 14, 5, 3
 # Errors in real answers are scarce, and teach the most.
@@ -59,8 +62,14 @@ def parts():
         "quotations": _quotations,
         "unfounded": _unfounded,
         "pairs": _pairs,
+        "staff": _staff,
+        **{f"logs-{number}": _logs for number in range(_PARTS_OF_LOGS)},
         **{name: partial(_written_chats, name) for name in written},
     }
+
+
+def group_of(name):
+    return next((group for group, beginnings in _GROUPS.items() if name.startswith(beginnings)), ENGLISH)
 
 
 def _public_chats(name, bench, rng):
@@ -69,7 +78,7 @@ def _public_chats(name, bench, rng):
 
 def _written_chats(name, bench, rng):
     families = sources.written_chats(name)
-    draws = _DRAWS_WHERE_SCARCE if name.startswith(OTHER_LANGUAGES) else _DRAWS
+    draws = _DRAWS if group_of(name) == ENGLISH else _DRAWS_WHERE_SCARCE
     return [
         *_examples(_variants(families, draws, rng), bench, rng),
         *make_examples(_lone_sentences(families, rng), bench),
@@ -110,7 +119,20 @@ def _pairs(bench, rng):
     """What trimming, the knowledge base and the solvers ask the model, with no pipeline around it."""
     pairs = sources.plain_nli(_PLAIN_NLI, 1) + sources.probes(_PROBES, 1) + sources.relations(_RELATIONS, 0)
     scarce = sources.references() + corrections.pairs("*.txt") + corrections.pairs("hard/*.txt")
-    pairs += _REPEATS_OF_SCARCE_PAIRS * scarce
+    return _pair_examples(pairs + _REPEATS_OF_SCARCE_PAIRS * scarce)
+
+
+def _staff(bench, rng):
+    """Corrections to handbooks, beside as many of the other hard ones, and new probes."""
+    new, hard = corrections.pairs("staff/*.txt"), corrections.pairs("hard/*.txt")
+    return _pair_examples(_REPEATS_OF_SCARCE_PAIRS * new + _some(hard, len(new), rng) + sources.probes(_PROBES // 2, 2))
+
+
+def _logs(bench, rng):
+    return _examples(logs.rows(_LOGS_A_PART, rng), bench, rng)
+
+
+def _pair_examples(pairs):
     return [Example(Pair(premise, hypothesis), (_NLI_TARGETS[label],)) for premise, hypothesis, label in pairs]
 
 

@@ -4,6 +4,7 @@ import pickle
 import random
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache, partial
+from itertools import chain
 
 from factrail.execution.cpus import usable_cpus
 from factrail.files.writing import atomic_path
@@ -16,19 +17,25 @@ from . import mixture
 MAX_SEGMENTS = 8
 
 
-def prepare(names, work):
-    """The examples of the parts called `names`, end to end. They are kept in `work`."""
+def prepare(group, work):
+    """The examples of one group of parts, end to end. They are kept in `work`."""
+    names = [name for name in mixture.parts() if mixture.group_of(name) == group]
     with ProcessPoolExecutor(usable_cpus()) as pool:
-        paths = list(pool.map(partial(_stored, work / "examples"), names))
-    return [example for path in paths for example in pickle.loads(path.read_bytes())]
+        return list(chain.from_iterable(pool.map(partial(_part, work / "examples"), names)))
 
 
-def _stored(folder, name):
-    if not (path := folder / f"{name}.pickle").exists():
-        bench = _bench("multilingual" if name.startswith(mixture.OTHER_LANGUAGES) else "base")
+def kept(path, make):
+    """What `make` gives, which is called only if an earlier run has not left that at `path`."""
+    if not path.exists():
+        made = make()
         with atomic_path(path) as draft:
-            draft.write_bytes(pickle.dumps(mixture.parts()[name](bench, random.Random(name))))
-    return path
+            draft.write_bytes(pickle.dumps(made))
+    return pickle.loads(path.read_bytes())
+
+
+def _part(folder, name):
+    preset = "multilingual" if mixture.group_of(name) == mixture.OTHER_LANGUAGES else "base"
+    return kept(folder / f"{name}.pickle", lambda: mixture.parts()[name](_bench(preset), random.Random(name)))
 
 
 @cache
