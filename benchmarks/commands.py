@@ -14,6 +14,11 @@ from statistics import median
 from speed import RELEASE, release_source
 
 RUNS = 5
+# Text with none of the commonest English words has the language identifier loaded.
+CHECKS = {
+    "check of one sentence": ["check", "The toll is $8.", "--evidence", "It costs eight dollars to cross the bridge."],
+    "check of one terse sentence": ["check", "The toll is $8.", "--evidence", "Crossing costs eight dollars."],
+}
 
 
 def run(command, home):
@@ -32,7 +37,7 @@ def main():
     commands = {
         "python, doing nothing": [sys.executable, "-c", "pass"],
         "--help": [factrail, "--help"],
-        "check of one sentence": [factrail, "check", "The toll is $8.", "--evidence", "Crossing costs eight dollars."],
+        **{name: [factrail, *arguments] for name, arguments in CHECKS.items()},
     }
     for predictions in sorted(hans.glob("*preds*.txt"))[:1]:
         scoring = ["evaluate", "hans", hans / "heuristics_evaluation_set.txt", "--predictions", predictions]
@@ -40,7 +45,7 @@ def main():
     print("| Command | Median s | Slowest s | Peak MB |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as home:
         earlier = ["env", f"PYTHONPATH={release_source(home)}", sys.executable, "-m", "factrail"]
-        commands[f"check of one sentence, {RELEASE}"] = [*earlier, *commands["check of one sentence"][1:]]
+        commands |= {f"{name}, {RELEASE}": [*earlier, *arguments] for name, arguments in CHECKS.items()}
         for name, command in commands.items():
             run(command, home)
             seconds, megabytes = zip(*(run(command, home) for _ in range(RUNS)), strict=True)

@@ -3,6 +3,8 @@ import pytest
 import factrail
 from factrail import Checker, Guard, ModelError
 from factrail.checking.profile import Profile
+from factrail.tuning.labelled import LabelledRow
+from factrail.tuning.workbench import model_for
 
 OPENING = "The museum is closed on Mondays. A ticket costs 12 euros, and children under six pay nothing."
 CASES = {
@@ -83,3 +85,9 @@ def test_evidence_is_found_across_languages():
     evidence = " ".join([*filler[:30], "Dogs must stay outside the building.", *filler[30:]])
     [claim] = factrail.check("Hunde dürfen nicht mit ins Gebäude.", evidence).claims
     assert (claim.passed, claim.citations[0].text) == (True, "Dogs must stay outside the building.")
+
+
+def test_calibration_takes_the_model_that_a_check_of_its_rows_would():
+    german = "Das Museum ist montags geschlossen."
+    assert model_for([LabelledRow("It is closed on Mondays.", german, True)]) == "multilingual"
+    assert model_for([LabelledRow("It is closed on Mondays.", "The museum shuts on Monday.", True)]) == "base"

@@ -34,10 +34,13 @@ class Case:
         return other
 
     @cached_property
-    def is_english(self) -> bool:
-        """Whether the passages and the user's last turn are."""
-        texts = [*self.chat.user_turns[-1:], *(document.text for document in self.documents)]
-        return all(language_of(text) == ENGLISH for text in texts)
+    def language(self) -> str:
+        """The language of the first passage that is not English, if there is one."""
+        return next((found for each in self.documents if (found := language_of(each.text)) != ENGLISH), ENGLISH)
+
+    def is_english(self, answer: str) -> bool:
+        """Whether `answer`, the passages and the user's last turn all are."""
+        return {self.language, *map(language_of, [answer, *self.chat.user_turns[-1:]])} == {ENGLISH}
 
     @cached_property
     def index(self) -> Index:

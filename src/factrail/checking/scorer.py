@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
+from factrail.checking.case import Case
 from factrail.checking.pipeline import Pipeline
 from factrail.checking.profile import Profile, own_profile, why_stale
 from factrail.checking.verdict import DEFAULT_THRESHOLD
@@ -46,13 +47,9 @@ class Scorers:
     _other: Scorer | None = None
     _loading: threading.Lock = field(default_factory=threading.Lock)
 
-    def choose(self, is_english: Callable[[], bool]) -> Scorer:
-        """The scorer for some text. The second is loaded at first need, and a failure to load it is an error."""
-        if self.load_other is None or is_english():
-            return self.main
-        with self._loading:
-            self._other = self._other or self.load_other()
-            return self._other
+    def choose(self, answer: str, case: Case) -> Scorer:
+        """The scorer that suits the language of `answer` and its case."""
+        return self.main if self.load_other is None or case.is_english(answer) else self._loaded(self.load_other)
 
     def with_pipelines(self, change: Callable[[Pipeline], Pipeline]) -> "Scorers":
         """The same loaded models, in changed pipelines."""
@@ -60,4 +57,11 @@ class Scorers:
         def changed(scorer: Scorer) -> Scorer:
             return replace(scorer, pipeline=change(scorer.pipeline))
 
-        return Scorers(changed(self.main), self.load_other and (lambda: changed(self.choose(lambda: False))))
+        load = self.load_other
+        return Scorers(changed(self.main), load and (lambda: changed(self._loaded(load))))
+
+    def _loaded(self, load: Callable[[], Scorer]) -> Scorer:
+        """The second scorer is loaded at first need, and a failure to load it is an error."""
+        with self._loading:
+            self._other = self._other or load()
+            return self._other

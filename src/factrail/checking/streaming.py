@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import TypeAlias
 
 from factrail.checking.inputs import Limits, read_answer
-from factrail.checking.session import Session
+from factrail.checking.pipeline import Session
 from factrail.checking.verdict import ClaimStatus, ClaimVerdict, Verdict
 from factrail.errors import InputError
 

@@ -19,7 +19,7 @@ _WRONG_PASSAGE_SHARE = 0.75
 def warnings_about(answer: str, case: Case, findings: list[Finding], model: NLIModel) -> Iterator[str]:
     """Every warning that an answer and its evidence deserve."""
     chunks = case.index.chunks
-    yield from _about_language(answer, case.documents, model)
+    yield from _about_language(answer, case, model)
     yield from _about_code(lay_out(answer, case.limits.max_depth).code, case.documents)
     if case.bases and findings and not any(finding.match.cited for finding in findings):
         yield "The knowledge base has no fact that bears on the answer."
@@ -30,12 +30,12 @@ def warnings_about(answer: str, case: Case, findings: list[Finding], model: NLIM
     yield from _about_markers([finding for finding in findings if finding.match.cited], case.documents, case.index)
 
 
-def _about_language(answer: str, documents: list[Document], model: NLIModel) -> Iterator[str]:
+def _about_language(answer: str, case: Case, model: NLIModel) -> Iterator[str]:
     """Warn once of the answer, and once of the evidence, if they are not in the model's language."""
     if model.is_multilingual:
         return
-    for what, texts in (("answer", [answer]), ("evidence", [document.text for document in documents])):
-        if language := next((found for found in map(language_of, texts) if found != ENGLISH), None):
+    for what, language in (("answer", language_of(answer)), ("evidence", case.language)):
+        if language != ENGLISH:
             yield (
                 f"The {what} does not look like English (its language code seems to be {language}), so the verdict "
                 "is unreliable. Choose --model multilingual."

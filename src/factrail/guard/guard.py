@@ -7,7 +7,7 @@ from typing import Any
 
 from factrail.checking.checker import Checker, default_checker
 from factrail.checking.inputs import Evidence, Passage, QuestionOrChat, as_items
-from factrail.checking.session import Session
+from factrail.checking.pipeline import Session
 from factrail.checking.streaming import Chunks
 from factrail.checking.verdict import Verdict, valid_threshold
 from factrail.errors import InputError

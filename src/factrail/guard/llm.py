@@ -7,7 +7,7 @@ from typing import Protocol
 
 from factrail.bundled import read_toml
 from factrail.checking.chunks import render
-from factrail.checking.session import Session
+from factrail.checking.pipeline import Session
 from factrail.checking.verdict import ClaimVerdict, Verdict
 from factrail.errors import FactrailError
 from factrail.models.generators.reasoning import without_reasoning

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import get_args
 
-from factrail.checking.session import Session
+from factrail.checking.pipeline import Session
 from factrail.checking.trimming import replaced, with_marks
 from factrail.checking.verdict import ClaimVerdict, Verdict
 from factrail.errors import InputError

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from factrail.checking.markup import find_records
-from factrail.checking.session import Session
+from factrail.checking.pipeline import Session
 from factrail.checking.verdict import ClaimVerdict, Verdict
 from factrail.guard.candidates import find_candidates
 from factrail.guard.llm import Llm, ask_about

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from factrail.checking.session import Session
+from factrail.checking.pipeline import Session
 from factrail.checking.verdict import ClaimVerdict, Review, Verdict
 from factrail.guard.llm import Llm, ask_about
 

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncIterable, AsyncIterator, Iterable, Iterator
 from dataclasses import replace
 
-from factrail.checking.session import Session
+from factrail.checking.pipeline import Session
 from factrail.checking.streaming import Chunks, Transcript
 from factrail.errors import InputError
 from factrail.guard.outcome import Outcome

@@ -1,7 +1,6 @@
 """Cutting the failed claims out of an answer, along with the sentences that cannot be understood without them."""
 
-from factrail.checking.pipeline import segments_of
-from factrail.checking.session import Session
+from factrail.checking.pipeline import Session, segments_of
 from factrail.checking.trimming import without
 from factrail.checking.verdict import Verdict
 from factrail.models.protocols import NLIModel, Pair

@@ -15,9 +15,9 @@ from factrail.errors import InputError
 from factrail.models.load import load_nli_model
 from factrail.tuning import fitting
 from factrail.tuning.fitting import answer_score
-from factrail.tuning.labelled import LabelledRow, assign_folds, model_for, read_labelled
+from factrail.tuning.labelled import LabelledRow, assign_folds, read_labelled
 from factrail.tuning.metrics import OPTIMISTIC, Estimates, measure
-from factrail.tuning.workbench import Workbench
+from factrail.tuning.workbench import Workbench, model_for
 
 _FOLDS = 5
 _LEAST_ROWS_A_CLASS = 15

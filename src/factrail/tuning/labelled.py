@@ -14,8 +14,6 @@ from factrail.datasets.negatives import write_negative
 from factrail.errors import InputError
 from factrail.files.fields import ANSWER, EVIDENCE, GROUP, INCORRECT_ANSWER, LABEL, QUESTION, SPANS
 from factrail.files.rows import Row, read_rows
-from factrail.models.load import DEFAULT_MODEL, MULTILINGUAL_MODEL
-from factrail.text.language import ENGLISH, language_of
 from factrail.text.spans import Span
 
 _log = logging.getLogger(__name__)
@@ -100,12 +98,6 @@ def _possible_labels(rows: Sequence[Row]) -> list[str]:
         for column, some in values.items()
         if 1 < len(set(some)) <= min(_MOST_LABEL_VALUES, len(some) / 2) and max(map(len, some)) <= _LONGEST_LABEL
     ]
-
-
-def model_for(rows: Sequence[LabelledRow]) -> str:
-    """The preset that a checker with no named model would use for most of `rows`."""
-    english = sum(language_of(row.answer) == ENGLISH for row in rows)
-    return DEFAULT_MODEL if 2 * english >= len(rows) else MULTILINGUAL_MODEL
 
 
 def hard_negative(row: LabelledRow, seed: int) -> LabelledRow | None:

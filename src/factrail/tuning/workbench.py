@@ -13,8 +13,9 @@ from factrail.checking.pipeline import Pipeline
 from factrail.errors import InputError
 from factrail.execution.cpus import usable_cpus
 from factrail.execution.local import map_in_order
-from factrail.models.load import load_embedder
+from factrail.models.load import DEFAULT_MODEL, MULTILINGUAL_MODEL, load_embedder
 from factrail.models.protocols import NLIModel
+from factrail.models.shared import shared_embedder
 from factrail.progress import progress
 from factrail.tuning.labelled import LabelledRow
 
@@ -58,6 +59,15 @@ class Workbench:
     @cached_property
     def _pipeline(self) -> Pipeline:
         return Pipeline.of(self.model, self.threads)
+
+
+def model_for(rows: Sequence[LabelledRow]) -> str:
+    """The preset that a checker with no named model would use for most of `rows`."""
+    english = 0
+    for row in rows:
+        with naming_errors(row):
+            english += Case(row.evidence, row.question, shared_embedder(), Limits()).is_english(row.answer)
+    return DEFAULT_MODEL if 2 * english >= len(rows) else MULTILINGUAL_MODEL
 
 
 @contextmanager

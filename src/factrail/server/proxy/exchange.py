@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any, Protocol
 
 from factrail.checking.inputs import Evidence
-from factrail.checking.session import Session
+from factrail.checking.pipeline import Session
 from factrail.checking.verdict import Verdict
 from factrail.guard.guard import Guard, beside
 from factrail.guard.messages import Conversation
