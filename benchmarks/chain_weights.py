@@ -17,7 +17,7 @@ import torch
 from factrail.answering.multihop import fit
 from factrail.answering.multihop.question import ParsedQuestion
 from factrail.knowledge.triples import SUBJECT, VALUE, Triple
-from factrail.models.shared import shared_embedder
+from factrail.models.load import shared_embedder
 
 WEIGHTS = Path(fit.__file__).with_name("weights.json")
 NOT_FITTED = tomllib.loads(WEIGHTS.with_name("settings.toml").read_text())

@@ -12,9 +12,9 @@ from itertools import accumulate
 from pathlib import Path
 
 from factrail.datasets.probes.generation import generate_probes
-from factrail.guard.trim import REFERS_BACK
-from factrail.tuning.differences import with_inferred_spans
+from factrail.guard.repair import REFERS_BACK
 from factrail.tuning.labelled import LabelledRow
+from factrail.tuning.targets import with_inferred_spans
 
 from . import synthetic
 from .notation import UNSUPPORTED_KINDS, read_items

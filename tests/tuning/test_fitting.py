@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from factrail.tuning.differences import with_inferred_spans
 from factrail.tuning.fitting import threshold_for_catches, threshold_for_false_blocks
 from factrail.tuning.labelled import LabelledRow, assign_folds
+from factrail.tuning.targets import with_inferred_spans
 
 
 def test_thresholds_meet_their_rates_on_new_scores():

@@ -4,15 +4,17 @@ import copy
 from collections.abc import Sequence
 from functools import cached_property
 
-from factrail.checking.chat import read_chat
+import numpy as np
+
 from factrail.checking.chunks import chunks_of_facts, cut_into_chunks
-from factrail.checking.inputs import Evidence, Limits, QuestionOrChat, knowledge_bases, read_evidence
-from factrail.checking.memoize import MemoizedEmbedder
+from factrail.checking.inputs import Evidence, Limits, QuestionOrChat, knowledge_bases, read_chat, read_evidence
 from factrail.checking.notes import Sources
 from factrail.checking.retrieval import Index
-from factrail.models.protocols import Embedder
+from factrail.models.protocols import Embedder, Vectors
 from factrail.text.chunking import Chunker
 from factrail.text.language import ENGLISH, language_of
+
+_TEXTS_REMEMBERED = 20_000
 
 
 class Case:
@@ -58,3 +60,23 @@ class Case:
     @cached_property
     def _sources(self) -> Sources:
         return Sources(self.index.chunks, self.chat.user_turns)
+
+
+class MemoizedEmbedder:
+    """An `Embedder` that embeds each text once, until it holds too many and starts afresh. Threads may share it."""
+
+    def __init__(self, embedder: Embedder) -> None:
+        self._embedder = embedder
+        self._vectors: dict[str, Vectors] = {}
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        known = self._vectors
+        if len(known) > _TEXTS_REMEMBERED:
+            # Not `clear`: another thread may be about to read what it has just added.
+            known = self._vectors = {}
+        if new := [text for text in dict.fromkeys(texts) if text not in known]:
+            known.update(zip(new, self._embedder.embed(new), strict=True))
+        return np.array([known[text] for text in texts], np.float32)
+
+    def static_embed(self, texts: Sequence[str]) -> Vectors:
+        return self._embedder.static_embed(texts)

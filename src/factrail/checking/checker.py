@@ -9,9 +9,8 @@ from typing import Any
 
 from factrail.checking.case import Case
 from factrail.checking.inputs import Evidence, Limits, QuestionOrChat
-from factrail.checking.pipeline import Session
+from factrail.checking.pipeline import Scorer, Scorers, Session
 from factrail.checking.profile import Profile, read_profile
-from factrail.checking.scorer import Scorer, Scorers
 from factrail.checking.streaming import Chunks, ClaimStream
 from factrail.checking.verdict import Verdict, valid_threshold
 from factrail.errors import InputError

@@ -1,4 +1,4 @@
-"""What callers pass to a check, validated and brought into one form."""
+"""What callers pass to a check, validated and brought into one form: the answer, the evidence and the chat."""
 
 import dataclasses
 import json
@@ -12,8 +12,14 @@ from uuid import UUID
 from factrail.errors import InputError, LimitError
 from factrail.knowledge.base import KnowledgeBase
 from factrail.text.records import too_deep
+from factrail.text.sentences import estimate_tokens
 
 Record: TypeAlias = Mapping[str, Any] | Sequence[Any]
+
+_ROLES = {"user": "User", "human": "User", "assistant": "Assistant", "ai": "Assistant"}
+_ASSISTANT_TOKENS = 40
+_ASSISTANT_TURNS = 2
+_LEAST_TOKENS = 12
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +64,7 @@ def read_answer(answer: object, limits: Limits) -> str:
     """`answer`, if it is text of a size that can be checked."""
     if not isinstance(answer, str):
         raise InputError(f"The answer must be a string, not {kind_of(answer)}.")
-    refuse_over(len(answer), limits.max_answer_chars, "answer", "max_answer_chars")
+    _refuse_over(len(answer), limits.max_answer_chars, "answer", "max_answer_chars")
     return answer
 
 
@@ -76,7 +82,7 @@ def read_evidence(evidence: object, limits: Limits) -> list[Document]:
         else:
             documents.append(Document(_as_json(passage.text, place, limits), passage.source, came_as_object=True))
         size += len(documents[-1].text) + len(documents[-1].metadata)
-        refuse_over(size, limits.max_evidence_chars, "evidence", "max_evidence_chars")
+        _refuse_over(size, limits.max_evidence_chars, "evidence", "max_evidence_chars")
     return documents
 
 
@@ -170,7 +176,7 @@ def _plain_value(value: object) -> object:
     raise TypeError(f"it holds {kind_of(value)}")
 
 
-def refuse_over(size: int, limit: int, what: str, setting: str) -> None:
+def _refuse_over(size: int, limit: int, what: str, setting: str) -> None:
     if size > limit:
         option = "--" + setting.replace("_", "-")
         raise LimitError(f"The {what} is longer than the limit of {limit:,} characters. Raise {setting} ({option}).")
@@ -178,3 +184,67 @@ def refuse_over(size: int, limit: int, what: str, setting: str) -> None:
 
 def kind_of(value: object) -> str:
     return "None" if value is None else f"a value of type {type(value).__name__}"
+
+
+@dataclass(frozen=True, slots=True)
+class Chat:
+    """Each turn's speaker and text, up to the user's last. It gives the answer its meaning, and is never evidence."""
+
+    turns: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def user_turns(self) -> list[str]:
+        return [text for speaker, text in self.turns if speaker == "User"]
+
+    def last_turns(self, tokens: int) -> list[tuple[str, str]]:
+        """As much of the chat's end as fits in about `tokens`. Older replies give way to what the user said."""
+        kept: list[tuple[str, str]] = []
+        replies = 0
+        for speaker, text in reversed(self.turns):
+            if tokens < _LEAST_TOKENS:
+                break
+            replies += speaker != "User"
+            if speaker == "User" or replies <= _ASSISTANT_TURNS:
+                kept.append((speaker, _abridged(text, tokens if speaker == "User" else min(tokens, _ASSISTANT_TOKENS))))
+                tokens -= estimate_tokens(kept[-1][1]) + 2
+        return kept[::-1]
+
+
+def read_chat(question: object, limits: Limits) -> Chat:
+    """The chat of a question, which is a string or a list of messages."""
+    if isinstance(question, list | tuple) and all(isinstance(message, Mapping) for message in question):
+        turns = [turn for place, message in enumerate(question) if (turn := _turn(message, place))]
+    elif isinstance(question, str | None):
+        turns = [("User", question or "")]
+    else:
+        raise InputError(
+            f'The question must be a string or a list of {{"role", "content"}} messages, not {kind_of(question)}.'
+        )
+    while turns and turns[-1][0] != "User":
+        turns.pop()
+    if turns:
+        _refuse_over(len(turns[-1][1]), limits.max_evidence_chars, "question", "max_evidence_chars")
+    return Chat(tuple((speaker, " ".join(text.split())) for speaker, text in turns if text.strip()))
+
+
+def _turn(message: Mapping[str, object], place: int) -> tuple[str, str] | None:
+    role, content = message.get("role", message.get("type")), message.get("content")
+    if role is None:
+        raise InputError(f"Message {place} of the question has no role.")
+    if str(role) not in _ROLES:
+        return None
+    if isinstance(content, list):
+        content = " ".join(str(part.get("text", "") if isinstance(part, Mapping) else part) for part in content)
+    if not isinstance(content, str | None):
+        raise InputError(f"The content of message {place} of the question must be a string, not {kind_of(content)}.")
+    return _ROLES[str(role)], content or ""
+
+
+def _abridged(text: str, tokens: int) -> str:
+    """The start and the end of a long turn, since a question stands at one or the other."""
+    reach = min(len(text), 8 * tokens)
+    if reach == len(text) and estimate_tokens(text) <= tokens:
+        return text
+    while estimate_tokens(short := f"{text[: reach // 2]} ... {text[len(text) - reach // 2 :]}") > tokens:
+        reach = reach * 9 // 10
+    return short

@@ -7,9 +7,9 @@ from functools import cache
 from typing import NamedTuple
 
 from factrail.models.generators.reasoning import end_of_reasoning, is_reasoning
-from factrail.text.embedded import EmbeddedRecord, records_in
 from factrail.text.excerpt import Excerpt
 from factrail.text.markdown import plain
+from factrail.text.records import EmbeddedRecord, records_in
 from factrail.text.spans import Span
 
 # A fence may open a list item, and one in a quotation ends with it. Words after the marks are left to be read.

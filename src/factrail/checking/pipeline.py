@@ -4,36 +4,41 @@
     evidence ──> chunks ──> retrieval ┼─> notes ──> the model ──> findings ──> scores ──> verdict
     chat ─────────────────────────────┘
 
-A `Pipeline` goes as far as the findings, which is all that calibration and training need. A `Session` chooses the
-pipeline, remembers the windows that it has judged, and decides. Whole answers and streams both go through it.
+A `Pipeline` goes as far as the findings, which is all that calibration and training need. A `Scorer` adds the profile
+that scores them. A `Session` chooses the scorer by language, remembers the windows that it has judged, and decides.
+Whole answers and streams both go through it.
 """
 
 import re
+import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from factrail.checking.case import Case
 from factrail.checking.findings import Finding
 from factrail.checking.flags import flag_words
 from factrail.checking.inputs import read_answer
 from factrail.checking.markup import lay_out
+from factrail.checking.profile import Profile, own_profile, why_stale
 from factrail.checking.readings import prepare
 from factrail.checking.segments import Segment, find_segments
-from factrail.checking.verdict import ClaimVerdict, Doubt, Verdict
+from factrail.checking.verdict import DEFAULT_THRESHOLD, ClaimVerdict, Doubt, Verdict
 from factrail.checking.warnings import warnings_about
 from factrail.checking.windows import Window, split_into_windows
 from factrail.models.generators.reasoning import is_reasoning
-from factrail.models.load import load_claim_model
-from factrail.models.protocols import NLIModel
-from factrail.text.embedded import before_records
+from factrail.models.load import load_claim_model, load_embedder
+from factrail.models.protocols import Embedder, NLIModel
+from factrail.text.records import before_records
 from factrail.text.spans import Span, overlaps
-
-if TYPE_CHECKING:
-    from factrail.checking.scorer import Scorer, Scorers
 
 _ENCLOSED = re.compile(r'"[^"]*"|“[^“”]*”|\([^()]*\)|\[[^\[\]]*\]')
 _OPENING_MARK = re.compile(r'(?<!\d)"|[“(\[]')
+
+_STALE_PROFILE = (
+    f"so its rates may not hold, and a threshold of its own counts only from {DEFAULT_THRESHOLD} up. "
+    "Run factrail calibrate again."
+)
 
 
 class ClosedWindow(NamedTuple):
@@ -45,7 +50,7 @@ class ClosedWindow(NamedTuple):
 
 @dataclass(slots=True)
 class Session:
-    """Use it from one thread at a time."""
+    """Checks answers against one case. Use it from one thread at a time."""
 
     case: Case
     scorers: "Scorers"
@@ -173,6 +178,56 @@ class Pipeline:
             [Finding(reading, place, prediction) for place, prediction in enumerate(predictions)]
             for reading, predictions in zip(readings, model.score([each.input for each in readings]), strict=True)
         ]
+
+
+@dataclass(frozen=True, slots=True)
+class Scorer:
+    """A pipeline with its embedder, its profile and its threshold. `warnings` go into each of its verdicts."""
+
+    pipeline: Pipeline
+    embedder: Embedder
+    profile: Profile
+    threshold: float
+    warnings: tuple[str, ...]
+
+    @classmethod
+    def of(cls, model: NLIModel, profile: Profile | None, threshold: float | None, threads: int) -> "Scorer":
+        """The defaults are the model's own profile, and that profile's threshold."""
+        profile = profile or own_profile(model)
+        stale = why_stale(profile, model)
+        # A low threshold that was fitted to other scores could let everything through.
+        threshold = float(threshold or max(profile.threshold, DEFAULT_THRESHOLD if stale else 0))
+        warnings = (f"{stale}, {_STALE_PROFILE}",) if stale else ()
+        return cls(Pipeline.of(model, threads), load_embedder(threads, beside=model), profile, threshold, warnings)
+
+
+@dataclass(slots=True)
+class Scorers:
+    """`main` reads everything, unless there is a way to load a scorer for other languages than English."""
+
+    main: Scorer
+    load_other: Callable[[], Scorer] | None = None
+    _other: Scorer | None = None
+    _loading: threading.Lock = field(default_factory=threading.Lock)
+
+    def choose(self, answer: str, case: Case) -> Scorer:
+        """The scorer that suits the language of `answer` and its case."""
+        return self.main if self.load_other is None or case.is_english(answer) else self._loaded(self.load_other)
+
+    def with_pipelines(self, change: Callable[[Pipeline], Pipeline]) -> "Scorers":
+        """The same loaded models, in changed pipelines."""
+
+        def changed(scorer: Scorer) -> Scorer:
+            return replace(scorer, pipeline=change(scorer.pipeline))
+
+        load = self.load_other
+        return Scorers(changed(self.main), load and (lambda: changed(self._loaded(load))))
+
+    def _loaded(self, load: Callable[[], Scorer]) -> Scorer:
+        """The second scorer is loaded at first need, and a failure to load it is an error."""
+        with self._loading:
+            self._other = self._other or load()
+            return self._other
 
 
 def segments_of(answer: str, case: Case) -> list[Segment]:

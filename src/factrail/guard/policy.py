@@ -11,8 +11,7 @@ from factrail.errors import InputError
 from factrail.guard import review
 from factrail.guard.llm import Llm
 from factrail.guard.outcome import OnFail, Outcome, Repair
-from factrail.guard.repair import repair_from_evidence, rewrite
-from factrail.guard.trim import trimmed
+from factrail.guard.repair import repair_from_evidence, rewrite, trimmed
 
 MARK = " [unverified]"
 # Each takes several passes of the model. Further failed claims are trimmed.

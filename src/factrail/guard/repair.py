@@ -1,15 +1,21 @@
-"""Correcting a failed claim: with a value from its evidence, or in an LLM's words. The checker judges each attempt."""
+"""Salvaging a failed answer: correcting a claim from its evidence or in an LLM's words, or else cutting it out.
+
+The checker judges each attempt.
+"""
 
 import math
 from collections.abc import Sequence
 
 from factrail.checking.markup import find_records
-from factrail.checking.pipeline import Session
+from factrail.checking.pipeline import Session, segments_of
+from factrail.checking.trimming import without
 from factrail.checking.verdict import ClaimVerdict, Verdict
 from factrail.guard.candidates import find_candidates
 from factrail.guard.llm import Llm, ask_about
 from factrail.guard.outcome import Repair
+from factrail.models.protocols import NLIModel, Pair
 from factrail.text.quantities import find_quantities, fits
+from factrail.text.spans import Span
 
 # Each costs a pass of the model.
 _MOST_CANDIDATES = 6
@@ -18,6 +24,12 @@ _OVER_THRESHOLD, _OVER_RIVAL = 1.5, 1.0
 # Above this, a higher score is no reason to prefer a correction.
 _CERTAIN = 0.97
 _CHARACTERS_A_TOKEN, _TOKENS_AROUND = 2, 64
+
+# The default adapter is trained on these very words.
+REFERS_BACK = "This text refers back to an earlier sentence."
+_CHARACTERS_READ = 400
+# The model's errors on held-out sentences are fewest here.
+_SURE = 0.7
 
 
 def repair_from_evidence(claim: ClaimVerdict, verdict: Verdict, session: Session) -> Repair | None:
@@ -69,3 +81,25 @@ def _scores(repairs: Sequence[Repair], verdict: Verdict, session: Session) -> li
 
 def _log_odds(score: float) -> float:
     return math.log(max(score, 1e-9) / max(1 - score, 1e-9))
+
+
+def trimmed(verdict: Verdict, session: Session) -> str:
+    """The answer less its failed claims. "After that, it is gone." goes with the sentence before it."""
+    failed = {claim.start for claim in verdict.claims if not claim.passed}
+    cuts: list[Span] = []
+    kept: list[Span] = []
+    is_cut = False
+    for segment in segments_of(verdict.answer, session.case):
+        # Items and fields refer to their lead-in, not to each other.
+        may_dangle = is_cut and not segment.is_item
+        is_cut = segment.start in failed or (
+            may_dangle and refers_back(segment.text, session.scorer.pipeline.claim_model)
+        )
+        (cuts if is_cut else kept).append((segment.start, segment.end))
+    return without(verdict.answer, cuts, kept)
+
+
+def refers_back(sentence: str, model: NLIModel) -> bool:
+    """Whether a sentence leans on the one before it."""
+    [[prediction]] = model.score([Pair(sentence[:_CHARACTERS_READ], REFERS_BACK)])
+    return prediction.entailment > _SURE

@@ -25,9 +25,8 @@ from factrail.knowledge.store import corrections, undo
 from factrail.knowledge.store.reader import FILE_NAME, Store, open_database
 from factrail.knowledge.store.sources import require_name
 from factrail.knowledge.store.transaction import Transaction
-from factrail.models.load import load_nli_model
+from factrail.models.load import load_nli_model, shared_nli_model
 from factrail.models.protocols import NLIModel
-from factrail.models.shared import shared_nli_model
 
 Format = Literal["auto", "documents", "sentences", "triples"]
 

@@ -1,5 +1,6 @@
 """From a model's name to a back end. A model that is already compiled loads with no network and no heavy import."""
 
+import functools
 import hashlib
 import os
 from collections.abc import Sequence
@@ -13,11 +14,13 @@ from factrail.execution.cpus import usable_cpus
 from factrail.models import cache, hub
 from factrail.models.adapter import Adapter, is_adapter, read_adapter
 from factrail.models.labels import label_meanings, label_names
-from factrail.models.onnx import layout
 from factrail.models.onnx.embedder import OnnxEmbedder
 from factrail.models.onnx.nli import OnnxNLIModel
 from factrail.models.onnx.reading import OnnxReader, OnnxReranker
-from factrail.models.presets import FIXED_MODELS, PRESETS
+from factrail.models.onnx.runtime import (
+    FORMAT_VERSION,
+)
+from factrail.models.presets import EMBEDDER, FIXED_MODELS, PRESETS
 from factrail.models.protocols import Embedder, NLIModel, Reader, Reranker
 from factrail.models.torch_nli import TorchNLIModel, require_torch
 
@@ -25,8 +28,8 @@ DEFAULT_MODEL, MULTILINGUAL_MODEL = "base", "multilingual"
 
 Precision = Literal["int8", "fp32"]
 
-in_use: WeakValueDictionary[Path, Any] = WeakValueDictionary()
-"""A compiled model that this process has open, by its folder, for `shared.py` to use in place of a second copy."""
+_open_models: WeakValueDictionary[Path, Any] = WeakValueDictionary()
+"""By their folders, so that a knowledge base beside a checker does not load a second copy."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +43,7 @@ class ModelSpec:
     @property
     def revision(self) -> str:
         adapter = f"+{self.adapter.digest}" if self.adapter else ""
-        return f"{self.source.revision[:12]}{adapter}-{self.precision}-v{layout.VERSION}"
+        return f"{self.source.revision[:12]}{adapter}-{self.precision}-v{FORMAT_VERSION}"
 
     @property
     def entry(self) -> Path:
@@ -78,7 +81,7 @@ def load_nli_model(
     revision = _with_labels(spec.revision, labels)
     nli_model = OnnxNLIModel(spec.entry, name, revision, labels=labels, adapter=spec.adapter, threads=threads)
     if not labels:
-        in_use.setdefault(spec.entry, nli_model)
+        _open_models.setdefault(spec.entry, nli_model)
     return nli_model
 
 
@@ -94,7 +97,7 @@ def load_embedder(threads: int | None = None, *, beside: NLIModel | None = None)
     role = "multilingual-embedder" if beside and beside.is_multilingual else "embedder"
     entry = _compiled(role, threads := _thread_count(threads))
     embedder = OnnxEmbedder(entry, threads)
-    in_use.setdefault(entry, embedder)
+    _open_models.setdefault(entry, embedder)
     return embedder
 
 
@@ -106,6 +109,18 @@ def load_reranker(threads: int | None = None) -> Reranker:
 def load_reader(threads: int | None = None) -> Reader:
     """Load the extractive reader, roberta-base-squad2."""
     return OnnxReader(_compiled("reader", threads := _thread_count(threads)), threads)
+
+
+@functools.cache
+def shared_embedder() -> Embedder:
+    """The sentence embedder, loaded once for the process."""
+    return _open_models.get(find_spec(EMBEDDER.hub_name).entry) or load_embedder()
+
+
+@functools.cache
+def shared_nli_model() -> NLIModel:
+    """The default entailment model, loaded once for the process."""
+    return _open_models.get(find_spec(DEFAULT_MODEL).entry) or load_nli_model()
 
 
 def _compiled(role: str, threads: int) -> Path:

@@ -7,10 +7,10 @@ from factrail import bundled
 
 @cache
 def _read() -> dict[str, str]:
-    return bundled.read_toml("factrail.text", "lists", "words.toml")
+    return bundled.read_toml(__package__, "words.toml")
 
 
 @cache
 def word_list(name: str) -> frozenset[str]:
-    """The list of that name in lists/words.toml."""
+    """The list of that name in words.toml."""
     return frozenset(_read()[name].split())

@@ -7,9 +7,11 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Literal
 
+from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock, table
+
 from factrail.text.excerpt import Excerpt
 from factrail.text.lexicon import word_list
-from factrail.text.line_roles import line_roles
 from factrail.text.sentences import sentence_spans
 
 Kind = Literal["paragraph", "heading", "item", "row", "code"]
@@ -37,6 +39,9 @@ _INLINE_MARKUP = [
         r"\\([\\*_{}\[\]()#+.!|$-])",
     )
 ]
+
+_PROSE_LANGUAGES = {"text", "txt", "plain", "plaintext", "markdown", "md", "json"}
+_PROSE = re.compile(r"[A-Z][^{}=<>_]* [^{}=<>_]*[.!]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -146,3 +151,51 @@ def _row(line: Excerpt, headers: list[Excerpt]) -> Block:
             yield (headers[column] if column < len(headers) else line[:0]), cell
 
     return Block("row", line, cells=tuple(labelled()))
+
+
+def line_roles(text: str) -> dict[int, str]:
+    """The role that a Markdown parser gives each line, counted from 0: header, row, heading, code or markup."""
+    roles: dict[int, str] = {}
+    for token in _PARSER.parse(text):
+        first, after = token.map or (0, 0)
+        if token.type == "table" and after - first > 2:
+            roles |= dict.fromkeys(range(first, after), "row") | {first: "header", first + 1: "markup"}
+        elif token.type == "heading_open" and after - first == 2:
+            roles |= {first: "heading", first + 1: "markup"}
+        elif token.type == "hr":
+            roles[first] = "markup"
+        elif token.type == "fence":
+            inside = range(first + 1, first + 1 + len(token.content.splitlines()))
+            roles |= {line: "markup" for line in (first, after - 1) if line not in inside}
+            if not _is_prose(token.info.strip().lower(), token.content.strip()):
+                roles |= dict.fromkeys(inside, "code")
+    return roles
+
+
+def _is_prose(language: str, content: str) -> bool:
+    return language in _PROSE_LANGUAGES or (not language and _PROSE.fullmatch(content[:2_000]) is not None)
+
+
+def _table_lines(state: StateBlock, first: int, end: int, silent: bool) -> bool:
+    """The parser's rule for tables, less the cells. It pads short rows, so 2 KB could become 200,000 tokens."""
+    if not table(state, first, end, silent=True):
+        return False
+    if silent:
+        return True
+    parent, state.parentType = state.parentType, "table"
+    other_blocks = state.md.block.ruler.getRules("blockquote")
+
+    def ends_table(line: int) -> bool:
+        if state.sCount[line] < state.blkIndent or any(opens(state, line, end, True) for opens in other_blocks):
+            return True
+        return not state.src[state.bMarks[line] + state.tShift[line] : state.eMarks[line]].strip()
+
+    state.line = next(filter(ends_table, range(first + 2, end)), end)
+    state.push("table", "table", 0).map = [first, state.line]
+    state.parentType = parent
+    return True
+
+
+# Only blocks are parsed. The rules left out would hide indented prose, HTML and "[1]: ..." lines.
+_PARSER = MarkdownIt("commonmark").enable("table").disable(["code", "html_block", "reference", "inline"])
+_PARSER.block.ruler.at("table", _table_lines, {"alt": ["paragraph"]})

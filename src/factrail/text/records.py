@@ -1,4 +1,4 @@
-"""The fields of a JSON record, put into words."""
+"""JSON records, alone or in an answer's fences, and their fields put into words."""
 
 import json
 import re
@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from string import ascii_uppercase
+from typing import NamedTuple
 
 from factrail.errors import LimitError
 from factrail.text.excerpt import Excerpt
@@ -24,6 +25,12 @@ MAX_NAME_LENGTH = 60
 MAX_KEY_REPEATS = 200
 
 Path = tuple[str | int, ...]
+
+_FENCE = r"(?:```|~~~)[ \t]*+(?:json)?"
+# Not the "[1]" of a citation or the "[" of a link.
+_OPENING = r'\s*+(?=\{\s*+"|\[\s*+(?:["{\[]|[-\d.]++\s*+,|true|false|null))'
+_FENCED = re.compile(rf"{_FENCE}{_OPENING}((?:(?!```|~~~).)*+)", re.IGNORECASE | re.DOTALL)
+_START = re.compile(rf"(?:\A|{_FENCE}){_OPENING}", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,10 +87,10 @@ def is_record(text: str) -> bool:
 
 def read_fields(record: str, max_depth: int) -> Iterator[Field]:
     """The values in the JSON text `record`. Numbers stay as they were typed."""
-    return fields_within(Excerpt.of(record), (0, len(record)), max_depth, "evidence")
+    return _fields_within(Excerpt.of(record), (0, len(record)), max_depth, "evidence")
 
 
-def fields_within(source: Excerpt, span: Span, max_depth: int, what: str) -> Iterator[Field]:
+def _fields_within(source: Excerpt, span: Span, max_depth: int, what: str) -> Iterator[Field]:
     """The values of a record that is part of a longer text. `what` names that text in an error."""
     record = source.text
     path: list[str | int | None] = []  # None stands for the key that an object is waiting for.
@@ -186,3 +193,25 @@ def object_names(fields: list[Field]) -> dict[Path, Field]:
 def _unquote(token: Excerpt) -> Excerpt:
     inner = token[1:-1]
     return inner.replace(_ESCAPE, lambda escape: inner[slice(*escape.span())].spelled(json.loads(f'"{escape[0]}"')))
+
+
+class EmbeddedRecord(NamedTuple):
+    """Where a record stands in an answer, and its fields."""
+
+    span: Span
+    fields: list[Field]
+
+
+def records_in(answer: str, max_depth: int) -> list[EmbeddedRecord]:
+    """The answer's records, in order. JSON that is broken is no record."""
+    spans = [(0, len(answer))]
+    if not is_record(answer):
+        spans = [match.span(1) for match in _FENCED.finditer(answer) if is_record(match[1])]
+    source = Excerpt.of(answer if spans else "")
+    return [EmbeddedRecord(span, list(_fields_within(source, span, max_depth, "answer"))) for span in spans]
+
+
+def before_records(draft: str) -> str:
+    """An unfinished answer, up to the first thing that may turn out to be a record."""
+    start = _START.search(draft)
+    return draft[: start.start()] if start else draft

@@ -17,13 +17,12 @@ from factrail.models.adapter import write_adapter
 from factrail.models.load import find_spec, load_nli_model
 from factrail.models.protocols import Pair
 from factrail.tuning.calibration import fit_profile
-from factrail.tuning.differences import with_inferred_spans
 from factrail.tuning.examples import Example, Target
 from factrail.tuning.fitting import answer_score
 from factrail.tuning.labelled import LabelledRow, assign_folds, hard_negative, read_labelled
 from factrail.tuning.lora import Recipe, train_adapter
 from factrail.tuning.metrics import OPTIMISTIC, Estimates, measure
-from factrail.tuning.targets import make_examples
+from factrail.tuning.targets import make_examples, with_inferred_spans
 from factrail.tuning.workbench import Workbench, model_for
 
 _HELD_OUT_ONE_IN = 5

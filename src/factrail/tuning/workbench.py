@@ -5,17 +5,15 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import TypeVar
 
-from factrail.checking.case import Case
+from factrail.checking.case import Case, MemoizedEmbedder
 from factrail.checking.findings import Finding
 from factrail.checking.inputs import Limits
-from factrail.checking.memoize import MemoizedEmbedder
 from factrail.checking.pipeline import Pipeline
 from factrail.errors import InputError
 from factrail.execution.cpus import usable_cpus
 from factrail.execution.local import map_in_order
-from factrail.models.load import DEFAULT_MODEL, MULTILINGUAL_MODEL, load_embedder
+from factrail.models.load import DEFAULT_MODEL, MULTILINGUAL_MODEL, load_embedder, shared_embedder
 from factrail.models.protocols import NLIModel
-from factrail.models.shared import shared_embedder
 from factrail.progress import progress
 from factrail.tuning.labelled import LabelledRow
 

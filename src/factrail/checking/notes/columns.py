@@ -6,8 +6,8 @@ from itertools import product
 from factrail.checking.notes.arithmetic import Derivation, Target
 from factrail.checking.notes.mentions import Mention
 from factrail.checking.notes.note import Mismatch, Note
+from factrail.checking.notes.sources import NoteContext
 from factrail.checking.notes.tables import Column, Table, label
-from factrail.checking.notes.window import NoteContext
 from factrail.text.quantities.lexicon import SCALES
 from factrail.text.words import content_terms
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from factrail.checking.notes.mentions import HEDGES, Mention, distinct, is_far
 from factrail.checking.notes.note import Note, statement
-from factrail.checking.notes.window import NoteContext
+from factrail.checking.notes.sources import NoteContext
 from factrail.text.quantities import fits
 from factrail.text.quantities.lexicon import word_before
 

@@ -8,10 +8,9 @@ from dataclasses import replace
 from factrail.checking.notes.conventions import minor_unit, scales_in
 from factrail.checking.notes.mentions import HEDGES, Mention
 from factrail.checking.notes.note import Note, conflict, statement
-from factrail.checking.notes.sources import digits_of
-from factrail.checking.notes.window import NoteContext
+from factrail.checking.notes.sources import NoteContext, digits_of
 from factrail.text.quantities import Fit, how_it_fits
-from factrail.text.quantities.differences import differs_only_in_unit
+from factrail.text.quantities.fitting import differs_only_in_unit
 from factrail.text.quantities.lexicon import UNITS
 
 # Per-share amounts are exempt from a statement's scale, and are seldom this large.

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from factrail.checking.notes.arithmetic import Derivation, Target
 from factrail.checking.notes.mentions import Mention, distinct
 from factrail.checking.notes.note import Mismatch, Note, statement
-from factrail.checking.notes.window import NoteContext
+from factrail.checking.notes.sources import NoteContext
 from factrail.text.quantities import Amount, Date
 from factrail.text.quantities.lexicon import UNITS
 

@@ -1,11 +1,14 @@
-"""The evidence and the user's turns as sources of values. Each part is read when it is first needed."""
+"""The evidence and the user's turns as sources of values, for a check and for one window of its answer.
+
+Each part is read when it is first needed.
+"""
 
 import heapq
 import math
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
 
@@ -16,6 +19,7 @@ from factrail.checking.notes.tables import Table, read_table
 from factrail.text.quantities import Amount, Date
 from factrail.text.quantities.quantity import Interpretation
 from factrail.text.spans import overlaps_any
+from factrail.text.words import content_terms
 
 _DIGIT_RUN = re.compile(r"\d+(?:[.,'\u00a0\u202f]\d+)*")
 _SPACED_RUN = re.compile(r"\b\d{1,3}(?:[ _]\d{3}){1,4}\b")
@@ -23,6 +27,10 @@ _NOT_DIGIT = re.compile(r"\D")
 # Values within a tenth of each other lie in the same bucket or in neighbouring ones.
 _BUCKET_RATIO = 1.12
 _MAX_NEAR = 60
+
+_MAX_USER_VALUES = 40
+_MAX_TABLES = 3
+_SMALL_TABLE = 20
 
 
 class Sources:
@@ -94,6 +102,74 @@ class Sources:
         return index
 
 
+@dataclass(frozen=True)
+class NoteContext:
+    """A window's `text`, after the end of the previous one, with the values that it may draw on."""
+
+    text: str
+    shown: Sequence[Chunk]
+    sources: Sources
+    accounted: list[Mention] = field(default_factory=list)
+    """The answer's values that have a source or a derivation so far."""
+
+    @cached_property
+    def stated(self) -> list[Mention]:
+        """The values of the shown chunks, best chunk first."""
+        return [mention for chunk in self.shown for mention in self.sources.mentions_in(chunk)]
+
+    @cached_property
+    def said(self) -> list[Mention]:
+        """The user's latest values."""
+        return self.sources.user_mentions[:_MAX_USER_VALUES]
+
+    @cached_property
+    def shown_text(self) -> str:
+        return "\n".join(f"{chunk.title} {chunk.context} {chunk.text}" for chunk in self.shown)
+
+    @cached_property
+    def unread_digits(self) -> set[str]:
+        """The numbers that the model sees although they were not read as values, such as the 380 of "A380"."""
+        found = [_unread_digits(chunk.text, self.sources.mentions_in(chunk)) for chunk in self.shown]
+        return _unread_digits(self.sources.question, self.said).union(*found)
+
+    @cached_property
+    def question_terms(self) -> set[str]:
+        return content_terms(self.sources.question)
+
+    @cached_property
+    def terms(self) -> set[str]:
+        """The words of the window and of the question."""
+        return {term for term in content_terms(self.text) | self.question_terms if not term[0].isdigit()}
+
+    @cached_property
+    def tables(self) -> list[Table]:
+        """The whole of the best tables that have a row among the shown chunks."""
+        numbers = list(dict.fromkeys(chunk.table for chunk in self.shown if chunk.table is not None))
+        return [table for table in map(self.sources.table, numbers[:_MAX_TABLES]) if len(table.names) > 1]
+
+    @cached_property
+    def in_other_rows(self) -> list[Mention]:
+        """The values of small tables that retrieval left out."""
+        small = [table for table in self.tables if len(table.chunks) <= _SMALL_TABLE]
+        hidden = [chunk for table in small for chunk in table.chunks if chunk not in self.shown]
+        return [mention for chunk in hidden for mention in self.sources.mentions_in(chunk)]
+
+    def is_related(self, chunk: Chunk) -> bool:
+        """Whether a chunk is from a passage that is shown in part, or shares a word with the window."""
+        return any(chunk.passage == other.passage for other in self.shown) or not self.terms.isdisjoint(chunk.terms)
+
+    def operands(self, claimed: Mention) -> list[Mention]:
+        """The values that `claimed` could have been worked out from, the likeliest first."""
+        ranked = [(4.0 if other.text is claimed.text else 2.5, other) for other in reversed(self.accounted)]
+        ranked += [(3.5 if other.text is self.sources.question else 2.0, other) for other in self.said]
+        for place, other in enumerate(self.stated):
+            if other.meaning is None:
+                relevance = claimed.likeness(other) + 0.5 * len(other.neighbours & self.terms)
+                ranked.append((min(3.0, 0.6 * relevance) - 0.02 * place, other))
+        ranked += [(0.3 * claimed.likeness(other) - 1, other) for other in self.in_other_rows if not other.meaning]
+        return [other for _, other in sorted(ranked, key=lambda pair: -pair[0]) if other is not claimed]
+
+
 def digits_of(text: str) -> list[str]:
     """The digits of each number in `text`, whatever separates them: 1,234.50 and 1.234,5 give the same."""
     runs = (re.sub(r"[.,]00?$|(?<=[.,]\d)0$", "", run) for run in _DIGIT_RUN.findall(text))
@@ -107,7 +183,7 @@ def spaced_run(mention: Mention) -> str:
     return "" if found in mention.spelling else found
 
 
-def unread_digits(text: str, mentions: Sequence[Mention]) -> set[str]:
+def _unread_digits(text: str, mentions: Sequence[Mention]) -> set[str]:
     """The numbers of `text` that are not among its `mentions`: in names and addresses, or grouped by spaces."""
     spans = [mention.quantity.body_span for mention in mentions if mention.text is text]
     runs = [run[0] for run in _DIGIT_RUN.finditer(text) if not overlaps_any(run.span(), spans)]

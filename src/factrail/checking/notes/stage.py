@@ -10,11 +10,10 @@ from factrail.checking.notes.matching import gives
 from factrail.checking.notes.mentions import Mention
 from factrail.checking.notes.moments import weekdays
 from factrail.checking.notes.note import Note, Notes, statement
-from factrail.checking.notes.sources import Sources
+from factrail.checking.notes.sources import NoteContext, Sources
 from factrail.checking.notes.tables import label
 from factrail.checking.notes.values import account_for, claimed_values
 from factrail.checking.notes.verbatim import identifiers, quotations
-from factrail.checking.notes.window import NoteContext
 from factrail.text.sentences import estimate_tokens
 
 _MAX_TOKENS = 36

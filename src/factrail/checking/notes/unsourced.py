@@ -8,11 +8,10 @@ from factrail.checking.notes.comparisons import compare
 from factrail.checking.notes.mentions import HEDGES, Mention, is_far
 from factrail.checking.notes.moments import ANY_ZONE
 from factrail.checking.notes.note import Mismatch, Note, conflict, no_source
-from factrail.checking.notes.sources import digits_of, spaced_run
-from factrail.checking.notes.window import NoteContext
+from factrail.checking.notes.sources import NoteContext, digits_of, spaced_run
 from factrail.text.language import ENGLISH, language_of
 from factrail.text.quantities import Date, Quantity, fits
-from factrail.text.quantities.differences import adds_detail, differs_only_in_unit, wrong_span
+from factrail.text.quantities.fitting import adds_detail, differs_only_in_unit, wrong_span
 from factrail.text.quantities.lexicon import word_after
 from factrail.text.spans import Span
 

@@ -10,10 +10,9 @@ from factrail.checking.notes.matching import find_source
 from factrail.checking.notes.mentions import Mention, find_mentions, parts_of
 from factrail.checking.notes.moments import convert_zone, derive_moment
 from factrail.checking.notes.note import Note, statement
-from factrail.checking.notes.sources import digits_of, spaced_run
+from factrail.checking.notes.sources import NoteContext, digits_of, spaced_run
 from factrail.checking.notes.unsourced import report
 from factrail.checking.notes.verbatim import find_identifiers
-from factrail.checking.notes.window import NoteContext
 from factrail.text.quantities.numerals import TRAILING_SCALE
 from factrail.text.spans import overlaps_any
 

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 from factrail import bundled
-from factrail.checking.chat import read_chat
-from factrail.checking.inputs import Evidence, Limits, QuestionOrChat, read_answer, read_evidence
+from factrail.checking.inputs import Evidence, Limits, QuestionOrChat, read_answer, read_chat, read_evidence
 from factrail.text.quantities import Quantity, find_quantities
 from factrail.text.records import Field, describe_owners, is_record, read_fields
 from factrail.text.sentences import sentence_spans

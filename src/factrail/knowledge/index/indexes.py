@@ -15,8 +15,8 @@ from factrail.knowledge.index.keyword_search import KeywordSearch
 from factrail.knowledge.index.triples import TripleIndex
 from factrail.knowledge.index.vectors import VectorCache
 from factrail.knowledge.store.reader import FILE_NAME, Mark, Store
+from factrail.models.load import shared_embedder
 from factrail.models.protocols import Vectors
-from factrail.models.shared import shared_embedder
 
 SMALL_BASE = 5000
 

@@ -5,10 +5,8 @@ import math
 from factrail.errors import InputError, require_extra
 from factrail.locations import cache_folder
 from factrail.models.generators.address import find_address
-from factrail.models.generators.backend import Backend
-from factrail.models.generators.cache import ReplyCache
-from factrail.models.generators.cached import CachedGenerator
-from factrail.models.generators.protocol import Generator
+from factrail.models.generators.cached import CachedGenerator, ReplyCache
+from factrail.models.generators.protocol import Backend, Generator
 
 DEFAULT_CONCURRENCY = 4
 DEFAULT_TIMEOUT = 120.0

@@ -10,7 +10,6 @@ import openai
 
 from factrail.errors import ModelError
 from factrail.models.generators.address import OPENAI_KEY, Address
-from factrail.models.generators.backend import REASONING_TOKENS, Likelihoods, Options, Output, Request
 from factrail.models.generators.openai_replies import (
     error_message,
     first_token_odds,
@@ -20,6 +19,7 @@ from factrail.models.generators.openai_replies import (
     share_out,
     smaller_limit,
 )
+from factrail.models.generators.protocol import REASONING_TOKENS, Likelihoods, Options, Output, Request
 
 RETRIES = 4
 

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from factrail.models.generators.backend import Output
+from factrail.models.generators.protocol import Output
 
 # A shorter prompt fills no server's context, so an odd count of its tokens has another cause.
 _SMALLEST_CONTEXT = 1024

@@ -1,4 +1,4 @@
-"""What the rest of factrail needs from a generative model."""
+"""What the rest of factrail needs from a generative model, and the little that each back end must provide."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,6 +7,9 @@ from typing import Protocol
 from factrail.errors import ModelError
 
 DEFAULT_MAX_TOKENS = 256
+
+# Servers count reasoning against the token limit, while callers size the limit for the reply alone.
+REASONING_TOKENS = 8192
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,3 +60,52 @@ class Generator(Protocol):
 
         None if this model cannot say. A server can weigh only options of one token, and only in a chat.
         """
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    prompt: str
+    chat: bool
+    """Whether `prompt` is a user's message, rather than a text to continue."""
+    max_tokens: int
+    stop: tuple[str, ...] = ()
+    """A hint that saves tokens: the output may run past these."""
+
+
+@dataclass(frozen=True, slots=True)
+class Output:
+    text: str
+    cut: bool
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    reasoned: bool = False
+    """Whether tokens went on reasoning that is not in `text`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    """Texts that could come after a prompt."""
+
+    prompt: str
+    chat: bool
+    texts: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Likelihoods:
+    log_probabilities: list[float] | None
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+
+
+class Backend(Protocol):
+    """What differs between kinds of generative model. `CachedGenerator` makes a `Generator` of it."""
+
+    @property
+    def settings(self) -> dict[str, str]:
+        """`llm`, `model_name`, and whatever else decides the outputs."""
+
+    def generate(self, request: Request) -> Output: ...
+
+    def weigh(self, options: Options) -> Likelihoods | None:
+        """None if the model is known to be unable to, so that nothing was asked of it."""

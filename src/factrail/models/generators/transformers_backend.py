@@ -10,7 +10,7 @@ import torch
 import transformers
 
 from factrail.errors import InputError, ModelError, first_line
-from factrail.models.generators.backend import Likelihoods, Options, Output, Request
+from factrail.models.generators.protocol import Likelihoods, Options, Output, Request
 from factrail.models.hub import ModelSource, fetch, read_config, resolve
 
 

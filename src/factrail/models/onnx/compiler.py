@@ -16,13 +16,20 @@ from factrail import bundled
 from factrail.errors import ModelError
 from factrail.models.adapter import Adapter
 from factrail.models.hub import read_config
-from factrail.models.onnx import bert, deberta, layout
+from factrail.models.onnx import bert, deberta
 from factrail.models.onnx.encoder import Encoder
 from factrail.models.onnx.graph import Graph
 from factrail.models.onnx.nli import graph_input
 from factrail.models.onnx.quantise import Channels
 from factrail.models.onnx.reading import reranker_input
-from factrail.models.onnx.runtime import Input, feed, open_session
+from factrail.models.onnx.runtime import (
+    CONFIG_FILE,
+    TOKEN_TABLE_FILE,
+    TOKENIZER_FILE,
+    Input,
+    feed,
+    open_session,
+)
 from factrail.models.onnx.weights import Weights
 from factrail.models.protocols import Pair
 from factrail.models.tokens import MAX_TOKENS, Tokens, encode, read_tokenizer, roberta_tokenizer
@@ -88,9 +95,9 @@ def _copy_vocabulary(
     tokenizer = read(checkpoint)
     if tokenizer.get_vocab_size() > len(token_table):
         raise ModelError(f"The tokenizer in {checkpoint} has more tokens than the model. Restore the model's own.")
-    np.save(target / layout.TOKEN_TABLE, token_table)
-    shutil.copyfile(checkpoint / "config.json", target / layout.CONFIG)
-    (target / layout.TOKENIZER).write_text(tokenizer.to_str(), encoding="utf-8")
+    np.save(target / TOKEN_TABLE_FILE, token_table)
+    shutil.copyfile(checkpoint / "config.json", target / CONFIG_FILE)
+    (target / TOKENIZER_FILE).write_text(tokenizer.to_str(), encoding="utf-8")
     return tokenizer
 
 
@@ -126,7 +133,7 @@ def _calibrate(
     folder: Path, modules: Iterable[str], samples: list[Input], threads: int, advance: Advance
 ) -> Mapping[str, Channels]:
     session = open_session(folder, threads, repack=False)
-    token_table = np.load(folder / layout.TOKEN_TABLE, mmap_mode="r")
+    token_table = np.load(folder / TOKEN_TABLE_FILE, mmap_mode="r")
     seen: dict[str, list[Channels]] = {module: [] for module in modules}
     for sample in samples:
         activations = session.run(list(seen), feed(token_table, sample))

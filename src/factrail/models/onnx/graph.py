@@ -8,7 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 from onnx import NodeProto, TensorProto, ValueInfoProto, helper, numpy_helper
 
-from factrail.models.onnx import layout
+from factrail.models.onnx.runtime import (
+    GRAPH_FILE,
+    WEIGHTS_FILE,
+)
 
 Operand = str | ArrayLike
 """The name of a value in the graph, or a constant."""
@@ -27,7 +30,7 @@ class Graph:
         self._inputs: list[ValueInfoProto] = []
         self._nodes: list[NodeProto] = []
         self._constants: list[TensorProto] = []
-        (folder / layout.WEIGHTS).write_bytes(b"")
+        (folder / WEIGHTS_FILE).write_bytes(b"")
 
     def input(self, name: str, dtype: DTypeLike, shape: Sequence[int | str]) -> str:
         """Declare an input."""
@@ -53,7 +56,7 @@ class Graph:
         graph = helper.make_graph(self._nodes + names, "factrail", self._inputs, declared, self._constants)
         operator_sets = [helper.make_opsetid("", 21), helper.make_opsetid(_RUNTIME_DOMAIN, 1)]
         model = helper.make_model(graph, ir_version=10, opset_imports=operator_sets)
-        (self._folder / layout.GRAPH).write_bytes(model.SerializeToString())
+        (self._folder / GRAPH_FILE).write_bytes(model.SerializeToString())
 
     def _constant(self, array: NDArray[Any]) -> str:
         name = f"constant_{len(self._constants)}"
@@ -62,9 +65,9 @@ class Graph:
         return name
 
     def _external(self, array: NDArray[Any], name: str) -> TensorProto:
-        with (self._folder / layout.WEIGHTS).open("ab") as file:
+        with (self._folder / WEIGHTS_FILE).open("ab") as file:
             file.write(bytes(-file.tell() % _PAGE_BYTES))
-            place = {"location": layout.WEIGHTS, "offset": file.tell(), "length": array.nbytes}
+            place = {"location": WEIGHTS_FILE, "offset": file.tell(), "length": array.nbytes}
             file.write(np.ascontiguousarray(array).data)
         tensor = TensorProto(name=name, dims=array.shape, data_type=_element_type(array.dtype))
         tensor.data_location = TensorProto.EXTERNAL

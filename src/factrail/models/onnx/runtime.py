@@ -13,7 +13,17 @@ from tokenizers import Tokenizer
 
 from factrail.errors import ModelError, first_line
 from factrail.execution.local import map_in_order
-from factrail.models.onnx import layout
+
+# Part of each cache entry's name and of each model's revision. Raise it with any change to what is compiled,
+# the calibration pairs included.
+FORMAT_VERSION = 5
+
+# The files of a compiled model, as the compiler writes them.
+GRAPH_FILE = "graph.onnx"
+WEIGHTS_FILE = "weights.bin"
+TOKEN_TABLE_FILE = "token_table.npy"
+TOKENIZER_FILE = "tokenizer.json"
+CONFIG_FILE = "config.json"
 
 Input = tuple[Sequence[int], Mapping[str, NDArray[Any]]]
 """A text's token ids, and the graph's other inputs by name."""
@@ -41,7 +51,7 @@ def open_session(folder: Path, threads: int, *, repack: bool = True) -> Any:
     # Threads that spin between operators double the time of a run whenever another process wants a core.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     options.add_session_config_entry("session.disable_prepacking", str(int(not repack)))
-    return onnxruntime.InferenceSession(str(folder / layout.GRAPH), options, providers=["CPUExecutionProvider"])
+    return onnxruntime.InferenceSession(str(folder / GRAPH_FILE), options, providers=["CPUExecutionProvider"])
 
 
 def feed(token_table: NDArray[Any], item: Input) -> dict[str, NDArray[Any]]:
@@ -58,8 +68,8 @@ class Runtime:
     """
 
     def __init__(self, folder: Path, threads: int, *, spread: bool) -> None:
-        self.tokenizer = Tokenizer.from_file(str(folder / layout.TOKENIZER))
-        self.token_table: NDArray[Any] = np.asarray(np.load(folder / layout.TOKEN_TABLE, mmap_mode="r"))
+        self.tokenizer = Tokenizer.from_file(str(folder / TOKENIZER_FILE))
+        self.token_table: NDArray[Any] = np.asarray(np.load(folder / TOKEN_TABLE_FILE, mmap_mode="r"))
         self._folder = folder
         self._threads = threads
         self._spread = spread
@@ -96,7 +106,7 @@ class Runtime:
         """Opened on first use, because each holds its own copy of the weights. Their results are the same."""
         with self._lock:
             if threads not in self._sessions:
-                if self._sessions and not (self._folder / layout.WEIGHTS).exists():  # The cache has been emptied.
+                if self._sessions and not (self._folder / WEIGHTS_FILE).exists():  # The cache has been emptied.
                     return next(iter(self._sessions.values()))
                 self._sessions[threads] = open_session(self._folder, threads)
             return self._sessions[threads]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from factrail.text.quantities.amounts import read_amount
-from factrail.text.quantities.dates import read_date
+from factrail.text.quantities.dates import read_date, read_time
 from factrail.text.quantities.lexicon import (
     CARDINALS,
     CONTEXT,
@@ -17,7 +17,6 @@ from factrail.text.quantities.lexicon import (
 )
 from factrail.text.quantities.numerals import VULGAR_FRACTIONS
 from factrail.text.quantities.quantity import Quantity
-from factrail.text.quantities.times import read_time
 from factrail.text.quantities.units import CURRENCY_BEFORE
 
 _OPENERS = {*CARDINALS, *ORDINALS, *MULTIPLES, *MONTHS, "half", "quarter", "noon", "midday", "midnight"}

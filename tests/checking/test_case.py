@@ -1,7 +1,7 @@
 import numpy as np
 
-from factrail.checking import memoize
-from factrail.checking.memoize import MemoizedEmbedder
+from factrail.checking import case
+from factrail.checking.case import MemoizedEmbedder
 
 
 class LengthEmbedder:
@@ -22,7 +22,7 @@ def test_each_text_is_embedded_once():
 
 
 def test_a_full_memory_starts_afresh(monkeypatch):
-    monkeypatch.setattr(memoize, "_TEXTS_REMEMBERED", 2)
+    monkeypatch.setattr(case, "_TEXTS_REMEMBERED", 2)
     inner = LengthEmbedder()
     embedder = MemoizedEmbedder(inner)
     assert embedder.embed(["a", "bb", "ccc"]).tolist() == [[1], [2], [3]]
