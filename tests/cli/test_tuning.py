@@ -114,8 +114,8 @@ def test_a_profile_of_another_model_loads_with_a_warning(tmp_path):
     [
         (json.dumps(PROFILE | {"factrail_profile": 3}), "newer factrail"),
         (json.dumps(PROFILE | {"weights": {"support": float("nan")}}), "finite"),
-        (json.dumps(PROFILE)[:40], "not a sound profile"),
-        ("[]", "not a sound profile"),
+        (json.dumps(PROFILE)[:40], "not a valid profile"),
+        ("[]", "not a valid profile"),
     ],
 )
 def test_a_damaged_or_newer_profile_is_refused(tmp_path, content, message):

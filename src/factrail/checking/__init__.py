@@ -1,1 +1,1 @@
-"""From an answer and its evidence to a verdict: claims, premises, judgement."""
+"""From an answer and its evidence to a verdict. `pipeline.py` calls the stages in order."""

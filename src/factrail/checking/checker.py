@@ -14,9 +14,8 @@ from factrail.checking.profile import Profile, read_profile
 from factrail.checking.streaming import Chunks, ClaimStream
 from factrail.checking.verdict import Verdict, valid_threshold
 from factrail.errors import InputError
-from factrail.execution.cpus import usable_cpus
 from factrail.execution.local import map_in_order
-from factrail.models.load import DEFAULT_MODEL, MULTILINGUAL_MODEL, load_nli_model
+from factrail.models.load import DEFAULT_MODEL, MULTILINGUAL_MODEL, load_nli_model, thread_count
 from factrail.models.protocols import NLIModel
 
 _DEFAULT_LIMITS = Limits()
@@ -56,8 +55,7 @@ class Checker:
         max_evidence_chars: int = _DEFAULT_LIMITS.max_evidence_chars,
         max_depth: int = _DEFAULT_LIMITS.max_depth,
     ) -> None:
-        if threads is not None and (not isinstance(threads, int) or threads < 1):
-            raise InputError(f"threads must be a whole number from 1, not {threads!r}.")
+        self.threads = thread_count(threads)
         if threshold is not None:
             valid_threshold(threshold)
         if isinstance(profile, str | os.PathLike):
@@ -66,7 +64,6 @@ class Checker:
             raise InputError(f"profile must be a path, or the profile that calibrate returned, not {profile!r}.")
         if not (isinstance(model, str | os.PathLike | None) or hasattr(model, "score")):
             raise InputError(f"model must be a preset, a hub name or a folder, not {model!r}.")
-        self.threads = threads or usable_cpus()
         self._require_claims = require_claims
         self._limits = Limits(max_answer_chars, max_evidence_chars, max_depth)
         self._other_languages = other_languages or (MULTILINGUAL_MODEL if model is None else None)

@@ -19,7 +19,7 @@ _LEAST_PROBABILITY = 1e-6
 
 @dataclass(frozen=True, slots=True)
 class Finding:
-    """The model's judgement of the segment at `place` in a reading."""
+    """The model's prediction for the segment at `place` in a reading."""
 
     reading: Reading
     place: int

@@ -10,7 +10,7 @@ from factrail.models.generators.reasoning import end_of_reasoning, is_reasoning
 from factrail.text.excerpt import Excerpt
 from factrail.text.markdown import plain
 from factrail.text.records import EmbeddedRecord, records_in
-from factrail.text.spans import Span
+from factrail.text.spans import Span, replaced
 
 # A fence may open a list item, and one in a quotation ends with it. Words after the marks are left to be read.
 _FENCE = re.compile(
@@ -115,7 +115,7 @@ def lay_out(answer: str, max_depth: int) -> Layout:
     text = _blanked(_blanked(answer, [(0, _start_of_reply(answer))]), [record.span for record in records])
     fences = list(_FENCE.finditer(text))
     code = [line for fence in fences for line in _code_lines(fence)]
-    text = _blanked(text, sorted([*(span for fence in fences for span in _fence_marks(fence)), *code]))
+    text = _blanked(text, [*(span for fence in fences for span in _fence_marks(fence)), *code])
     prose = _BLOCK_TAG.sub(lambda tag: tag[0] if tag["ticks"] else "\n" * len(tag[0]), text)
     return Layout(prose, records, [answer[start:end] for start, end in code])
 
@@ -129,15 +129,12 @@ def find_records(answer: str, max_depth: int) -> list[EmbeddedRecord]:
 
     text = _blanked(answer, [(0, _start_of_reply(answer))])
     records = records_in(text, max_depth)
-    parts, position = [], 0
-    for start, end in (record.span for record in records):
-        parts += [text[position:start], _STRING_OR_EMPTY.sub(filled, text[start:end])]
-        position = end
-    whole = "".join([*parts, text[position:]])
+    spans = [record.span for record in records]
+    whole = replaced(text, ((span, _STRING_OR_EMPTY.sub(filled, text[slice(*span)])) for span in spans))
     return records if whole == text else records_in(whole, max_depth)
 
 
-def as_rendered(text: Excerpt, sources: SourceNames) -> Excerpt:
+def render_inline(text: Excerpt, sources: SourceNames) -> Excerpt:
     """What a reader sees of `text`, with each link's target, and without citation markers."""
 
     def group(match: re.Match[str], number: int) -> Excerpt:
@@ -231,8 +228,4 @@ def _formula(latex: Excerpt) -> Excerpt:
 
 
 def _blanked(text: str, spans: list[Span]) -> str:
-    parts, position = [], 0
-    for start, end in spans:
-        parts += [text[position:start], re.sub(r"[^\r\n]", " ", text[start:end])]
-        position = end
-    return "".join([*parts, text[position:]])
+    return replaced(text, ((span, re.sub(r"[^\r\n]", " ", text[slice(*span)])) for span in spans))

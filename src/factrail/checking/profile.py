@@ -50,7 +50,8 @@ class Profile:
         if finding.must_fail:
             return 0.0  # No weight and no threshold may let it through.
         total = min(
-            sum(weight * view.get(name, 0.0) for name, weight in self.weights.items()) for view in views(finding)
+            sum(weight * features.get(name, 0.0) for name, weight in self.weights.items())
+            for features in feature_sets(finding)
         )
         return (1 + math.tanh(total / 2)) / 2
 
@@ -63,7 +64,7 @@ class Profile:
             print(json.dumps({"factrail_profile": fields.pop("format"), **fields}, indent=2), file=file)
 
 
-def views(finding: Finding) -> list[dict[str, float]]:
+def feature_sets(finding: Finding) -> list[dict[str, float]]:
     """The sets of features that a claim is weighed by. It scores as the lowest."""
     features = finding.features()
     if features["coverage"] == 1 and features["support"] < 0:
@@ -105,4 +106,4 @@ def read_profile(path: str | os.PathLike[str]) -> Profile:
         )
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
         cause = f"it has no {error}" if isinstance(error, KeyError) else error
-        raise InputError(f"{path} is not a sound profile ({cause}). Make one with factrail calibrate.") from None
+        raise InputError(f"{path} is not a valid profile ({cause}). Make one with factrail calibrate.") from None

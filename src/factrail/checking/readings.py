@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from factrail.checking.case import Case
 from factrail.checking.chunks import Chunk, render
-from factrail.checking.notes import Notes, work_out
+from factrail.checking.notes import Notes, write_notes
 from factrail.checking.retrieval import Match, retrieve
 from factrail.checking.segments import Segment
 from factrail.checking.windows import Window
@@ -51,7 +51,7 @@ def prepare(window: Window, case: Case, model: NLIModel) -> Reading:
     asked = _chat_queries(turns)
     indexes, sources = case.evidence_for([*window.texts, *asked])
     found = retrieve(window.texts, asked, indexes, case.embedder, tokens)
-    notes = work_out(window.texts, [chunk for _, chunk in found.chunks], sources, window.earlier)
+    notes = write_notes(window.texts, [chunk for _, chunk in found.chunks], sources, window.earlier)
     context = [
         _labelled("Notes:", _note_lines(notes)),
         _labelled("Chat:", [f"{speaker}: {text}" for speaker, text in turns]),

@@ -133,7 +133,7 @@ def retrieve(
         value += _CHAT_VALUE * own[len(segments) :].mean(axis=0)
     value += _NEIGHBOUR_VALUE * _of_better_neighbour(own, candidates)
     eligible = _eligible((similarity + overlap / 2).max(axis=0), candidates)
-    chosen = _take_turns(value - overlap, shares, candidates, eligible, tokens)
+    chosen = _round_robin(value - overlap, shares, candidates, eligible, tokens)
 
     held = set().union(*(candidates[column].terms for column in chosen))
     matches = []
@@ -208,8 +208,12 @@ def _eligible(strength: Matrix, candidates: list[_Candidate]) -> NDArray[np.bool
     )
 
 
-def _take_turns(
-    lasting: Matrix, shares: list[dict[str, float]], candidates: list[_Candidate], open_: NDArray[np.bool_], room: int
+def _round_robin(
+    lasting: Matrix,
+    shares: list[dict[str, float]],
+    candidates: list[_Candidate],
+    eligible: NDArray[np.bool_],
+    room: int,
 ) -> list[int]:
     """Fill `room` from the queries' rankings in turn. `lasting` is each value less what the words add to it."""
     terms = list({term: None for weights in shares for term in weights})
@@ -220,9 +224,9 @@ def _take_turns(
     turns, taken = np.zeros(len(shares)), np.zeros(lasting.shape, bool)
     chosen: list[int] = []
     named: set[tuple[int, str]] = set()
-    while open_.any() and room > 0:
+    while eligible.any() and room > 0:
         priority = ((weight * worth) @ has.T + lasting + 0.01) / (1 + _TURN_COST * turns[:, None])
-        priority[taken | ~open_] = -np.inf
+        priority[taken | ~eligible] = -np.inf
         if priority.max() == -np.inf:
             break
         row, column = divmod(int(priority.round(5).argmax()), len(candidates))
@@ -231,7 +235,7 @@ def _take_turns(
             names = {(chunk.passage, chunk.title), (chunk.passage, chunk.context)} - named
             cost = estimate_tokens(" ".join([chunk.text, *(name for _, name in names)])) + 1
             if chosen and cost > room:
-                open_[column] = False
+                eligible[column] = False
                 continue
             chosen.append(column)
             named |= names

@@ -7,18 +7,18 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from factrail.checking.markup import Layout, SourceNames, as_rendered, cited_numbers
+from factrail.checking.markup import Layout, SourceNames, cited_numbers, render_inline
 from factrail.text.excerpt import Excerpt
 from factrail.text.markdown import Block, read_blocks
 from factrail.text.records import Field, Path, key_in_words, object_names
 from factrail.text.sentences import sentence_spans
+from factrail.text.spans import Span, line_spans
 from factrail.text.visible import OPEN_TASK
 
 # A longer heading, lead-in, column header or key is not repeated with each segment under it.
 _MAX_CONTEXT_LENGTH = 160
 # Of a list that is written on one line: "Steps: 1. Wash. 2. Dry."
 _ITEM_NUMBER = re.compile(r"\d{1,2}\.")
-_LINE = re.compile(r"([^\r\n]*)(?:\r\n|\r|\n|\Z)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,7 +74,7 @@ def _with_header_rows(blocks: list[Block], prose: Excerpt) -> list[Block]:
     """A table's header is read with each row, and as a row of its own, since it may claim something."""
     if all(block.kind != "row" for block in blocks):
         return blocks
-    lines = [line.span(1) for line in _LINE.finditer(prose.text)]
+    lines = line_spans(prose.text)
 
     def line_of(block: Block) -> int:
         return bisect_right(lines, bisect_left(prose.origins, _span(block.content)[0]), key=lambda line: line[0]) - 1
@@ -92,7 +92,7 @@ def _with_header_rows(blocks: list[Block], prose: Excerpt) -> list[Block]:
 
 def _of_sentences(block: Block, sources: SourceNames) -> Iterator[Segment]:
     """The block is rendered before it is cut, since a marker or a link may hold full stops."""
-    rendered = as_rendered(block.content, sources)
+    rendered = render_inline(block.content, sources)
     if rendered.text.startswith(":"):  # A footnote, less its marker.
         rendered = rendered[1:].strip()
     sentences = [rendered[start:end] for start, end in _sentence_spans(rendered.text)]
@@ -110,7 +110,7 @@ def _of_sentences(block: Block, sources: SourceNames) -> Iterator[Segment]:
         yield Segment(*_span(whole), sentence, markers=cited_numbers(whole.text))
 
 
-def _sentence_spans(text: str) -> Iterator[tuple[int, int]]:
+def _sentence_spans(text: str) -> Iterator[Span]:
     spans, opening = sentence_spans(text), None
     for start, end in spans:
         opening = start if opening is None else opening
@@ -123,8 +123,8 @@ def _of_row(row: Block, sources: SourceNames) -> Iterator[Segment]:
     """A row is one segment, with each cell after its column's header."""
     parts: list[Excerpt | str] = []
     for header, cell in row.cells:
-        if value := as_rendered(cell, sources):
-            label = as_rendered(header, sources).text if len(header) <= _MAX_CONTEXT_LENGTH else ""
+        if value := render_inline(cell, sources):
+            label = render_inline(header, sources).text if len(header) <= _MAX_CONTEXT_LENGTH else ""
             parts += ["; " if parts else "", f"{label}: " if label else "", value]
     if _is_visible(words := Excerpt.join(parts)):
         yield Segment(*_span(row.content), words, markers=cited_numbers(row.content.text))
@@ -142,7 +142,7 @@ def _of_record(fields: list[Field], sources: SourceNames) -> Iterator[Segment]:
             value = value.spelled({"true": "yes", "false": "no", "[]": "none"}.get(value.text, value.text))
         found = list(_of_prose(value, sources))
         if not found and label:  # The key is still read, before an empty value or one such as "$$".
-            shown = as_rendered(value, sources).text or ("" if value.text.strip() else "none")
+            shown = render_inline(value, sources).text or ("" if value.text.strip() else "none")
             if not shown and cited_numbers(value.text):
                 continue
             found = [Segment(0, 0, Excerpt(shown or value.text, [field.value_start] * len(shown or value.text)))]
@@ -167,5 +167,5 @@ def _is_visible(words: Excerpt) -> bool:
     return bool(words.span()) and any(sign.isalnum() or unicodedata.category(sign) == "So" for sign in words.text)
 
 
-def _span(words: Excerpt) -> tuple[int, int]:
+def _span(words: Excerpt) -> Span:
     return words.span() or (0, 0)

@@ -22,6 +22,33 @@ _LOOK_BACK = 128
 _GROWTH = 1.01
 
 
+class ChunkSource:
+    """The chunks that a caller passed, which can be read once."""
+
+    def __init__(self, chunks: Chunks) -> None:
+        if not isinstance(chunks, Iterable | AsyncIterable):
+            raise InputError(f"chunks must be an iterable or an async iterable of strings, not {chunks!r}.")
+        self._chunks = chunks
+        self._is_taken = False
+
+    def take(self) -> Iterable[str | None]:
+        if not isinstance(self._chunks, Iterable):
+            raise InputError("The chunks are an async iterable, so read the stream with `async for`.")
+        self._mark_taken()
+        return self._chunks
+
+    def take_async(self) -> AsyncIterable[str | None]:
+        if not isinstance(self._chunks, AsyncIterable):
+            raise InputError("The chunks are not an async iterable, so read the stream with a plain `for`.")
+        self._mark_taken()
+        return self._chunks
+
+    def _mark_taken(self) -> None:
+        if self._is_taken:
+            raise InputError("A stream can be read only once.")
+        self._is_taken = True
+
+
 class Transcript:
     """An answer as far as it has arrived, and its `draft`: the part of it in which sentences can be told apart."""
 
@@ -51,13 +78,10 @@ class ClaimStream:
     """
 
     def __init__(self, chunks: Chunks, session: Session) -> None:
-        if not isinstance(chunks, Iterable | AsyncIterable):
-            raise InputError(f"chunks must be an iterable or an async iterable of strings, not {chunks!r}.")
-        self._chunks = chunks
+        self._chunks = ChunkSource(chunks)
         self._session = session
         self._transcript = Transcript(session.case.limits)
         self._judged_to = 0
-        self._is_started = False
         self._given: dict[int, tuple[int, ClaimStatus]] = {}
         self._verdict: Verdict | None = None
 
@@ -74,11 +98,10 @@ class ClaimStream:
         return self._verdict
 
     def __iter__(self) -> Iterator[ClaimVerdict]:
-        if not isinstance(self._chunks, Iterable):
-            raise InputError("The chunks are an async iterable, so read the stream with `async for`.")
-        with self._worker() as submit:
+        chunks = self._chunks.take()
+        with _worker() as submit:
             jobs = deque([submit(self._judge_draft)])
-            for chunk in self._chunks:
+            for chunk in chunks:
                 if self._transcript.add(chunk):
                     jobs.append(submit(self._judge_draft))
                 while jobs and jobs[0].done():
@@ -89,8 +112,7 @@ class ClaimStream:
     async def __aiter__(self) -> AsyncIterator[ClaimVerdict]:
         import asyncio
 
-        if not isinstance(chunks := self._chunks, AsyncIterable):
-            raise InputError("The chunks are not an async iterable, so read the stream with a plain `for`.")
+        chunks = self._chunks.take_async()
         jobs: asyncio.Queue[Future[list[ClaimVerdict]] | None] = asyncio.Queue()
 
         async def read() -> None:
@@ -100,7 +122,7 @@ class ClaimStream:
                     jobs.put_nowait(submit(self._judge_draft))
             jobs.put_nowait(submit(self._judge_answer))
 
-        with self._worker() as submit:
+        with _worker() as submit:
             reading = asyncio.create_task(read())
             reading.add_done_callback(lambda _: jobs.put_nowait(None))
             try:
@@ -111,28 +133,26 @@ class ClaimStream:
             finally:
                 reading.cancel()
 
-    @contextmanager
-    def _worker(self) -> Iterator[Callable[[_Job], Future[list[ClaimVerdict]]]]:
-        if self._is_started:
-            raise InputError("A stream can be read only once.")
-        self._is_started = True
-        pool = ThreadPoolExecutor(1, "factrail-stream")
-        try:
-            yield pool.submit
-        finally:
-            pool.shutdown(wait=False, cancel_futures=True)
-
     def _judge_draft(self) -> list[ClaimVerdict]:
         # The newest draft, so that a worker that has fallen behind catches up in one step.
         windows = self._session.check_draft(self._transcript.draft, self._judged_to)
         self._judged_to = max((window.end for window in windows), default=self._judged_to)
-        return self._news(claim for window in windows for claim in window.claims)
+        return self._changed(claim for window in windows for claim in window.claims)
 
     def _judge_answer(self) -> list[ClaimVerdict]:
         self._verdict = self._session.check(self.text)
-        return self._news(self._verdict.claims)
+        return self._changed(self._verdict.claims)
 
-    def _news(self, claims: Iterable[ClaimVerdict]) -> list[ClaimVerdict]:
-        news = [claim for claim in claims if self._given.get(claim.start) != (claim.end, claim.status)]
-        self._given |= {claim.start: (claim.end, claim.status) for claim in news}
-        return news
+    def _changed(self, claims: Iterable[ClaimVerdict]) -> list[ClaimVerdict]:
+        changed = [claim for claim in claims if self._given.get(claim.start) != (claim.end, claim.status)]
+        self._given |= {claim.start: (claim.end, claim.status) for claim in changed}
+        return changed
+
+
+@contextmanager
+def _worker() -> Iterator[Callable[[_Job], Future[list[ClaimVerdict]]]]:
+    pool = ThreadPoolExecutor(1, "factrail-stream")
+    try:
+        yield pool.submit
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)

@@ -3,12 +3,11 @@
 import json
 import re
 from bisect import bisect_left
-from collections.abc import Iterable
 from itertools import count
 
 from factrail.checking.markup import find_records
 from factrail.text.records import Field
-from factrail.text.spans import Span
+from factrail.text.spans import Span, replaced
 
 _PRIVATE_USE = 0xE000
 
@@ -35,15 +34,6 @@ def with_marks(answer: str, claims: list[Span], mark: str) -> str:
     # A table's row keeps its last bar at its end.
     ends = (start + len(answer[start:end].rstrip("| \t")) for start, end in in_prose)
     return replaced(answer, [*edits, *(((end, end), mark) for end in ends)])
-
-
-def replaced(text: str, edits: Iterable[tuple[Span, str]]) -> str:
-    """`text` with other words at each span."""
-    parts, position = [], 0
-    for (start, end), replacement in sorted(edits):
-        parts += [text[position:start], replacement]
-        position = max(position, end)
-    return "".join([*parts, text[position:]])
 
 
 def _inside(field: Field, spans: list[Span]) -> list[Span]:

@@ -39,7 +39,7 @@ def ask_about(
         "answer": verdict.answer[max(claims[-1].end - _ANSWER_CHARACTERS, 0) : claims[-1].end],
         "claims": {str(number): claim.text for number, claim in enumerate(claims, 1)},
     }
-    prompt = read_toml("factrail.guard", "prompts.toml")[task].replace("DATA", json.dumps(data, ensure_ascii=False))
+    prompt = read_toml(__package__, "prompts.toml")[task].replace("DATA", json.dumps(data, ensure_ascii=False))
     try:
         values = _only_object(llm.reply(prompt, max_tokens=max_tokens))
     except (FactrailError, ValueError, RecursionError) as error:

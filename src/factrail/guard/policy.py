@@ -5,13 +5,14 @@ from functools import partial
 from typing import get_args
 
 from factrail.checking.pipeline import Session
-from factrail.checking.trimming import replaced, with_marks
+from factrail.checking.trimming import with_marks
 from factrail.checking.verdict import ClaimVerdict, Verdict
 from factrail.errors import InputError
 from factrail.guard import review
 from factrail.guard.llm import Llm
 from factrail.guard.outcome import OnFail, Outcome, Repair
 from factrail.guard.repair import repair_from_evidence, rewrite, trimmed
+from factrail.text.spans import replaced
 
 MARK = " [unverified]"
 # Each takes several passes of the model. Further failed claims are trimmed.

@@ -1,11 +1,11 @@
 """Guarding an answer while it is written: text is released window by window, once it has passed."""
 
 import asyncio
-from collections.abc import AsyncIterable, AsyncIterator, Iterable, Iterator
+from collections.abc import AsyncIterator, Iterator
 from dataclasses import replace
 
 from factrail.checking.pipeline import Session
-from factrail.checking.streaming import Chunks, Transcript
+from factrail.checking.streaming import Chunks, ChunkSource, Transcript
 from factrail.errors import InputError
 from factrail.guard.outcome import Outcome
 from factrail.guard.policy import Policy
@@ -55,9 +55,7 @@ class GuardedStream:
     """The pieces of text to show while an answer arrives. Read it once, with `for` or `async for`."""
 
     def __init__(self, chunks: Chunks, release: Release) -> None:
-        if not isinstance(chunks, Iterable | AsyncIterable):
-            raise InputError(f"chunks must be an iterable or an async iterable of strings, not {chunks!r}.")
-        self._chunks: Chunks | None = chunks
+        self._chunks = ChunkSource(chunks)
         self._release = release
         self._outcome: Outcome | None = None
 
@@ -69,9 +67,7 @@ class GuardedStream:
         return self._outcome
 
     def __iter__(self) -> Iterator[str]:
-        if not isinstance(chunks := self._take(), Iterable):
-            raise InputError("The chunks are an async iterable, so read the stream with `async for`.")
-        for chunk in chunks:
+        for chunk in self._chunks.take():
             if self._release.add(chunk) and (text := self._release.advance()):
                 yield text
         text, self._outcome = self._release.finish()
@@ -79,20 +75,12 @@ class GuardedStream:
             yield text
 
     async def __aiter__(self) -> AsyncIterator[str]:
-        if not isinstance(chunks := self._take(), AsyncIterable):
-            raise InputError("The chunks are not an async iterable, so read the stream with a plain `for`.")
-        async for chunk in chunks:
+        async for chunk in self._chunks.take_async():
             if self._release.add(chunk) and (text := await asyncio.to_thread(self._release.advance)):
                 yield text
         text, self._outcome = await asyncio.to_thread(self._release.finish)
         if text:
             yield text
-
-    def _take(self) -> Chunks:
-        chunks, self._chunks = self._chunks, None
-        if chunks is None:
-            raise InputError("A stream can be read only once.")
-        return chunks
 
 
 def _after(shown: str, text: str) -> str | None:

@@ -28,7 +28,7 @@ def entries() -> list[Path]:
     return [manifest.parent for manifest in manifests if manifest.parent.suffix != ".partial"]
 
 
-def is_sound(entry: Path) -> bool:
+def is_valid(entry: Path) -> bool:
     """Whether the entry holds what was written to it. Only files that have been touched since are read again."""
     try:
         files = json.loads((entry / _MANIFEST).read_bytes())
@@ -41,7 +41,7 @@ def build_once(entry: Path, build: Callable[[Path], None]) -> None:
     """Have `build` fill an empty folder that then becomes `entry`, unless another process gets there first."""
     try:
         with _lock(entry):
-            if not is_sound(entry):
+            if not is_valid(entry):
                 _build(entry, build)
     except OSError as error:
         raise StorageError(

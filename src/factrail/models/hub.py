@@ -67,7 +67,7 @@ def resolve(model: str | os.PathLike[str]) -> ModelSource:
     revision = revision or _PINS.get(hub_name, "main")
     if not _COMMIT.fullmatch(revision):
         key = f"{hub_name}@{revision}"
-        revision = _recall(key) or _remember(key, download_config(hub_name, revision).name)
+        revision = _cached_revision(key) or _cache_revision(key, download_config(hub_name, revision).name)
     return ModelSource(hub_name, revision)
 
 
@@ -141,11 +141,11 @@ def _fetch_from_hub(source: ModelSource, patterns: list[str]) -> Path:
 
 
 def _checked(source: ModelSource, folder: Path, patterns: list[str]) -> Path:
-    """`folder`, with its files mended. They are read again only when they have been touched."""
+    """`folder`, with its damaged files downloaded again. Only files that have been touched are checked."""
     files = _files(folder, patterns)
-    if not _recall(_stamps(files)):
+    if not _cached_revision(_stamps(files)):
         repair_damaged(source.name, source.revision, files)
-        _remember(_stamps(files), source.revision)
+        _cache_revision(_stamps(files), source.revision)
     return folder
 
 
@@ -154,7 +154,7 @@ def _folder_source(folder: Path) -> ModelSource:
         raise ModelError(f"{folder} has no config.json. Name the folder of a saved model or of an adapter.")
     files = _files(folder, [*_SETTINGS, *_VOCABULARIES, *SAFETENSORS, *_PICKLES, "*.py"])
     stamps = _stamps(files)
-    return ModelSource(str(folder), _recall(stamps) or _remember(stamps, _digest(files)), is_folder=True)
+    return ModelSource(str(folder), _cached_revision(stamps) or _cache_revision(stamps, _digest(files)), is_folder=True)
 
 
 def _files(folder: Path, patterns: list[str]) -> list[Path]:
@@ -173,20 +173,20 @@ def _digest(files: list[Path]) -> str:
     return digest.hexdigest()[:40]
 
 
-def _recall(key: str) -> str | None:
+def _cached_revision(key: str) -> str | None:
     """The revision stored under `key`, unless it is absent or torn."""
     with suppress(OSError, ValueError):
-        if _COMMIT.fullmatch(revision := _note(key).read_text(encoding="ascii")):
+        if _COMMIT.fullmatch(revision := _cache_file(key).read_text(encoding="ascii")):
             return revision
     return None
 
 
-def _remember(key: str, revision: str) -> str:
+def _cache_revision(key: str, revision: str) -> str:
     with suppress(OSError):  # With a read-only cache, the only loss is the time to find it again.
-        _note(key).parent.mkdir(parents=True, exist_ok=True)
-        _note(key).write_text(revision, encoding="ascii")
+        _cache_file(key).parent.mkdir(parents=True, exist_ok=True)
+        _cache_file(key).write_text(revision, encoding="ascii")
     return revision
 
 
-def _note(key: str) -> Path:
+def _cache_file(key: str) -> Path:
     return cache_folder() / "revisions" / hashlib.sha256(os.fsencode(key)).hexdigest()[:32]

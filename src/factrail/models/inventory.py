@@ -66,4 +66,4 @@ def pull_for_ask(threads: int | None = None) -> None:
 
 def _listed(name: str, description: str, source: str | None, entry: Path) -> ListedModel:
     size = sum(path.stat().st_size for path in entry.glob("*"))
-    return ListedModel(name, description, source, cache.is_sound(entry), size, entry)
+    return ListedModel(name, description, source, cache.is_valid(entry), size, entry)

@@ -45,7 +45,7 @@ def label_meanings(model: str, names: Sequence[str], labels: Sequence[str] | Non
 
 
 def to_prediction(model: str, logits: NDArray[np.float32], meanings: Sequence[str]) -> Prediction:
-    """The judgement that a model's `logits` stand for."""
+    """The prediction that a model's `logits` stand for."""
     if not np.isfinite(logits).all():
         raise ModelError(f"{model} gave a score that is not a number. Its weights may be damaged: restore them.")
     odds = np.exp(logits.astype(np.float64) - logits.max())

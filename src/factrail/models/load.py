@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Literal, get_args
 from weakref import WeakValueDictionary
 
-from factrail.errors import InputError, ModelError
+from factrail.errors import InputError, ModelError, require_extra
 from factrail.execution.cpus import usable_cpus
 from factrail.models import cache, hub
 from factrail.models.adapter import Adapter, is_adapter, read_adapter
@@ -20,9 +20,9 @@ from factrail.models.onnx.reading import OnnxReader, OnnxReranker
 from factrail.models.onnx.runtime import (
     FORMAT_VERSION,
 )
-from factrail.models.presets import EMBEDDER, FIXED_MODELS, PRESETS
+from factrail.models.presets import FIXED_MODELS, PRESETS
 from factrail.models.protocols import Embedder, NLIModel, Reader, Reranker
-from factrail.models.torch_nli import TorchNLIModel, require_torch
+from factrail.models.torch_nli import TorchNLIModel
 
 DEFAULT_MODEL, MULTILINGUAL_MODEL = "base", "multilingual"
 
@@ -65,10 +65,10 @@ def load_nli_model(
     A DeBERTa-v3 classifier is compiled once, at `precision`, and runs on ONNX Runtime. Any other classifier runs
     on transformers in fp32. `labels` names the outputs, in order, of a model that does not name them itself.
     """
-    name, threads = os.fspath(model), _thread_count(threads)
+    name, threads = os.fspath(model), thread_count(threads)
     spec = find_spec(model, precision)
-    if not cache.is_sound(spec.entry) and not _compile_classifier(name, spec, labels, threads, allow_pickle):
-        require_torch(name)
+    if not cache.is_valid(spec.entry) and not _compile_classifier(name, spec, labels, threads, allow_pickle):
+        require_extra("torch", f"{name}, which is not a DeBERTa-v3 classifier in safetensors,", "torch", "transformers")
         return TorchNLIModel(
             hub.fetch(spec.source, allow_pickle=allow_pickle, with_code=trust_remote_code),
             name,
@@ -95,7 +95,7 @@ def load_claim_model(model: NLIModel, threads: int | None = None) -> NLIModel:
 def load_embedder(threads: int | None = None, *, beside: NLIModel | None = None) -> Embedder:
     """Load the sentence embedder: the multilingual one beside a multilingual model, and else all-MiniLM-L6-v2."""
     role = "multilingual-embedder" if beside and beside.is_multilingual else "embedder"
-    entry = _compiled(role, threads := _thread_count(threads))
+    entry = _compiled(role, threads := thread_count(threads))
     embedder = OnnxEmbedder(entry, threads)
     _open_models.setdefault(entry, embedder)
     return embedder
@@ -103,18 +103,18 @@ def load_embedder(threads: int | None = None, *, beside: NLIModel | None = None)
 
 def load_reranker(threads: int | None = None) -> Reranker:
     """Load the reranker, ms-marco-MiniLM-L6-v2."""
-    return OnnxReranker(_compiled("reranker", threads := _thread_count(threads)), threads)
+    return OnnxReranker(_compiled("reranker", threads := thread_count(threads)), threads)
 
 
 def load_reader(threads: int | None = None) -> Reader:
     """Load the extractive reader, roberta-base-squad2."""
-    return OnnxReader(_compiled("reader", threads := _thread_count(threads)), threads)
+    return OnnxReader(_compiled("reader", threads := thread_count(threads)), threads)
 
 
 @functools.cache
 def shared_embedder() -> Embedder:
     """The sentence embedder, loaded once for the process."""
-    return _open_models.get(find_spec(EMBEDDER.hub_name).entry) or load_embedder()
+    return _open_models.get(find_spec(FIXED_MODELS["embedder"].hub_name).entry) or load_embedder()
 
 
 @functools.cache
@@ -126,7 +126,7 @@ def shared_nli_model() -> NLIModel:
 def _compiled(role: str, threads: int) -> Path:
     """The folder of the model in `FIXED_MODELS` that has this role, which is first compiled if need be."""
     spec = find_spec(name := FIXED_MODELS[role].hub_name)
-    if not cache.is_sound(spec.entry):
+    if not cache.is_valid(spec.entry):
         from factrail.models.onnx.compiler import COMPILERS
 
         folder = hub.fetch(spec.source)
@@ -180,7 +180,8 @@ def _with_labels(revision: str, labels: Sequence[str] | None) -> str:
     return f"{revision}-{hashlib.sha256(ascii(list(labels)).encode()).hexdigest()[:6]}" if labels else revision
 
 
-def _thread_count(threads: int | None) -> int:
+def thread_count(threads: int | None) -> int:
+    """`threads`, if it is valid. The default is all the CPUs that the process may use."""
     if threads is not None and (not isinstance(threads, int) or threads < 1):
         raise InputError(f"threads must be a whole number from 1 up, not {threads!r}.")
     return threads or usable_cpus()

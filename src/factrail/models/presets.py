@@ -41,14 +41,12 @@ PRESETS = {
     ),
 }
 
-EMBEDDER = Preset(
-    "sentence-transformers/all-MiniLM-L6-v2",
-    "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
-    "finds evidence by meaning",
-)
-
 FIXED_MODELS = {
-    "embedder": EMBEDDER,
+    "embedder": Preset(
+        "sentence-transformers/all-MiniLM-L6-v2",
+        "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+        "finds evidence by meaning",
+    ),
     "multilingual-embedder": Preset(
         "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
         "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",

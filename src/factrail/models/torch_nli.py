@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from factrail.errors import ModelError, first_line, require_extra
+from factrail.errors import ModelError, first_line
 from factrail.models.hub import is_multilingual
 from factrail.models.labels import label_meanings, label_names, to_prediction
 from factrail.models.protocols import ModelInput, NLIModel, Pair, Prediction
@@ -28,7 +28,6 @@ class TorchNLIModel(NLIModel):
         trust_remote_code: bool,
         allow_pickle: bool,
     ) -> None:
-        require_torch(name)
         import torch
 
         torch.set_num_threads(threads)
@@ -64,11 +63,6 @@ class TorchNLIModel(NLIModel):
                 return self._model(**inputs.to(self._model.device)).logits[0].cpu().numpy()
         except (RuntimeError, ValueError, IndexError, TypeError) as error:
             raise ModelError(f"{self.name} failed on a pair ({first_line(error)}). Try another --model.") from error
-
-
-def require_torch(name: str) -> None:
-    """Raise the install hint unless transformers can run."""
-    require_extra("torch", f"{name}, which is not a DeBERTa-v3 classifier in safetensors,", "torch", "transformers")
 
 
 def _positions(model: Any) -> int:

@@ -1,1 +1,4 @@
-"""Sentences, Markdown, quantities and records. No models."""
+"""Sentences, Markdown, quantities and records. No models.
+
+`chunking.py` cuts the evidence of a check, and `pieces.py` cuts the documents of a knowledge base.
+"""

@@ -8,7 +8,6 @@ from factrail.text.excerpt import Excerpt
 from factrail.text.layout import Element, read_layout, read_record, speakers_of
 from factrail.text.literals import Node
 from factrail.text.nodes import (
-    MAX_NAME_LENGTH,
     NAME_KEY,
     as_node,
     in_words,
@@ -22,7 +21,7 @@ from factrail.text.nodes import (
 )
 from factrail.text.parts import MAX_CHUNK_LENGTH, MAX_LABEL_LENGTH, PARTIAL, Part, Scope, as_label, joined, placed
 from factrail.text.prose import Outline, code_parts, partial_notices, sentence_parts
-from factrail.text.records import MAX_KEY_REPEATS, keys_too_long, too_deep
+from factrail.text.records import MAX_KEY_REPEATS, MAX_NAME_LENGTH, keys_too_long, too_deep
 from factrail.text.tables import read_tables
 from factrail.text.visible import readable, visible
 

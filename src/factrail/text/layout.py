@@ -10,7 +10,7 @@ from typing import Literal
 from factrail.text.excerpt import Excerpt
 from factrail.text.literals import Node, NotALiteralError, parse_literal
 from factrail.text.markdown import read_blocks
-from factrail.text.spans import Span
+from factrail.text.spans import Span, line_spans
 from factrail.text.tables import Line, find_table
 
 _CLOCK = r"[\[(]?(?:[\d./-]{6,10},? )?\d\d?(?::\d\d){1,2}(?:\.\d+)?(?: ?[AaPp][Mm])?[\])]?"
@@ -19,7 +19,6 @@ SPEAKER = re.compile(
     rf"(?:{_CLOCK}(?: -)? )?\**(?P<name>[#@]?(?=[^\W\d]){_NAME}(?:,? {_NAME}){{0,3}}(?: \([^()\n]{{1,40}}\))?)"
     rf"(?: {_CLOCK})?\**:\**(?:\s+|$)"
 )
-_LINE = re.compile(r"([^\r\n]*)(?:\r\n|\r|\n|\Z)")
 _FENCE = re.compile(r"[\s>]*+(`{3,}+|~{3,}+)[ \t]*+([\w-]*+)[^`]*")
 _TEXT_LANGUAGES = {"text", "txt", "plain", "plaintext", "markdown", "md", "csv", "tsv"}
 _LITERAL = re.compile(r"""\{(?<![\w(\[]\{)\s*+["']|\[(?<![\w(\[]\[)(?:\s*+\{\s*+["']|[("'\[]|[A-Z]\w*+\(\w+=)""")
@@ -59,7 +58,7 @@ def read_record(text: str, max_depth: int) -> Node | None:
 def read_layout(text: str, max_depth: int) -> list[Element]:
     """The elements of `text`, in order."""
     source = Excerpt.of(text)
-    lines = [line.span(1) for line in _LINE.finditer(text)]
+    lines = line_spans(text)
     elements: list[Element] = []
     prose_start = scanned = number = 0
     while number < len(lines):
@@ -150,7 +149,7 @@ def _prose(source: Excerpt, is_first: bool, is_last: bool) -> Iterator[Element]:
         yield Element("title", source[slice(*title)])
         cuts = [title[1]]
     # A turn starts a paragraph however long the line before it is.
-    turns = (line.start() for line in _LINE.finditer(source.text, cuts[0]) if SPEAKER.match(line[1]))
+    turns = (start for start, end in line_spans(source.text, cuts[0]) if SPEAKER.match(source.text[start:end]))
     cuts += [start for start in turns if not source.text[start].islower()]
     for start, end in zip(cuts, [*cuts[1:], len(source)], strict=True):
         yield from _blocks(source[start:end])

@@ -2,7 +2,6 @@
 
 import html
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Literal
@@ -13,10 +12,10 @@ from markdown_it.rules_block import StateBlock, table
 from factrail.text.excerpt import Excerpt
 from factrail.text.lexicon import word_list
 from factrail.text.sentences import sentence_spans
+from factrail.text.spans import line_spans
 
 Kind = Literal["paragraph", "heading", "item", "row", "code"]
 
-_LINE = re.compile(r"([^\r\n]*)(?:\r\n|\r|\n|\Z)")
 _QUOTE_MARKS = re.compile(r"\s*(?:>(?! ?[=\d$€£])\s*)*")
 _LIST_MARKER = re.compile(r"(?:[-*+]\s+|[•◦▪‣●·]\s*|\(?(?P<number>\d{1,3})[.)]\s+)(?:\[[ xX]\]\s+)?(?=\S)")
 _HEADING_MARKS = re.compile(r"^#{1,6}\s+|\s#{1,6}$")
@@ -61,7 +60,7 @@ class Block:
 
 def read_blocks(source: Excerpt) -> list[Block]:
     """The blocks of `source`. A line that the parser makes nothing of is a paragraph, so that no text is lost."""
-    lines = [source[slice(*match.span(1))] for match in _LINE.finditer(source.text)]
+    lines = [source[start:end] for start, end in line_spans(source.text)]
     roles = line_roles(source.text) if len(lines) > 2 else {}
     blocks: list[Block] = []
     paragraph: list[Excerpt] = []
@@ -146,11 +145,8 @@ def _cells(line: Excerpt) -> list[Excerpt]:
 
 
 def _row(line: Excerpt, headers: list[Excerpt]) -> Block:
-    def labelled() -> Iterator[tuple[Excerpt, Excerpt]]:
-        for column, cell in enumerate(_cells(line)):
-            yield (headers[column] if column < len(headers) else line[:0]), cell
-
-    return Block("row", line, cells=tuple(labelled()))
+    cells = [(headers[column] if column < len(headers) else line[:0], cell) for column, cell in enumerate(_cells(line))]
+    return Block("row", line, cells=tuple(cells))
 
 
 def line_roles(text: str) -> dict[int, str]:

@@ -6,11 +6,10 @@ from itertools import permutations
 
 from factrail.text.literals import Node
 from factrail.text.parts import MAX_CHUNK_LENGTH, MAX_LABEL_LENGTH, MAX_VALUE_LENGTH, PARTIAL, Cells
-from factrail.text.records import hours_in_words, key_in_words
+from factrail.text.records import MAX_NAME_LENGTH, hours_in_words, key_in_words
 from factrail.text.tables import Line
 from factrail.text.visible import decoded
 
-MAX_NAME_LENGTH = 60
 # Larger objects are not searched for the headers or the paging of each of their lists.
 _MAX_SIBLINGS = 30
 _CONSTANTS = {"true": "yes", "false": "no", "null": "unknown"}

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from factrail.text.excerpt import Excerpt
+from factrail.text.records import pointer_step
 from factrail.text.sentences import estimate_tokens
 
 Context = tuple[str, ...]
@@ -53,9 +54,7 @@ class Scope:
         return Scope(context, self.pointer, self.table, self.row, self.partial, self.depth)
 
     def at(self, key: str | int) -> "Scope":
-        pointer = self.pointer
-        if pointer is not None:
-            pointer += "/" + str(key).replace("~", "~0").replace("/", "~1")
+        pointer = None if self.pointer is None else self.pointer + pointer_step(key)
         return Scope(self.context, pointer, self.table, self.row, self.partial, self.depth + 1)
 
     def as_row(self, table: int, row: int) -> "Scope":

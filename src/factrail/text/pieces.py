@@ -29,8 +29,6 @@ class Piece:
     """In a record, the JSON Pointer of its field."""
     title: str = ""
     """The name of the whole record."""
-    unescaped: str | None = None
-    """If it is one of several sentences in a field, that sentence without JSON's escapes."""
 
 
 def cut_text(text: str) -> Iterator[Piece]:
@@ -60,7 +58,7 @@ def cut_record(text: str, max_depth: int) -> Iterator[Piece]:
         context = _if_short(" ".join(dict.fromkeys(f"{part} {label}".split())))
         for sentence in sentences:
             span = sentence.span() or (field.start, field.end)
-            yield Piece(" ".join(sentence.text.split()), context, *span, None, pointer, title, sentence.text)
+            yield Piece(" ".join(sentence.text.split()), context, *span, None, pointer, title)
 
 
 def _sentences(block: Block) -> Iterator[tuple[str, Excerpt]]:

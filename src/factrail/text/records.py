@@ -52,7 +52,7 @@ class Field:
     @property
     def pointer(self) -> str:
         """The path as a JSON Pointer."""
-        return "".join("/" + str(step).replace("~", "~0").replace("/", "~1") for step in self.path)
+        return "".join(map(pointer_step, self.path))
 
     @property
     def label(self) -> str:
@@ -118,6 +118,11 @@ def _fields_within(source: Excerpt, span: Span, max_depth: int, what: str) -> It
             yield Field(steps, value, start, token.end(), text[0] == '"', token.start())
         if path:
             path[-1] = path[-1] + 1 if isinstance(path[-1], int) else None
+
+
+def pointer_step(key: str | int) -> str:
+    """A key or an index as it stands in a JSON Pointer."""
+    return "/" + str(key).replace("~", "~0").replace("/", "~1")
 
 
 def too_deep(max_depth: int, what: str = "evidence") -> LimitError:

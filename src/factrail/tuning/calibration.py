@@ -39,7 +39,7 @@ class Calibration:
 
 
 @dataclass(frozen=True, slots=True)
-class _Target:
+class _TargetRate:
     false_block_rate: float | None = None
     catch_rate: float | None = None
 
@@ -82,7 +82,7 @@ def calibrate(
     allow_pickle: bool = False,
 ) -> Calibration:
     """Fit a profile to the labelled rows in `source`, for one target rate, or else for balanced accuracy."""
-    target = _Target(false_block_rate, catch_rate)
+    target = _TargetRate(false_block_rate, catch_rate)
     rows = read_labelled(source, columns, may_all_be_true=False)
     warnings = _require_enough(rows, target, source)
     model = model or model_for(rows)
@@ -92,16 +92,16 @@ def calibrate(
     if len({row.source for row in rows if row.supported}) < 2 or len({r.source for r in rows if not r.supported}) < 2:
         raise InputError(f"In {source}, all the true or all the false answers share one document. Add others.")
     result = fit_profile(rows, Workbench(nli_model, threads, seed), own_profile(nli_model), target)
-    if any(row.is_made for row in rows):
+    if any(row.is_synthetic for row in rows):
         warnings += (OPTIMISTIC,)
     return replace(result, warnings=warnings)
 
 
 def fit_profile(
-    rows: Sequence[LabelledRow], bench: Workbench, start: Profile, target: _Target | None = None
+    rows: Sequence[LabelledRow], bench: Workbench, start: Profile, target: _TargetRate | None = None
 ) -> Calibration:
     """Fit a profile for `bench`'s model, from the weights of `start`. One that cannot do its job is an error."""
-    target = target or _Target()
+    target = target or _TargetRate()
     answers = bench.examine("Checking rows", rows)
 
     def fit(places: Sequence[int]) -> Profile:
@@ -113,22 +113,22 @@ def fit_profile(
                 some, supported, fitting.class_balance(supported), start.weights, features_for(bench.model)
             )
         )
-        scores = [fitting.answer_score(profile, findings) for findings in some]
+        scores = [answer_score(profile, findings) for findings in some]
         return replace(profile, threshold=target.threshold(scores, supported))
 
     def metrics(profiles: Sequence[Profile]) -> Estimates:
-        scores = list(map(fitting.answer_score, profiles, answers))
+        scores = list(map(answer_score, profiles, answers))
         return measure(rows, scores, [profile.threshold for profile in profiles])
 
     folds = assign_folds(rows, _FOLDS, bench.seed)
     without = [fit([place for place, fold in enumerate(folds) if fold != left_out]) for left_out in range(_FOLDS)]
     after, profile = metrics([without[fold] for fold in folds]), fit(range(len(rows)))
-    lowest = lowest_safe_threshold(profile, examine_inventions(rows, bench))
-    if target == _Target() and profile.threshold < lowest:
+    lowest = _lowest_safe_threshold(profile, _examine_inventions(rows, bench))
+    if target == _TargetRate() and profile.threshold < lowest:
         raise InputError(
             "The scores fitted to these rows would pass plain inventions. Check that 1 marks true answers."
         )
-    if target != _Target() and (profile.threshold < lowest or target.is_missed(after)):
+    if target != _TargetRate() and (profile.threshold < lowest or target.is_missed(after)):
         at_lowest, at_default = (
             metrics([replace(profile, threshold=t)] * len(rows)) for t in (lowest, max(lowest, 0.5))
         )
@@ -147,7 +147,7 @@ def _rates(metrics: Estimates) -> str:
     return f"blocks {blocks:.0%} of the true answers and {catches:.0%} of the false ones"
 
 
-def _require_enough(rows: Sequence[LabelledRow], target: _Target, path: object) -> tuple[str, ...]:
+def _require_enough(rows: Sequence[LabelledRow], target: _TargetRate, path: object) -> tuple[str, ...]:
     """Refuse too few rows, and warn of few."""
     warnings = []
     for supported, kind in ((True, "true"), (False, "false")):
@@ -162,7 +162,7 @@ def _require_enough(rows: Sequence[LabelledRow], target: _Target, path: object) 
     return tuple(warnings)
 
 
-def examine_inventions(rows: Sequence[LabelledRow], bench: Workbench) -> list[list[Finding]]:
+def _examine_inventions(rows: Sequence[LabelledRow], bench: Workbench) -> list[list[Finding]]:
     """The findings of each bundled invention, against the evidence of one of `rows`."""
     inventions = bundled.read_text(__package__, "inventions.txt").splitlines()
     spread = cycle(rows[:: max(1, len(rows) // len(inventions))])
@@ -170,7 +170,7 @@ def examine_inventions(rows: Sequence[LabelledRow], bench: Workbench) -> list[li
     return bench.examine("Checking plain inventions", made)
 
 
-def lowest_safe_threshold(profile: Profile, inventions: Sequence[Sequence[Finding]]) -> float:
+def _lowest_safe_threshold(profile: Profile, inventions: Sequence[Sequence[Finding]]) -> float:
     """Below this, inventions pass. The highest-scoring one is ignored, since some evidence may happen to say it."""
     score = sorted(answer_score(profile, findings) for findings in inventions)[-2]
     return max(_MARGIN_IN_ODDS * score / (1 + (_MARGIN_IN_ODDS - 1) * score), _LEAST_THRESHOLD)

@@ -66,9 +66,8 @@ def train(
     recipe = Recipe(epochs=epochs, learning_rate=_FURTHER_LEARNING_RATE, seed=seed)
     rows = read_labelled(source, columns)
     model = model or model_for(rows)
-    negatives = (
-        [] if not all(row.supported for row in rows) else [*filter(None, (hard_negative(row, seed) for row in rows))]
-    )
+    needs_negatives = all(row.supported for row in rows)
+    negatives = [negative for row in rows if needs_negatives and (negative := hard_negative(row, seed))]
     learned, held_out = _split(rows + negatives, seed, source)
     with _claimed(Path(output)) as folder:
         bench = Workbench(load_nli_model(model, threads=threads), threads, seed)
@@ -80,7 +79,7 @@ def train(
         adapter = train_adapter(
             examples, base, recipe, start_from=start.adapter, checkpoint=checkpoint, threads=threads
         )
-        # The adapter appears only with a sound profile beside it.
+        # The adapter appears only with a valid profile beside it.
         draft = folder / _DRAFT
         write_adapter(adapter, draft)
         trained = Workbench(load_nli_model(draft, threads=threads), threads, seed)
@@ -91,7 +90,7 @@ def train(
         checkpoint.unlink()
     after = calibration.after
     warnings = []
-    if any(row.is_made for row in held_out):
+    if any(row.is_synthetic for row in held_out):
         warnings.append(OPTIMISTIC)
     if after["auc"].value < before["auc"].value:
         warnings.append("The adapter did worse than its starting point on the held-out rows. Add rows, or keep that.")

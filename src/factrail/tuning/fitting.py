@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from factrail.checking.findings import Finding
-from factrail.checking.profile import FEATURES, Profile, views
+from factrail.checking.profile import FEATURES, Profile, feature_sets
 from factrail.evaluation.intervals import Floats
 
 Findings = Sequence[Finding]
@@ -31,8 +31,13 @@ def fit_weights(
     names: Sequence[str] = FEATURES,
 ) -> dict[str, float]:
     """Logistic regression on each answer's worst claim, which is chosen again as the weights change."""
+
+    def matrix(findings: Findings) -> Floats:
+        every_set = (features for finding in findings for features in feature_sets(finding))
+        return np.array([[features.get(name, 0.0) for name in names] for features in every_set])
+
     usable = [
-        (np.array([[view.get(name, 0.0) for name in names] for f in findings for view in views(f)]), label, share)
+        (matrix(findings), label, share)
         for findings, label, share in zip(answers, supported, importance, strict=True)
         if findings and not any(finding.must_fail for finding in findings)
     ]

@@ -34,7 +34,7 @@ class LabelledRow:
     contradicted: bool | None = None
     """Whether the evidence says otherwise, rather than nothing, if that is known."""
     group: str | None = None
-    is_made: bool = False
+    is_synthetic: bool = False
     """Whether it is a true answer that was changed on purpose."""
     place: str = "A row"
     """Where the row is, for messages."""
@@ -81,7 +81,9 @@ def read_labelled(
             )
         )
         if row["incorrect_answer"]:
-            rows.append(replace(rows[-1], answer=row["incorrect_answer"], supported=False, spans=None, is_made=True))
+            rows.append(
+                replace(rows[-1], answer=row["incorrect_answer"], supported=False, spans=None, is_synthetic=True)
+            )
     return rows
 
 
@@ -112,7 +114,7 @@ def hard_negative(row: LabelledRow, seed: int) -> LabelledRow | None:
         supported=False,
         spans=spans,
         contradicted=_CONTRADICTS.get(negative.kind),
-        is_made=True,
+        is_synthetic=True,
     )
 
 

@@ -10,9 +10,8 @@ from factrail.checking.findings import Finding
 from factrail.checking.inputs import Limits
 from factrail.checking.pipeline import Pipeline
 from factrail.errors import InputError
-from factrail.execution.cpus import usable_cpus
 from factrail.execution.local import map_in_order
-from factrail.models.load import DEFAULT_MODEL, MULTILINGUAL_MODEL, load_embedder, shared_embedder
+from factrail.models.load import DEFAULT_MODEL, MULTILINGUAL_MODEL, load_embedder, shared_embedder, thread_count
 from factrail.models.protocols import NLIModel
 from factrail.progress import progress
 from factrail.tuning.labelled import LabelledRow
@@ -26,7 +25,7 @@ class Workbench:
 
     def __init__(self, model: NLIModel, threads: int | None, seed: int) -> None:
         self.model = model
-        self.threads = threads or usable_cpus()
+        self.threads = thread_count(threads)
         self.seed = seed
         # Labelled rows often share their evidence.
         self._embedder = MemoizedEmbedder(load_embedder(self.threads, beside=model))

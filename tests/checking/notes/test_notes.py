@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from factrail.checking.chunks import cut_into_chunks
 from factrail.checking.inputs import Limits, read_evidence
-from factrail.checking.notes import Notes, Sources, work_out
+from factrail.checking.notes import Notes, Sources, write_notes
 from factrail.text.chunking import Chunker
 
 FLIGHTS = {
@@ -26,7 +26,7 @@ def chunks_of(evidence):
 
 def window_notes(segments, evidence, question="", earlier=""):
     chunks = chunks_of(evidence)
-    return work_out(segments, chunks, Sources(chunks, [question] if question else []), earlier)
+    return write_notes(segments, chunks, Sources(chunks, [question] if question else []), earlier)
 
 
 def notes_on(segment, evidence, question="", earlier=""):
@@ -244,7 +244,9 @@ def test_idle_orders_and_extremes_get_no_line(segment, evidence):
 
 def test_a_value_in_a_row_that_is_not_shown_is_placed_and_not_derived():
     chunks = chunks_of("| Shop | Sales |\n|---|---|\n| North | 317 |\n| South | 182 |\n| East | 499 |")
-    (notes,) = work_out(["That is 499."], [chunk for chunk in chunks if "East" not in chunk.text], Sources(chunks, []))
+    (notes,) = write_notes(
+        ["That is 499."], [chunk for chunk in chunks if "East" not in chunk.text], Sources(chunks, [])
+    )
     assert notes.lines == ("499 is East, Sales.",)
 
 
@@ -272,7 +274,7 @@ def test_the_users_own_value_is_a_source():
 def test_only_a_related_chunk_that_is_not_shown_excuses_a_value():
     def is_failed(other_passage):
         chunks = chunks_of(["The hall is large.", other_passage])
-        return bool(work_out(["The hall seats 640."], chunks[:1], Sources(chunks, []))[0].mismatches)
+        return bool(write_notes(["The hall seats 640."], chunks[:1], Sources(chunks, []))[0].mismatches)
 
     assert not is_failed("The hall has room for 640.")
     assert is_failed("Bake 640 loaves.")
@@ -293,7 +295,7 @@ def test_evidence_that_is_not_shown_is_not_parsed_unless_needed():
     chunks = chunks_of([f"Shop {number} sold {number * 7} hats." for number in range(3000)])
     sources = Sources(chunks, [])
     sources.mentions_in = parsed = Mock(wraps=sources.mentions_in)
-    work_out(["Shop 3 sold 21 hats.", "Thank you."], chunks[:5], sources)
+    write_notes(["Shop 3 sold 21 hats.", "Thank you."], chunks[:5], sources)
     assert {call.args[0] for call in parsed.call_args_list} == set(chunks[:5])
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from factrail.models.hub import find_checkpoint
 from factrail.models.load import load_embedder
-from factrail.models.presets import EMBEDDER
+from factrail.models.presets import FIXED_MODELS
 
 ODD_TEXTS = ["A cat sleeps.", "", " \n", "\u200b", "[SEP]", "half \ud83d pair", "A cat sleeps.", "cats " * 300]
 
@@ -45,7 +45,7 @@ def test_vectors_match_the_published_recipe(embedder, data, torch):
 
     lines = (data / "formats" / "mnli_dev_taxinli.jsonl").read_bytes().splitlines()[::100]
     texts = [json.loads(line)["sentence1"] for line in lines] + ["doctor", "7", "The tide came in. " * 45]
-    folder = find_checkpoint(EMBEDDER.hub_name).folder
+    folder = find_checkpoint(FIXED_MODELS["embedder"].hub_name).folder
     tokenizer, model = AutoTokenizer.from_pretrained(folder), AutoModel.from_pretrained(folder)
     with torch.inference_mode():
         means = torch.cat([model(**tokenizer(text, return_tensors="pt"))[0].mean(1) for text in texts])

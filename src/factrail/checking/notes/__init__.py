@@ -2,6 +2,6 @@
 
 from factrail.checking.notes.note import Mismatch, Notes
 from factrail.checking.notes.sources import Sources
-from factrail.checking.notes.stage import work_out
+from factrail.checking.notes.stage import write_notes
 
-__all__ = ["Mismatch", "Notes", "Sources", "work_out"]
+__all__ = ["Mismatch", "Notes", "Sources", "write_notes"]

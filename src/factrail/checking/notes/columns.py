@@ -15,18 +15,18 @@ _MAX_NAMED_ROWS = 2
 _MAX_TIES = 2
 
 
-def extremes(segment: str, claimed: Sequence[Mention], window: NoteContext) -> Iterator[Note]:
+def extremes(segment: str, claimed: Sequence[Mention], context: NoteContext) -> Iterator[Note]:
     """The lowest and highest of the column that the segment is about, if it singles out a row or two."""
-    if not window.tables or " | " in segment:
+    if not context.tables or " | " in segment:
         return
     terms = content_terms(segment)
     numbers = {amount.number for mention in claimed for amount in mention.quantity.amounts}
-    for table in window.tables:
+    for table in context.tables:
         rows = _rows_named(table, terms)
         if not 0 < len(rows) <= _MAX_NAMED_ROWS or table.key.numbers:
             continue
         columns = [column for column in table.columns if column.ends and not _is_one_option(column, table)]
-        scores = [_relevance(column, rows, terms, numbers, window) for column in columns]
+        scores = [_relevance(column, rows, terms, numbers, context) for column in columns]
         if any(scores) or (len(columns) == 1 and not numbers):
             column = columns[scores.index(max(scores))]
             if numbers and not _is_near_an_end(column, rows):
@@ -41,16 +41,16 @@ def extremes(segment: str, claimed: Sequence[Mention], window: NoteContext) -> I
             return
 
 
-def counts(claimed: Mention, window: NoteContext) -> Note | None:
+def counts(claimed: Mention, context: NoteContext) -> Note | None:
     """The count of rows that `claimed` equals. Failing that, the one that it seems to mean, with a mismatch."""
     terms = content_terms(claimed.text) - content_terms(claimed.spelling)
     found = []
-    for table in window.tables:
-        groups = _groups(table, terms or window.question_terms)
+    for table in context.tables:
+        groups = _groups(table, terms or context.question_terms)
         found += [(len(rows), f"with {name}", table, True) for name, rows in groups]
         nouns = content_terms(" ".join([table.name, table.chunks[0].title, table.key.header]))
         found.append(
-            (len(table.names), f"in {table.name}", table, bool(nouns & (claimed.noun or window.question_terms)))
+            (len(table.names), f"in {table.name}", table, bool(nouns & (claimed.noun or context.question_terms)))
         )
     equal = [entry for entry in found if entry[0] == claimed.measure.number]
     meant = [entry for entry in found if entry[3] and entry[0] > 1 and claimed.is_small_count]
@@ -64,16 +64,16 @@ def counts(claimed: Mention, window: NoteContext) -> Note | None:
     return None
 
 
-def aggregates(claimed: Mention, window: NoteContext) -> Iterator[Derivation]:
+def aggregates(claimed: Mention, context: NoteContext) -> Iterator[Derivation]:
     """Totals and averages of a column, or of its rows with a value that the window names, that match `claimed`."""
     target = Target.of(claimed.measure, claimed.quantity.qualifier)
-    conventions = window.sources.conventions
-    for table in window.tables:
-        groups = _groups(table, window.terms | content_terms(claimed.text))
+    conventions = context.sources.conventions
+    for table in context.tables:
+        groups = _groups(table, context.terms | content_terms(claimed.text))
         first = table.chunks[0]
         sizes = {1, SCALES.get(conventions.scale_of(first), 1), 0.01 if conventions.currency_of(first) else 1}
         for column in table.columns:
-            choices = 1 if column.terms & window.terms else len(table.columns)
+            choices = 1 if column.terms & context.terms else len(table.columns)
             for (text, result, rivals), size in product(_statistics(column, groups), sizes):
                 if target.holds(result * size):
                     yield target.derivation(result * size, text, choices * rivals)
@@ -108,9 +108,9 @@ def _rows_named(table: Table, terms: set[str]) -> set[int]:
     return {rows[0] for rows in groups if len(rows) == 1}
 
 
-def _relevance(column: Column, rows: set[int], terms: set[str], numbers: set[float], window: NoteContext) -> float:
+def _relevance(column: Column, rows: set[int], terms: set[str], numbers: set[float], context: NoteContext) -> float:
     named = len(column.terms & terms) / max(1, len(column.terms))
-    asked = len(column.terms & window.question_terms) / max(1, len(column.terms))
+    asked = len(column.terms & context.question_terms) / max(1, len(column.terms))
     return 2 * named + asked + any(column.numbers.get(row) in numbers for row in rows)
 
 

@@ -21,14 +21,14 @@ def compare(first: Mention, second: Mention) -> str:
     return statement(first.spelling, "<" if keys[0] < keys[1] else ">", second.spelling)
 
 
-def user_against_rules(claimed: Sequence[Mention], is_opening: bool, window: NoteContext) -> Iterator[Note]:
+def user_against_rules(claimed: Sequence[Mention], is_opening: bool, context: NoteContext) -> Iterator[Note]:
     """The user's values against those that the segment cites, or if it repeats them or opens, the evidence's limits."""
     if not (claimed or is_opening):
         return
     cited = {mention.quantity.value for mention in claimed}
-    asked = [mention for mention in window.said if mention.text is window.sources.question and not _is_vague(mention)]
+    asked = [mention for mention in context.said if mention.text is context.sources.question and not _is_vague(mention)]
     for value in list(distinct(asked))[:_MAX_USER_VALUES]:
-        stated = [other for other in window.stated if other.meaning is None and _is_comparable(value, other)]
+        stated = [other for other in context.stated if other.meaning is None and _is_comparable(value, other)]
         if any(other.quantity.value == value.quantity.value for other in stated):
             continue
         near = [other for other in stated if not is_far(value, other, 6 if _is_limit(other) else 3)]
@@ -40,11 +40,11 @@ def user_against_rules(claimed: Sequence[Mention], is_opening: bool, window: Not
             yield Note(compare(value, rivals[ranks.index(max(ranks))]))
 
 
-def enclosed(end: Mention, window: NoteContext) -> Note | None:
+def enclosed(end: Mention, context: NoteContext) -> Note | None:
     """For an end of "between 40 and 50": the stated values, if it holds them all and so sums them up."""
     if not end.range or not end.range.text.lower().startswith("between"):
         return None
-    values = [other for other in distinct(window.stated) if other.amount and other.kind == end.kind]
+    values = [other for other in distinct(context.stated) if other.amount and other.kind == end.kind]
     if len(values) < 2 or not all(fits(end.range, other.quantity) for other in values):
         return None
     low, *_, high = sorted(values, key=lambda other: other.measure.value)
@@ -65,12 +65,12 @@ def side_by_side(claimed: Sequence[Mention]) -> Iterator[Note]:
             yield Note(compare(*pair))
 
 
-def versions(segment: str, is_opening: bool, window: NoteContext) -> Iterator[Note]:
+def versions(segment: str, is_opening: bool, context: NoteContext) -> Iterator[Note]:
     """The user's version against the one that the segment names, or else the first in the evidence."""
-    for own in _VERSION.findall(window.sources.question)[:1]:
+    for own in _VERSION.findall(context.sources.question)[:1]:
         others = _VERSION.findall(segment)
         if (is_opening or own in others) and set(others) <= {own}:
-            others = _VERSION.findall(window.shown_text)
+            others = _VERSION.findall(context.shown_text)
         # Two decimals are left to `compare`, unless their order as versions differs.
         for other in [other for other in others if other != own][:1]:
             ours, theirs = ([int(part) for part in version.split(".")] for version in (own, other))

@@ -19,16 +19,16 @@ _CENT = 0.01
 _ON_THE_HOUR = re.compile(r":0+\b")
 
 
-def find_source(claimed: Mention, stated: Sequence[Mention], window: NoteContext) -> Note | None:
+def find_source(claimed: Mention, stated: Sequence[Mention], context: NoteContext) -> Note | None:
     """The note on the best source of `claimed` among `stated`. It is empty if the value stands there as written."""
     fits = {other: fit for other in stated if (fit := _fit(claimed, other))}
     if not fits:
         return _in_minor_units(claimed, stated) or _with_other_sign(claimed, stated)
     faults = []
     for source in sorted(fits, key=lambda other: (not _is_as_written(claimed, other), -fits[other])):
-        if fault := _fault(claimed, source, stated, window):
+        if fault := _fault(claimed, source, stated, context):
             faults.append(fault)
-        elif _is_as_written(claimed, source) or _repeats_caption(claimed, source, window):
+        elif _is_as_written(claimed, source) or _repeats_caption(claimed, source, context):
             return Note(f"({source.quantity.number_text}) is negative." if _is_bracketed(source) else "")
         else:
             is_exact = fits[source] is Fit.EQUAL or _has_same_number(claimed, source)
@@ -84,9 +84,9 @@ def _has_digits(*mentions: Mention) -> bool:
     return all(mention.amount and digits_of(mention.quantity.number_text) for mention in mentions)
 
 
-def _repeats_caption(claimed: Mention, stated: Mention, window: NoteContext) -> bool:
+def _repeats_caption(claimed: Mention, stated: Mention, context: NoteContext) -> bool:
     """Whether it is "8.4 million" for an 8.4 under "in millions", and the model sees that caption."""
-    return claimed.quantity.number_text == stated.spelling.lstrip("$€£ ") and bool(scales_in(window.shown_text))
+    return claimed.quantity.number_text == stated.spelling.lstrip("$€£ ") and bool(scales_in(context.shown_text))
 
 
 def _is_bracketed(mention: Mention) -> bool:
@@ -96,18 +96,18 @@ def _is_bracketed(mention: Mention) -> bool:
     return any(value.strip("$€£% ").startswith("(") and value.strip("()$€£% ") == number for _, value in cells)
 
 
-def _fault(claimed: Mention, source: Mention, stated: Sequence[Mention], window: NoteContext) -> Note | None:
+def _fault(claimed: Mention, source: Mention, stated: Sequence[Mention], context: NoteContext) -> Note | None:
     """What is wrong although the numbers agree: a dropped scale, another currency or another unit."""
     quantity, is_money = claimed.quantity, claimed.kind == "money"
     unit_span = quantity.unit_span or quantity.body_span
-    if (meaning := source.meaning) and not scales_in(window.text):
+    if (meaning := source.meaning) and not scales_in(context.text):
         is_minor = meaning.measure.unit.size < 1
         is_per_share = not is_minor and claimed.measure.step == _CENT
         if (is_money or (claimed.kind == "number" and not is_minor)) and not (claimed.is_small_count or is_per_share):
             certain = is_money and (is_minor or claimed.measure.number >= _LARGE)
             line = statement(claimed.spelling, "≠", meaning.spelling)
             return conflict(line, quantity.body_span, meaning.spelling, certain)
-    code = window.sources.conventions.currency_of(source.chunk) if is_money and source.chunk else ""
+    code = context.sources.conventions.currency_of(source.chunk) if is_money and source.chunk else ""
     if code and (source.kind == "number" or source.implied):
         currency = UNITS[code][0]
         if not any(replace(amount.unit, kind="money").is_like(currency) for amount in quantity.amounts):

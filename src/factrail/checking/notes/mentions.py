@@ -109,6 +109,10 @@ class Mention:
     def noun(self) -> set[str]:
         return content_terms(word_after(self.text, self.quantity.end))
 
+    def parts(self) -> list["Mention"]:
+        """The 12 and the 40 of "12 out of 40", or the hour and the minutes of "1 h 30 min"."""
+        return [Mention(part, self.text, self.chunk, self.quantity) for part in self.quantity.parts]
+
     def likeness(self, other: "Mention") -> float:
         """How much the two look like quantities of the same thing. About one point for each shared word."""
         is_terse = min(len(self.neighbours), len(other.neighbours)) <= 2
@@ -127,11 +131,6 @@ def find_mentions(text: str, chunk: Chunk | None = None) -> list[Mention]:
             else [Mention(quantity, text, chunk)]
         )
     ]
-
-
-def parts_of(mention: Mention) -> list[Mention]:
-    """The 12 and the 40 of "12 out of 40", or the hour and the minutes of "1 h 30 min"."""
-    return [Mention(part, mention.text, mention.chunk, mention.quantity) for part in mention.quantity.parts]
 
 
 def distinct(mentions: Iterable[Mention]) -> Iterator[Mention]:

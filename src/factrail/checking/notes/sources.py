@@ -14,7 +14,7 @@ from itertools import chain
 
 from factrail.checking.chunks import Chunk
 from factrail.checking.notes.conventions import Conventions
-from factrail.checking.notes.mentions import Mention, find_mentions, parts_of
+from factrail.checking.notes.mentions import Mention, find_mentions
 from factrail.checking.notes.tables import Table, read_table
 from factrail.text.quantities import Amount, Date
 from factrail.text.quantities.quantity import Interpretation
@@ -51,7 +51,7 @@ class Sources:
     def user_mentions(self) -> list[Mention]:
         """The user's values, from the last turn to the first."""
         found = [mention for turn in reversed(self.user_turns) for mention in find_mentions(turn)]
-        return found + [part for mention in found for part in parts_of(mention)]
+        return found + [part for mention in found for part in mention.parts()]
 
     @cached_property
     def text(self) -> str:
@@ -69,7 +69,7 @@ class Sources:
         """The values of a chunk and of its headings."""
         if chunk not in self._mentions:
             written = find_mentions(chunk.text, chunk)
-            written += [part for mention in written for part in parts_of(mention)]
+            written += [part for mention in written for part in mention.parts()]
             written = [reading for mention in written for reading in _year_and_number(mention, chunk)]
             meant = [reading for mention in written for reading in self.conventions.readings(mention, chunk)]
             self._mentions[chunk] = meant + find_mentions(_labels(chunk), chunk)

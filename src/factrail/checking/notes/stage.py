@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from factrail.checking.chunks import Chunk
 from factrail.checking.notes.columns import extremes
 from factrail.checking.notes.comparisons import side_by_side, user_against_rules, versions
+from factrail.checking.notes.dates import weekdays
 from factrail.checking.notes.matching import gives
 from factrail.checking.notes.mentions import Mention
-from factrail.checking.notes.moments import weekdays
 from factrail.checking.notes.note import Note, Notes, statement
 from factrail.checking.notes.sources import NoteContext, Sources
 from factrail.checking.notes.tables import label
@@ -21,28 +21,28 @@ _MAX_EARLIER_CHARS = 600
 _MAX_CELL_WORDS = 4
 
 
-def work_out(segments: Sequence[str], shown: Sequence[Chunk], sources: Sources, earlier: str = "") -> list[Notes]:
+def write_notes(segments: Sequence[str], shown: Sequence[Chunk], sources: Sources, earlier: str = "") -> list[Notes]:
     """The notes of each segment. `shown` are the chunks that the model reads, and `earlier` precedes the window.
 
     The model reads all the lines of a window, so a line is given only to the first segment that calls for it.
     """
     earlier = earlier[-_MAX_EARLIER_CHARS:]
-    window = NoteContext("\n".join([earlier, *segments]), shown, sources)
+    context = NoteContext("\n".join([earlier, *segments]), shown, sources)
     values = [claimed_values(segment) for segment in segments]
-    accounts = account_for([mention for claimed in values for mention in claimed], earlier, window)
+    accounts = account_for([mention for claimed in values for mention in claimed], earlier, context)
     written: set[str] = set()
     results = []
     for place, (segment, claimed) in enumerate(zip(segments, values, strict=True)):
         is_opening = place == 0 and not earlier
-        owned = {mention: with_owner(mention, accounts[mention], window) for mention in claimed}
+        owned = {mention: _with_owner(mention, accounts[mention], context) for mention in claimed}
         notes = [
             *identifiers(segment, sources),
-            *weekdays(segment, claimed, window),
+            *weekdays(segment, claimed, context),
             *(owned[mention] for mention in claimed if accounts[mention] != Note()),
             *quotations(segment, sources),
-            *versions(segment, is_opening, window),
-            *user_against_rules(claimed, is_opening, window),
-            *extremes(segment, claimed, window),
+            *versions(segment, is_opening, context),
+            *user_against_rules(claimed, is_opening, context),
+            *extremes(segment, claimed, context),
             *(owned[mention] for mention in claimed if accounts[mention] == Note()),
             *side_by_side([mention for mention in claimed if not accounts[mention].line]),
         ]
@@ -62,7 +62,7 @@ def _lines(notes: list[Note], written: set[str]) -> tuple[str, ...]:
     return tuple(lines)
 
 
-def with_owner(claimed: Mention, account: Note, window: NoteContext) -> Note:
+def _with_owner(claimed: Mention, account: Note, context: NoteContext) -> Note:
     """The `account` of a value, with the row and the column of the only cell that holds it.
 
     The commonest error gives a real value to the wrong row, year or key.
@@ -71,14 +71,14 @@ def with_owner(claimed: Mention, account: Note, window: NoteContext) -> Note:
     is_in_words = not any(map(str.isdigit, claimed.spelling))
     if account.mismatch or claimed.is_small_count or is_in_words or is_year:
         return account
-    if not any(chunk.cells for chunk in window.shown):
+    if not any(chunk.cells for chunk in context.shown):
         return account
-    found = [other for other in (*window.stated, *window.said, *window.in_other_rows) if gives(other, claimed)]
+    found = [other for other in (*context.stated, *context.said, *context.in_other_rows) if gives(other, claimed)]
     cells = {(other.chunk, header) for other in found for header in [*_headers_over(other)] or (None,)}
     if len(cells) != 1:
         return account
     ((chunk, header),) = cells
-    if chunk is None or header is None or not (owner := _owner(chunk, header, found[0], window)):
+    if chunk is None or header is None or not (owner := _owner(chunk, header, found[0], context)):
         return account
     if not account.line:
         return Note(statement(claimed.spelling, "is", owner))
@@ -95,11 +95,11 @@ def _headers_over(mention: Mention) -> list[str]:
     return [header for header, value in cells if len(value.split()) <= _MAX_CELL_WORDS and number.search(value)]
 
 
-def _owner(chunk: Chunk, header: str, source: Mention, window: NoteContext) -> str:
+def _owner(chunk: Chunk, header: str, source: Mention, context: NoteContext) -> str:
     """The name of a cell, if there are others that it could be taken for."""
-    table = next((table for table in window.tables if chunk in table.chunks), None)
+    table = next((table for table in context.tables if chunk in table.chunks), None)
     if table is None:
-        alike = {other.quantity.value for other in window.sources.mentions_in(chunk) if other.kind == source.kind}
+        alike = {other.quantity.value for other in context.sources.mentions_in(chunk) if other.kind == source.kind}
         return label(header) if len(alike) > 1 else ""
     column = next((column for column in table.columns if column.header == header), None)
     if column is None or column is table.key or table.key.numbers or chunk.row is None:

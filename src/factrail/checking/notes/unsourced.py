@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from factrail.checking.notes.arithmetic import Derivation
 from factrail.checking.notes.comparisons import compare
+from factrail.checking.notes.dates import ANY_ZONE
 from factrail.checking.notes.mentions import HEDGES, Mention, is_far
-from factrail.checking.notes.moments import ANY_ZONE
 from factrail.checking.notes.note import Mismatch, Note, conflict, no_source
 from factrail.checking.notes.sources import NoteContext, digits_of, spaced_run
 from factrail.text.language import ENGLISH, language_of
@@ -26,18 +26,18 @@ _POSSIBLE = 3.0
 _ALL_THE_TIME = re.compile(r"(?:seven|7)[- ]days? a week|(?:24|twenty-four)[- ]hours?|24/7|100 ?%", re.I)
 
 
-def report(claimed: Mention, window: NoteContext, derivation: Derivation | None) -> Note:
+def report(claimed: Mention, context: NoteContext, derivation: Derivation | None) -> Note:
     """The note on `claimed`, whose best `derivation` is too unlikely to tell the model."""
     quantity = claimed.quantity
-    stated = [other for other in window.stated if other.meaning is None]
-    rival = _rival_of(claimed, stated, window)
+    stated = [other for other in context.stated if other.meaning is None]
+    rival = _rival_of(claimed, stated, context)
     is_loose = _is_figure_of_speech(claimed, rival)
-    is_excused = is_loose or (derivation is not None and _is_possible(derivation, claimed, rival, window))
-    certain = _is_slip(claimed, rival) or not (is_excused or _could_be_true(claimed, rival, stated, window))
+    is_excused = is_loose or (derivation is not None and _is_possible(derivation, claimed, rival, context))
+    certain = _is_slip(claimed, rival) or not (is_excused or _could_be_true(claimed, rival, stated, context))
     # Most true answers have a "one" or a "two" that nothing states, so a line would be noise.
     is_contested = rival is not None and bool(claimed.noun & rival.noun) and not claimed.is_worded
-    is_quiet = (is_loose and not is_contested and not _is_new_number(claimed, window)) or _has_same_digits(
-        claimed, stated, window
+    is_quiet = (is_loose and not is_contested and not _is_new_number(claimed, context)) or _has_same_digits(
+        claimed, stated, context
     )
     line = "" if is_quiet else no_source(claimed.spelling)
     if rival and quantity.qualifier not in (None, *HEDGES) and (order := compare(rival, claimed)):
@@ -49,7 +49,7 @@ def report(claimed: Mention, window: NoteContext, derivation: Derivation | None)
     return conflict(line, wrong_span(quantity, rival.quantity), theirs, certain)
 
 
-def _is_new_number(claimed: Mention, window: NoteContext) -> bool:
+def _is_new_number(claimed: Mention, context: NoteContext) -> bool:
     """Whether it is like "three days" or "five wards", with no such number in sight."""
     if claimed.is_worded or claimed.kind in ("ordinal", "percent") or claimed.before.endswith(("out of ", "/")):
         return False
@@ -57,7 +57,7 @@ def _is_new_number(claimed: Mention, window: NoteContext) -> bool:
     # A bare count mostly sums up a list.
     if number < (5 if claimed.kind == "number" else 2) or _ALL_THE_TIME.match(claimed.text, claimed.quantity.start):
         return False
-    return all(other.measure.number != number for other in (*window.stated, *window.said) if other.amount)
+    return all(other.measure.number != number for other in (*context.stated, *context.said) if other.amount)
 
 
 def _with_qualifier(quantity: Quantity) -> str:
@@ -65,13 +65,13 @@ def _with_qualifier(quantity: Quantity) -> str:
     return quantity.text[:start] + quantity.spelling + quantity.text[end:]
 
 
-def _rival_of(claimed: Mention, stated: Sequence[Mention], window: NoteContext) -> Mention | None:
+def _rival_of(claimed: Mention, stated: Sequence[Mention], context: NoteContext) -> Mention | None:
     """The stated value that looks like the same thing."""
     slips = {other for other in stated if differs_only_in_unit(claimed.quantity, other.quantity)}
     alike = [other for other in stated if other in slips or _could_be_same_thing(claimed, other)]
     if not claimed.neighbours and not slips:
         # A bare value is of whatever was asked.
-        alike = [other for other in alike if other.neighbours & window.question_terms] or alike
+        alike = [other for other in alike if other.neighbours & context.question_terms] or alike
 
     def standing(other: Mention) -> float:
         return claimed.likeness(other) + (1 if other in slips else -is_far(claimed, other, _FAR))
@@ -95,9 +95,11 @@ def _could_be_same_thing(claimed: Mention, stated: Mention) -> bool:
     return not (counts_things and stated.noun) and not (claimed.is_small_count and stated.measure.number > _FEW * _FAR)
 
 
-def _is_possible(derivation: Derivation, claimed: Mention, rival: Mention | None, window: NoteContext) -> bool:
+def _is_possible(derivation: Derivation, claimed: Mention, rival: Mention | None, context: NoteContext) -> bool:
     """Answers calculate with the user's values and with tables, unless the evidence plainly gives the same thing."""
-    may_calculate = any(other.is_field for other in window.stated) or not all(other.is_worded for other in window.said)
+    may_calculate = any(other.is_field for other in context.stated) or not all(
+        other.is_worded for other in context.said
+    )
     return derivation.chance <= _POSSIBLE or (may_calculate and not (rival and claimed.likeness(rival) >= 3))
 
 
@@ -124,20 +126,20 @@ def _is_figure_of_speech(claimed: Mention, rival: Mention | None) -> bool:
     return is_small or is_share or is_top_of_scale or is_position or is_always
 
 
-def _could_be_true(claimed: Mention, rival: Mention | None, stated: Sequence[Mention], window: NoteContext) -> bool:
+def _could_be_true(claimed: Mention, rival: Mention | None, stated: Sequence[Mention], context: NoteContext) -> bool:
     """Whether a true answer could hold this value although nothing here accounts for it."""
     if any(other.range and fits(other.range, claimed.bare) for other in stated):
         return True
-    if claimed.kind == "number" and _is_setting(claimed, stated, window):
+    if claimed.kind == "number" and _is_setting(claimed, stated, context):
         return True
     # The parser reads English, so elsewhere it misses number words, months and units.
-    if _has_same_digits(claimed, stated, window) or spaced_run(claimed) or language_of(window.text) != ENGLISH:
+    if _has_same_digits(claimed, stated, context) or spaced_run(claimed) or language_of(context.text) != ENGLISH:
         return True
     if claimed.date:
-        known = [*stated, *window.said]
-        return _is_implied_date(claimed, claimed.date, known, window) or _may_follow(claimed, rival, known)
+        known = [*stated, *context.said]
+        return _is_implied_date(claimed, claimed.date, known, context) or _may_follow(claimed, rival, known)
     if claimed.kind == "time":
-        return _is_implied_time(claimed, [*stated, *window.said], window)
+        return _is_implied_time(claimed, [*stated, *context.said], context)
     if claimed.quantity.qualifier not in (None, *HEDGES):
         return any(
             fits(claimed.quantity, other.bare) for other in stated if not rival or not is_far(claimed, other, _FAR)
@@ -147,23 +149,23 @@ def _could_be_true(claimed: Mention, rival: Mention | None, stated: Sequence[Men
     return any(_is_rough(claimed, other) for other in stated)
 
 
-def _is_setting(claimed: Mention, stated: Sequence[Mention], window: NoteContext) -> bool:
+def _is_setting(claimed: Mention, stated: Sequence[Mention], context: NoteContext) -> bool:
     """Whether a plain number is a duration in milliseconds, or a version in a name such as "linux_2_28"."""
     number = claimed.measure.number
     if any(other.kind == "duration" and other.measure.value * 1000 == number for other in stated):
         return True
     version = re.compile(rf"(?<!\d){'[._]'.join(map(re.escape, claimed.spelling.split('.')))}(?!\d)")
-    passages = {chunk.passage for chunk in window.shown} if "." in claimed.spelling else ()
-    return any(version.search(chunk.text) for chunk in window.sources.chunks if chunk.passage in passages)
+    passages = {chunk.passage for chunk in context.shown} if "." in claimed.spelling else ()
+    return any(version.search(chunk.text) for chunk in context.sources.chunks if chunk.passage in passages)
 
 
-def _has_same_digits(claimed: Mention, stated: Sequence[Mention], window: NoteContext) -> bool:
+def _has_same_digits(claimed: Mention, stated: Sequence[Mention], context: NoteContext) -> bool:
     """Other languages group digits and write dates otherwise, and a table may have lost its caption."""
     digits = digits_of(claimed.spelling)
     if not digits or claimed.kind == "time":
         return False
     if claimed.date:
-        shown = " ".join(["", *digits_of(window.shown_text), ""])
+        shown = " ".join(["", *digits_of(context.shown_text), ""])
         return len(digits) == 3 and f" {' '.join(digits)} " in shown
     return any(
         digits_of(other.spelling) == digits and other.measure.number != claimed.measure.number
@@ -173,11 +175,11 @@ def _has_same_digits(claimed: Mention, stated: Sequence[Mention], window: NoteCo
     )
 
 
-def _is_implied_date(claimed: Mention, ours: Date, known: Sequence[Mention], window: NoteContext) -> bool:
+def _is_implied_date(claimed: Mention, ours: Date, known: Sequence[Mention], context: NoteContext) -> bool:
     """Whether it joins a stated day to a stated year, or is a month that the evidence names in passing."""
     dates = [date for other in known for date in other.quantity.dates]
     if not (ours.year or ours.day):
-        return re.search(rf"\b{claimed.spelling[:3].lower()}", window.sources.text) is not None or bool(dates)
+        return re.search(rf"\b{claimed.spelling[:3].lower()}", context.sources.text) is not None or bool(dates)
     has_year = ours.year is None or any(date.year == ours.year for date in dates)
     days = {(date.month, day) for date in dates if date.year is None for day in (None, date.day)}
     return has_year and (ours.month, ours.day) in days
@@ -197,7 +199,7 @@ def _may_follow(claimed: Mention, rival: Mention | None, known: Sequence[Mention
     return False
 
 
-def _is_implied_time(claimed: Mention, known: Sequence[Mention], window: NoteContext) -> bool:
+def _is_implied_time(claimed: Mention, known: Sequence[Mention], context: NoteContext) -> bool:
     """Whether it adds the "pm" to "meet at 7", is a pace such as 5:30, or may be in another zone."""
     hour, minute = divmod(claimed.measure.number, 60)
     if not minute and any(
@@ -205,7 +207,7 @@ def _is_implied_time(claimed: Mention, known: Sequence[Mention], window: NoteCon
     ):
         return True
     is_pace = claimed.quantity.amounts[-1].kind == "duration" and all(other.kind != "time" for other in known)
-    return is_pace or any(map(ANY_ZONE.search, (window.text, window.shown_text, window.sources.question)))
+    return is_pace or any(map(ANY_ZONE.search, (context.text, context.shown_text, context.sources.question)))
 
 
 def _is_rough(claimed: Mention, stated: Mention) -> bool:

@@ -118,7 +118,7 @@ class CachedGenerator:
             known: list[float] | None = json.loads(entry[0])
             return known
         with self._slots:
-            weights = None if self._reasons else self._backend.weigh(request)
+            weights = None if self._reasons else self._backend.likelihoods(request)
         if weights is None:
             return None
         self._count(calls=1, prompt_tokens=weights.prompt_tokens, completion_tokens=weights.completion_tokens)

@@ -12,11 +12,11 @@ from factrail.errors import ModelError
 from factrail.models.generators.address import OPENAI_KEY, Address
 from factrail.models.generators.openai_replies import (
     error_message,
-    first_token_odds,
+    first_token_probabilities,
     has_too_few_tokens,
     may_be_cut_by_ollama,
+    option_log_probabilities,
     read_output,
-    share_out,
     smaller_limit,
 )
 from factrail.models.generators.protocol import REASONING_TOKENS, Likelihoods, Options, Output, Request
@@ -67,7 +67,7 @@ class OpenAIBackend:
         with self._explained():
             return self._on_either_endpoint(request)
 
-    def weigh(self, options: Options) -> Likelihoods | None:
+    def likelihoods(self, options: Options) -> Likelihoods | None:
         if not options.chat or {_CHAT, "logprobs"} & self._refused:
             return None
         with self._explained():
@@ -82,12 +82,12 @@ class OpenAIBackend:
                 elif error.status_code not in (400, 422):
                     raise
                 return None
-        odds = first_token_odds(reply)
+        odds = first_token_probabilities(reply)
         if odds and not output.reasoned:
             self._has_logprobs = True
         elif not self._has_logprobs:
             self._refused.add("logprobs")
-        shares = None if output.reasoned else share_out(odds, options.texts)
+        shares = None if output.reasoned else option_log_probabilities(odds, options.texts)
         return Likelihoods(shares, output.prompt_tokens, output.completion_tokens)
 
     @contextmanager

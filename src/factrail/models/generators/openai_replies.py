@@ -60,7 +60,7 @@ def may_be_cut_by_ollama(reply: object, tokens_read: int) -> bool:
     )
 
 
-def first_token_odds(reply: object) -> dict[str, float]:
+def first_token_probabilities(reply: object) -> dict[str, float]:
     """The probability of each token that a chat reply was likeliest to open with, white space aside."""
     odds: Counter[str] = Counter()
     match reply:
@@ -72,7 +72,7 @@ def first_token_odds(reply: object) -> dict[str, float]:
     return dict(odds)
 
 
-def share_out(odds: Mapping[str, float], options: Sequence[str]) -> list[float] | None:
+def option_log_probabilities(odds: Mapping[str, float], options: Sequence[str]) -> list[float] | None:
     """The log-probability of each option, or None if the model would sooner open with something else."""
     shares = [odds.get(option, 0.0) for option in options]
     return [math.log(max(share, _UNLISTED)) for share in shares] if sum(shares) > 0.5 else None

@@ -58,7 +58,7 @@ class Generator(Protocol):
     def likelihoods(self, prompt: str, options: Sequence[str], *, chat: bool) -> list[float] | None:
         """The log-probability that each option opens the reply to `prompt`, or if not `chat`, continues its text.
 
-        None if this model cannot say. A server can weigh only options of one token, and only in a chat.
+        None if this model cannot say. A server can score only options of one token, and only in a chat.
         """
 
 
@@ -107,5 +107,5 @@ class Backend(Protocol):
 
     def generate(self, request: Request) -> Output: ...
 
-    def weigh(self, options: Options) -> Likelihoods | None:
+    def likelihoods(self, options: Options) -> Likelihoods | None:
         """None if the model is known to be unable to, so that nothing was asked of it."""

@@ -40,7 +40,7 @@ class TransformersBackend:
         with self._explained():
             return self._generate(request)
 
-    def weigh(self, options: Options) -> Likelihoods | None:
+    def likelihoods(self, options: Options) -> Likelihoods | None:
         causal = not self._model.config.is_encoder_decoder
         with self._explained():
             prompt, is_reasoning = self._encode(options)

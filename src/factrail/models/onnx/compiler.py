@@ -41,7 +41,7 @@ def compile_classifier(
 ) -> None:
     """Compile the DeBERTa-v3 classifier in `checkpoint`, with `adapter` merged, into the empty folder `target`."""
     weights = Weights(checkpoint, adapter)
-    weights.require_shapes(deberta.telling_shapes(read_config(checkpoint)))
+    weights.require_shapes(deberta.expected_shapes(read_config(checkpoint)))
     tokenizer = _copy_vocabulary(checkpoint, weights.stored(deberta.TOKEN_TABLE), target)
     texts = [encode(tokenizer, pair) for pair in _calibration_pairs()] if int8 else []
     cut = [Tokens(text.ids[:MAX_TOKENS], text.owners[:MAX_TOKENS], text.words) for text in texts]

@@ -55,7 +55,7 @@ def is_deberta_v3(config: Mapping[str, Any]) -> bool:
     )
 
 
-def telling_shapes(config: Mapping[str, Any]) -> dict[str, tuple[int, ...] | None]:
+def expected_shapes(config: Mapping[str, Any]) -> dict[str, tuple[int, ...] | None]:
     """The shapes that show whether a checkpoint is the model that `config` describes."""
     width, layers = config["hidden_size"], config["num_hidden_layers"]
     return {

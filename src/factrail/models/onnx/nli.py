@@ -58,20 +58,14 @@ class OnnxNLIModel(NLIModel):
 
     def _predictions(self, tokens: Tokens, outputs: Outputs) -> list[Prediction]:
         logits, heads = outputs[0], dict(zip(self._heads, outputs[1:], strict=True))
-        predictions = [to_prediction(self.name, row, self._meanings) for row in logits]
-        if TOKEN_HEAD in heads:
-            risks = iter(heads[TOKEN_HEAD][len(logits) :].tolist())
-            predictions = [
-                replace(
-                    prediction, token_risks=tuple(TokenRisk(token.start, token.end, next(risks)) for token in words)
-                )
-                for prediction, words in zip(predictions, tokens.words, strict=True)
-            ]
-        if CLAIM_HEAD in heads:
-            claims = heads[CLAIM_HEAD].tolist()
-            predictions = [
-                replace(prediction, claim=claim) for prediction, claim in zip(predictions, claims, strict=False)
-            ]
+        # The heads' rows are each segment's `[CLS]`, then the tokens of the segments in order.
+        risks = iter(heads[TOKEN_HEAD][len(logits) :].tolist()) if TOKEN_HEAD in heads else None
+        predictions = []
+        for place, words in enumerate(tokens.words):
+            prediction = to_prediction(self.name, logits[place], self._meanings)
+            token_risks = tuple(TokenRisk(token.start, token.end, next(risks)) for token in words) if risks else ()
+            claim = float(heads[CLAIM_HEAD][place]) if CLAIM_HEAD in heads else prediction.claim
+            predictions.append(replace(prediction, token_risks=token_risks, claim=claim))
         return predictions
 
 

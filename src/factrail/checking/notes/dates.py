@@ -40,24 +40,24 @@ class _Zone(NamedTuple):
     minutes_east: float
 
 
-def weekdays(segment: str, claimed: Sequence[Mention], window: NoteContext) -> Iterator[Note]:
+def weekdays(segment: str, claimed: Sequence[Mention], context: NoteContext) -> Iterator[Note]:
     """If the segment names a weekday, that of each of its dates. If it has none, that of the evidence's likeliest."""
     names = list(_WEEKDAY.finditer(segment))
     dated = [mention for mention in claimed if names and mention.date and mention.date.day]
-    if not dated and any(name[0][:3] not in window.shown_text for name in names):
-        stated = distinct(other for other in window.stated if other.date and other.date.day)
-        dated = sorted(stated, key=lambda other: -len(other.neighbours & window.terms))[: len(names)]
+    if not dated and any(name[0][:3] not in context.shown_text for name in names):
+        stated = distinct(other for other in context.stated if other.date and other.date.day)
+        dated = sorted(stated, key=lambda other: -len(other.neighbours & context.terms))[: len(names)]
     for mention in dated:
-        if len(mention.quantity.dates) == 1 and (day := _in_known_year(mention.quantity.dates[0], window)):
+        if len(mention.quantity.dates) == 1 and (day := _in_known_year(mention.quantity.dates[0], context)):
             weekday = _WEEKDAYS[day.weekday()]
             fact = f"{mention.spelling} is a {weekday}"
             wrong = next((name for name in names if name[0] != weekday and _is_beside(name, mention)), None)
             # The evidence itself may have the weekday wrong.
-            mismatch = Mismatch(*wrong.span(), fact, True, wrong[0][:3] not in window.shown_text) if wrong else None
+            mismatch = Mismatch(*wrong.span(), fact, True, wrong[0][:3] not in context.shown_text) if wrong else None
             yield Note(statement(fact), mismatch)
 
 
-def derive_moment(claimed: Mention, operands: Sequence[Mention]) -> Iterator[Derivation]:
+def derive_date_or_time(claimed: Mention, operands: Sequence[Mention]) -> Iterator[Derivation]:
     """Every way to get a date or a time from another and a duration, or a duration from two dates or times."""
     dates, times, durations = (
         list(enumerate(islice(distinct(other for other in operands if other.quantity.kind == kind), _MAX_OPERANDS), 1))
@@ -82,11 +82,11 @@ def derive_moment(claimed: Mention, operands: Sequence[Mention]) -> Iterator[Der
                     yield target.derivation(span, f"{earlier.spelling} to {later.spelling}{remark}", choices)
 
 
-def convert_zone(claimed: Mention, window: NoteContext) -> Note | None:
+def convert_zone(claimed: Mention, context: NoteContext) -> Note | None:
     """The stated time that `claimed` is in another zone, or the fault of copying one across zones."""
     own = _zone_of(claimed)
-    named = (_zone(match) for text in (window.text, window.sources.question) for match in _UTC_OFFSET.finditer(text))
-    stated = [(other, _zone_of(other)) for other in (*window.stated, *window.said) if other.kind == "time"]
+    named = (_zone(match) for text in (context.text, context.sources.question) for match in _UTC_OFFSET.finditer(text))
+    stated = [(other, _zone_of(other)) for other in (*context.stated, *context.said) if other.kind == "time"]
     minutes = _minutes(claimed)
     fault = None
     for zone, (other, their_zone) in product([own] if own else islice(named, 2), stated):
@@ -99,7 +99,7 @@ def convert_zone(claimed: Mention, window: NoteContext) -> Note | None:
             return Note(statement(claimed.spelling, zone.name, "=", theirs)) if is_converted else None
         if own and other.measure.number in minutes:
             fact = f"{theirs} = {local // 60:.0f}:{local % 60:02.0f} {zone.name}"
-            certain = len(stated) == 1 and zone.name not in window.shown_text
+            certain = len(stated) == 1 and zone.name not in context.shown_text
             fault = Note(statement(fact), Mismatch(*claimed.quantity.body_span, fact, True, certain))
     return fault
 
@@ -112,9 +112,9 @@ def _calendar_day(value: Date, year: int = _ANY_YEAR) -> date | None:
         return None
 
 
-def _in_known_year(value: Date, window: NoteContext) -> date | None:
+def _in_known_year(value: Date, context: NoteContext) -> date | None:
     """A day without a year takes that of the same day in the evidence."""
-    stated = [other.date for other in window.stated if other.date and not value.year]
+    stated = [other.date for other in context.stated if other.date and not value.year]
     years = {value.year, *(other.year for other in stated if (other.month, other.day) == (value.month, value.day))}
     known = list(filter(None, years))
     return _calendar_day(value, known[0]) if len(known) == 1 else None
