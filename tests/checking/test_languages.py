@@ -79,6 +79,13 @@ def test_a_profile_applies_only_to_the_model_that_it_was_fitted_to():
     assert Guard(checker).with_options(threshold=0.3).check(german, OPENING).verdict.threshold == 0.3
 
 
+def test_the_settings_tell_apart_two_profiles_for_other_languages(checker):
+    model = checker.scorers.main.pipeline.model
+    profiles = [Profile(threshold=threshold, model="multilingual") for threshold in (0.6, 0.9)]
+    settings = [Checker(model, other_languages="multilingual", profile=profile).settings for profile in profiles]
+    assert [each["weights"]["other_languages"]["threshold"] for each in settings] == [0.6, 0.9]
+
+
 @pytest.mark.slow
 def test_evidence_is_found_across_languages():
     filler = [f"Hall {number} shows the paintings of the region's {number + 10}th century." for number in range(60)]

@@ -64,6 +64,15 @@ def test_what_the_reader_gets(guarded, on_fail, answer, text, action):
     assert (outcome.verdict.answer, bool(outcome)) == (answer, action == "none")
 
 
+def test_a_row_that_is_judged_in_two_halves_is_trimmed_when_its_second_half_fails(guarded, doubting):
+    doubting(umbrella=0.1, Shoes=0.9)
+    table = "| Item | Terms |\n|---|---|\n| Shoes | Returnable |"
+    long_row = f"| Boots | {'Shoes can be returned and ' * 36}come with an umbrella |"
+    outcome = guarded(f"{table}\n{long_row}", "trim")
+    assert [claim.passed for claim in outcome.verdict.claims] == [True, True, False]
+    assert (outcome.text, outcome.action) == (table, "trim")
+
+
 def test_a_repair_says_what_it_changed(guarded):
     [repair] = guarded(FALSE, "repair").to_dict()["output"]["repairs"]
     assert (FALSE[repair["start"] : repair["end"]], repair["text"], repair["by"]) == ("4.50", "6.50", "evidence")

@@ -68,18 +68,17 @@ class Checker:
         self._limits = Limits(max_answer_chars, max_evidence_chars, max_depth)
         self._other_languages = other_languages or (MULTILINGUAL_MODEL if model is None else None)
         # A profile belongs to the model that it was fitted to.
-        is_for_other = (
-            profile is not None and self._other_languages is not None and profile.model == self._other_languages
-        )
+        self._other_profile: Profile | None = None
+        if profile and self._other_languages and profile.model == self._other_languages:
+            profile, self._other_profile = None, profile
         load = partial(
             load_nli_model, threads=self.threads, trust_remote_code=trust_remote_code, allow_pickle=allow_pickle
         )
         if isinstance(model, str | os.PathLike | None):
             model = load(DEFAULT_MODEL if model is None else model, labels=labels)
-        self.scorers = Scorers(Scorer.of(model, None if is_for_other else profile, threshold, self.threads))
+        self.scorers = Scorers(Scorer.of(model, profile, threshold, self.threads))
         if name := self._other_languages:
-            own = profile if is_for_other else None
-            self.scorers.load_other = lambda: Scorer.of(load(name), own, threshold, self.threads)
+            self.scorers.load_other = lambda: Scorer.of(load(name), self._other_profile, threshold, self.threads)
 
     @property
     def threshold(self) -> float:
@@ -90,11 +89,14 @@ class Checker:
     def settings(self) -> dict[str, Any]:
         """Everything that decides this checker's verdicts, as JSON data."""
         main = self.scorers.main
+        weights: dict[str, Any] = dict(main.profile.weights)
+        if other := self._other_profile:
+            weights["other_languages"] = {**other.weights, "threshold": other.threshold}
         return {
             "model": main.pipeline.model.name,
             "other_languages": self._other_languages,
             "revision": main.pipeline.revision,
-            "weights": dict(main.profile.weights),
+            "weights": weights,
             "threshold": self.threshold,
             "require_claims": self._require_claims,
             **asdict(self._limits),

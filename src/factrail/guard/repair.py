@@ -15,7 +15,7 @@ from factrail.guard.llm import Llm, ask_about
 from factrail.guard.outcome import Repair
 from factrail.models.protocols import NLIModel, Pair
 from factrail.text.quantities import find_quantities, fits
-from factrail.text.spans import Span
+from factrail.text.spans import Span, overlaps_any
 
 # Each costs a pass of the model.
 _MOST_CANDIDATES = 6
@@ -85,17 +85,18 @@ def _log_odds(score: float) -> float:
 
 def trimmed(verdict: Verdict, session: Session) -> str:
     """The answer less its failed claims. "After that, it is gone." goes with the sentence before it."""
-    failed = {claim.start for claim in verdict.claims if not claim.passed}
+    failed = [(claim.start, claim.end) for claim in verdict.claims if not claim.passed]
+    model = session.scorer.pipeline.claim_model
     cuts: list[Span] = []
     kept: list[Span] = []
     is_cut = False
     for segment in segments_of(verdict.answer, session.case):
+        span = (segment.start, segment.end)
         # Items and fields refer to their lead-in, not to each other.
         may_dangle = is_cut and not segment.is_item
-        is_cut = segment.start in failed or (
-            may_dangle and refers_back(segment.text, session.scorer.pipeline.claim_model)
-        )
-        (cuts if is_cut else kept).append((segment.start, segment.end))
+        # A long segment is judged in parts, and goes whole if any of them fails.
+        is_cut = overlaps_any(span, failed) or (may_dangle and refers_back(segment.text, model))
+        (cuts if is_cut else kept).append(span)
     return without(verdict.answer, cuts, kept)
 
 
