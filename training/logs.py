@@ -1,6 +1,6 @@
 """Answers about repetitive documents, in which every value of a false sentence stands in a neighbouring entry.
 
-`written/logs.txt` has the frames. Of a frame's `>` lines, the first is a document's wording and the others paraphrase it.
+`written/logs.txt` has the frames. A frame's first `>` line is a document's wording, and the others paraphrase it.
 Each other line gives the values of a slot, or a range of numbers. The slot `key` tells the entries apart.
 """
 
