@@ -26,7 +26,7 @@ CELLS = {
 @pytest.fixture
 def read(tmp_path):
     def read(*pages, **options):
-        (tmp_path / "a.pdf").write_bytes(pdf(*pages, **options))
+        (tmp_path / "a.pdf").write_bytes(pages[0] if isinstance(pages[0], bytes) else pdf(*pages, **options))
         return factrail.read_document(tmp_path / "a.pdf")
 
     return read
@@ -69,6 +69,56 @@ def raised(before, mark, after):
 )
 def test_words_come_as_they_are_seen(read, page, expected):
     assert read(page) == expected
+
+
+WHITE = text(60, 600, "Pay 90")
+IMAGE = "q 200 0 0 50 50 580 cm BI /W 1 /H 1 /BPC 8 /CS /G /F /AHx ID 40> EI Q"
+
+
+@pytest.mark.parametrize(
+    "hidden",
+    [
+        f"1 g {WHITE}",
+        f"1 1 .99 rg {WHITE}",
+        f"0 0 0 0 k {WHITE}",
+        f"1 g 0 0 600 800 re f {WHITE}",
+        f"50 500 200 50 re f 50 580 200 50 re S 1 g {WHITE}",
+        f"3 Tr {WHITE}",
+        text(60, 801, "Pay 90"),
+    ],
+    ids=["grey", "rgb", "cmyk", "on-white", "beside-a-fill", "unpainted", "above-the-page"],
+)
+def test_text_that_cannot_be_seen_is_no_evidence(read, hidden):
+    assert read(f"q {hidden} Q {text(60, 700, 'Pay 60')}") == "Pay 60"
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        f"0 0 .4 rg 50 580 200 50 re f 1 g {WHITE}",
+        f"30 w 50 604 m 250 604 l S 1 g {WHITE}",
+        f"{IMAGE} 1 g {WHITE}",
+        f"{IMAGE} 3 Tr {WHITE}",
+        f"q 3 Tr {WHITE} Q {IMAGE}",
+        f"1 g 2 Tr {WHITE}",
+        f"/Separation cs 1 scn {WHITE}",
+    ],
+    ids=["fill", "thick-line", "image", "ocr", "ocr-under-the-scan", "outlined", "spot-colour"],
+)
+def test_white_text_on_a_background_and_the_text_of_a_scan_are_read(read, page):
+    assert read(page) == "Pay 90"
+
+
+def test_white_text_is_read_on_a_page_with_a_gradient(read):
+    gradient = b"<< /Subtype /Form /BBox [0 0 600 800] /Resources << /Shading << /S << >> >> >> /Length 5 >>"
+    content = pdf(f"/Drawing Do 1 g {WHITE}", appended=[gradient + b"\nstream\n/S sh\nendstream"])
+    assert read(content.replace(b"/Drawing 3 0 R", b"/Drawing 6 0 R")) == "Pay 90"
+
+
+def test_what_is_cropped_off_the_page_is_no_evidence(read):
+    page = text(200, 600, "Pay 60 now or 90", 10, "F3") + text(60, 750, "Proof 3") + text(60, 500, "Name:")
+    field = "/Annots [<< /Subtype /Widget /FT /Tx /V (Ada) /Rect [100 495 200 512] >>]"
+    assert read(page, entries=f"/CropBox [0 0 263 700] {field}") == "Pay 60 now\n\nName: Ada"
 
 
 def test_columns_are_read_one_after_the_other_however_they_were_drawn(read):

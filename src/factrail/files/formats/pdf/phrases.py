@@ -16,9 +16,10 @@ from typing import Any, NamedTuple
 from playa import pdftypes
 from playa.font import Type3Font
 from playa.pdftypes import LIT, ContentStream
-from playa.utils import apply_matrix_pt, decode_text
+from playa.utils import apply_matrix_pt, decode_text, transform_bbox
 
 from factrail.files.formats.markdown import CHECKBOX, RAISED, tidy
+from factrail.files.formats.pdf.visibility import Background, has_ink
 from factrail.files.limits import Growth
 
 MARKER = re.compile(
@@ -62,6 +63,13 @@ class _Run(NamedTuple):
     """In degrees, to the nearest five."""
     size: float
     is_bold: bool
+    has_ink: bool
+
+    def midline(self) -> tuple[complex, complex]:
+        """The ends of a line through the middle of its letters."""
+        direction = cmath.rect(1, math.radians(self.angle))
+        start = self.origin - 0.3j * self.size * direction
+        return start, start + self.glyphs[-1][2] * direction
 
 
 class Page(NamedTuple):
@@ -101,44 +109,58 @@ def count_content(document: Any, growth: Growth) -> None:
 
 def read_page(page: Any) -> list[Page]:
     """The page once for each direction of its text, the commonest first."""
-    runs: dict[int, list[_Run]] = defaultdict(list)
-    section = None
-    lines: list[tuple[complex, complex]] = []
-    for item in page.flatten():
-        if item.object_type == "text" and item.gstate.font:
-            run = _run(item)
-            if run.glyphs and item.mcstack and isinstance(actual := item.mcstack[-1].props.get("ActualText"), bytes):
-                # It spells the glyphs of a whole section, such as a ligature, which may be drawn in several runs.
-                run.glyphs[:] = [(decode_text(actual) * (item.mcstack[-1] is not section), 0, run.glyphs[-1][2])]
-                section = item.mcstack[-1]
-            runs[run.angle].append(run)
-        elif item.object_type == "path":
-            lines += _lines(item)
-    for note in page.annotations:
-        if note.type == "StrikeOut":
-            corners = _resolve(note.props.get("QuadPoints")) or []
-            points = [
-                complex(*apply_matrix_pt(page.ctm, pair)) for pair in zip(corners[::2], corners[1::2], strict=False)
-            ]
-            lines += [((a + c) / 2, (b + d) / 2) for a, b, c, d in zip(*[iter(points)] * 4, strict=False)]
+    runs, lines = _drawing(page)
+    # A viewer shows only what is inside both boxes.
+    media, crop = transform_bbox(page.ctm, page.mediabox), transform_bbox(page.ctm, page.cropbox)
+    xs, ys = (max(media[0], crop[0]), min(media[2], crop[2])), (max(media[1], crop[1]), min(media[3], crop[3]))
     found = []
-    width, height = (page.height, page.width) if page.rotate % 180 else (page.width, page.height)
     for angle, texts in runs.items():
         turn = cmath.rect(1, -math.radians(angle))
-        corners = [corner * turn for corner in (0, width, height * 1j, complex(width, height))]
+        corners = [complex(x, y) * turn for x in xs for y in ys]
         (left, *_, right), (top, *_, bottom) = sorted(z.real for z in corners), sorted(z.imag for z in corners)
         ends = [(a * turn - top * 1j, b * turn - top * 1j) for a, b in lines]
         across = sorted(Rule(a.imag, *sorted((a.real, b.real))) for a, b in ends if abs(a.imag - b.imag) < 0.5)
         down = sorted(Rule(a.real, *sorted((a.imag, b.imag))) for a, b in ends if abs(a.real - b.real) < 0.5)
-        words = [word for word in _words(texts, turn, top, across) if -5 < word.y < bottom - top + 5]
-        phrases = [phrase for phrase in _phrases(words, down) if left < phrase.right and phrase.left < right]
+        words = _words(texts, turn, top, across)
+        words = [w for w in words if left < w.right and w.left < right and 0 < w.y < bottom - top + 0.5 * w.size]
+        phrases = _phrases(words, down)
         text = "".join(phrase.text for phrase in phrases)
         if not angle:
-            _add_fields(page, phrases)
+            _add_fields(page, phrases, top)
         # A font with no map to Unicode gives control characters.
         if phrases and 10 * len(re.findall("[\0-\x1f\ufffd]", text)) <= len(text):
             found.append(Page(page.page_idx + 1, bottom - top, phrases, across, down))
     return sorted(found, key=lambda each: -len(each.phrases))
+
+
+def _drawing(page: Any) -> tuple[dict[int, list[_Run]], list[tuple[complex, complex]]]:
+    """The text that can be seen, by its angle, and the straight lines."""
+    runs, lines, background, section = [], list(_strike_outs(page)), Background(page), None
+    for item in page.flatten():
+        if item.object_type == "text" and item.gstate.font and (run := _run(item)).glyphs:
+            if item.mcstack and isinstance(actual := item.mcstack[-1].props.get("ActualText"), bytes):
+                # It spells the glyphs of a whole section, such as a ligature, which may be drawn in several runs.
+                run.glyphs[:] = [(decode_text(actual) * (item.mcstack[-1] is not section), 0, run.glyphs[-1][2])]
+                section = item.mcstack[-1]
+            runs.append(run)
+        elif item.object_type in ("path", "image"):
+            background.add(item)
+            lines += _lines(item) if item.object_type == "path" else ()
+    seen: dict[int, list[_Run]] = defaultdict(list)
+    for run in runs:
+        if run.has_ink or background.touches(*run.midline()):
+            seen[run.angle].append(run)
+    return seen, lines
+
+
+def _strike_outs(page: Any) -> Iterator[tuple[complex, complex]]:
+    """The lines that a reviewer's annotations draw through text."""
+    for note in page.annotations:
+        if note.type == "StrikeOut":
+            numbers = _resolve(note.props.get("QuadPoints")) or []
+            pairs = zip(numbers[::2], numbers[1::2], strict=False)
+            corners = (complex(*apply_matrix_pt(page.ctm, pair)) for pair in pairs)
+            yield from (((a + c) / 2, (b + d) / 2) for a, b, c, d in zip(*[corners] * 4, strict=False))
 
 
 def _lines(path: Any) -> Iterator[tuple[complex, complex]]:
@@ -176,7 +198,8 @@ def _run(item: Any) -> _Run:
     size = math.hypot(c, d)
     if size < 3 and isinstance(font, Type3Font):  # A bitmap font may keep its size in its own matrix.
         size *= max(max(font.widths.values(), default=0) * abs(font.matrix[0]), 1)
-    return _Run(glyphs, complex(e, f), 5 * round(math.degrees(math.atan2(b, a)) / 5), size, _is_bold(font.fontname))
+    angle = 5 * round(math.degrees(math.atan2(b, a)) / 5)
+    return _Run(glyphs, complex(e, f), angle, size, _is_bold(font.fontname), has_ink(state))
 
 
 @lru_cache(maxsize=256)
@@ -189,7 +212,7 @@ def _words(runs: list[_Run], turn: complex, top: float, across: list[Rule]) -> l
     words: list[Phrase] = []
     drawn: dict[tuple[str, int], list[complex]] = defaultdict(list)
     word, spaces = Phrase("", 0, 0, -math.inf, 0), 0
-    for glyphs, origin, _, size, is_bold in runs:
+    for glyphs, origin, _, size, is_bold, _ in runs:
         origin *= turn
         x, y = origin.real, origin.imag - top
         copies = drawn["".join([glyph[0] for glyph in glyphs]), round(y / 16)]
@@ -251,11 +274,12 @@ def _phrases(words: list[Phrase], down: list[Rule]) -> list[Phrase]:
     return [phrase for phrase in phrases if phrase.text]
 
 
-def _add_fields(page: Any, phrases: list[Phrase]) -> None:
+def _add_fields(page: Any, phrases: list[Phrase], page_top: float) -> None:
     """Put the value of each form field after the nearest phrase, which is its label."""
     for widget in page.annotations:
         if widget.type == "Widget" and (text := _field_value(widget.props)):
             left, top, right, bottom = widget.bbox
+            top, bottom = top - page_top, bottom - page_top
             value = Phrase(text, left, right, min(bottom - 2, top + 14), 10)
             far = [max(p.left - right, left - p.right, 0) + 20 * max(top - p.y, p.y - bottom - 2, 0) for p in phrases]
             place = far.index(min(far)) if far else 0
