@@ -96,7 +96,7 @@ def test_text_that_cannot_be_seen_is_no_evidence(read, hidden):
     "page",
     [
         f"0 0 .4 rg 50 580 200 50 re f 1 g {WHITE}",
-        f"30 w 50 604 m 250 604 l S 1 g {WHITE}",
+        f"30 w 50 610 m 250 610 l S 1 g {WHITE}",
         f"{IMAGE} 1 g {WHITE}",
         f"{IMAGE} 3 Tr {WHITE}",
         f"q 3 Tr {WHITE} Q {IMAGE}",
@@ -164,6 +164,65 @@ def test_lines_are_joined_and_only_the_hyphens_of_hyphenation_go(read):
         "The second paragraph mentions that same rather well-known rule.",
         "- Keep the receipt.",
     ]
+
+
+def test_a_place_where_a_word_could_have_been_hyphenated_leaves_no_mark(read):
+    soft = f"/Span << /ActualText <FEFF00AD> >> BDC {text(84, 700, ' ', 10, 'F3')} EMC "
+    assert read(text(60, 700, "main", 10, "F3") + soft + text(84, 700, "tenance", 10, "F3")) == "maintenance"
+
+
+def test_a_justified_line_is_whole_where_capitals_meet(read):
+    assert read("9 Tw " + text(60, 700, "It funds the North Sea Programme.")) == "It funds the North Sea Programme."
+
+
+def test_a_sentence_runs_on_in_a_narrow_column_and_in_double_spacing(read):
+    narrow = ["The tenant has signed a", "lease that is altogether", "worth approximately", "9,500 pounds a year."]
+    assert read(lines(*narrow)) == " ".join(narrow)
+    spaced = [
+        "The yearly audit of the stores was",
+        "signed off in the spring by old Dr.",
+        "Okafor and his two assistants.",
+    ]
+    assert read("".join(text(60, 700 - 26 * n, line) for n, line in enumerate(spaced))) == " ".join(spaced)
+
+
+def test_a_roman_numeral_stays_with_its_item(read):
+    page = row(700, "ii)", "Doors", step=25) + row(686, "iii)", "Gutters", step=25)
+    assert read(page) == "ii) Doors\n\niii) Gutters"
+
+
+def row(y, *cells, step=120):
+    return "".join(lines(*cell.split("\n"), x=60 + step * n, y=y) for n, cell in enumerate(cells) if cell)
+
+
+def test_a_tall_cell_does_not_start_a_column(read):
+    tall = "\n".join(["Mend the", *["old roof"] * 12])
+    page = row(700, "Item", "Task", "Owner") + row(680, "1", tall, "") + row(480, "2", tall, "Clerk")
+    rules = "".join(f"50 {y} m 420 {y} l S " for y in (714, 694, 494, 300))
+    task = tall.replace("\n", " ")
+    assert read(page + rules).splitlines()[2:] == [f"| 1 | {task} |  |", f"| 2 | {task} | Clerk |"]
+
+
+@pytest.mark.parametrize("rest", ["roof", "Street"])
+def test_a_row_that_a_page_break_cuts_is_joined(read, rest):
+    header = row(700, "Item", "Task", "Cost")
+    first = header + row(680, "A", "Mend\nthe old\nHigh", "40")
+    second = header + row(680, "", rest, "") + row(660, "B", "Paint", "15")
+    assert read(first, second).splitlines()[2:] == [f"| A | Mend the old High {rest} | 40 |", "| B | Paint | 15 |"]
+
+
+def test_centred_headers_stay_over_their_cells_when_a_column_is_blank(read):
+    header = "".join(text(85 + 120 * n, 700, name) for n, name in enumerate(["Code", "Bin", "Count", "Value"]))
+    page = header + row(680, "K1", "A", "", "12") + row(660, "K2", "B", "", "15")
+    assert read(page).splitlines()[::2] == ["| Code | Bin | Count | Value |", "| K1 | A |  | 12 |"]
+
+
+@pytest.mark.parametrize("count", [4, 20])
+def test_columns_of_text_under_a_table_are_no_part_of_it(read, count):
+    column = ["and the barges went through the lock"] * count
+    content = read("".join(CELLS.values()) + lines(*column, y=645) + lines(*column, x=290, y=645))
+    assert content.startswith(TABLE + "\n\nand the barges")
+    assert content.count("|") == TABLE.count("|")
 
 
 def test_a_sentence_runs_past_footnotes_page_numbers_and_running_headers(read):

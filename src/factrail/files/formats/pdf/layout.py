@@ -11,6 +11,9 @@ from itertools import pairwise
 from factrail.files.formats.pdf.phrases import MARKER, Page, Phrase, between
 from factrail.files.formats.tables import NUMBER
 
+_TALLEST_CELL = 14
+"""In ems. Running text that is taller than this, and has no box around it, is a column of the page."""
+
 
 @dataclass(eq=False)
 class Block:
@@ -30,7 +33,7 @@ Grid = list[list[Block | None]]
 
 def read_layout(page: Page) -> Iterator[Block | Grid]:
     """The paragraphs and tables of a page, in reading order."""
-    for column in _columns(page.phrases):
+    for column in _columns(page):
         rows = _rows(_blocks(column, page))
         places = {phrase: place for place, phrase in enumerate(column)}
         while rows:
@@ -49,9 +52,11 @@ def _is_prose(phrases: list[Phrase]) -> bool:
     return 2 * sum(phrase.text.count(" ") > 1 and len(phrase.text) > 16 for phrase in phrases) >= len(phrases)
 
 
-def _columns(phrases: list[Phrase]) -> list[list[Phrase]]:
+def _columns(page: Page) -> list[list[Phrase]]:
     """Cut where the drawing jumps up the page, unless it does so to put values beside earlier labels."""
-    cuts = [n for n in range(1, len(phrases)) if phrases[n].y < phrases[n - 1].y and _opens_column(phrases, n)]
+    phrases = page.phrases
+    jumps = (n for n in range(1, len(phrases)) if phrases[n].y < phrases[n - 1].y)
+    cuts = [n for n in jumps if _opens_column(phrases, n) and not _is_next_cell(page, n)]
     columns: list[list[Phrase]] = []
     for start, end in pairwise([0, *cuts, len(phrases)] if phrases else []):
         part, baselines = phrases[start:end], {round(phrase.y) for phrase in columns[-1]} if columns else set()
@@ -70,7 +75,24 @@ def _opens_column(phrases: list[Phrase], number: int) -> bool:
     beside = [each for each in earlier if each.left > last.right and each.left < phrase.right and not each.is_aside]
     reach = ((phrase.y - each.y) / phrase.size / (15 if abs(each.left - phrase.left) < 1 else 3) for each in beside)
     is_running = rise > 2 and _is_prose(earlier[-3:]) and _is_prose(phrases[number : number + 3])
+    if is_running and rise > _TALLEST_CELL:
+        return True
     return (rise > 9 or is_running) and not any(0 < share < 1 for share in reach)
+
+
+def _is_next_cell(page: Page, number: int) -> bool:
+    """Whether a phrase lies between the same two rules as the one before it, as the cells of a tall row do."""
+    last, phrase = page.phrases[number - 1 : number + 1]
+    bands = set()
+    for each in last, phrase:
+        ys = [at for at, start, end in page.across if start < each.left + 1 < end]
+        above, below = max((y for y in ys if y < each.y), default=0), min((y for y in ys if y > each.y), default=0)
+        bands.add((round(above), round(below)))
+    if len(bands) > 1 or not above or not below:
+        return False
+    # Columns of running text can lie between two rules as well, but seldom in a closed box.
+    is_boxed = _box(Block([], phrase.left, phrase.right, phrase.y - phrase.size / 2, phrase.y), page) is not None
+    return is_boxed or (below - above < page.height / 2 and not _is_prose(page.phrases[number : number + 3]))
 
 
 def _blocks(phrases: list[Phrase], page: Page) -> list[Block]:
@@ -143,8 +165,10 @@ def _table_length(rows: list[list[Block]]) -> int:
         return 1
     for number, (above, row) in enumerate(pairwise(rows), 2):
         line, lowest = row[0].lines[0], max(max(cell.lines[-1].y, cell.floor) for cell in above)
+        is_paragraph = not row[0].floor and _runs_on(row[0]) and sum(_overlap(row[0], cell) for cell in first) > 1
         if (
             line.is_aside
+            or (is_paragraph and len(row[0].lines) > 2)
             or line.size > 1.15 * first[-1].lines[0].size
             or min(cell.top for cell in row) - lowest > 3 * line.size
         ):
@@ -178,6 +202,26 @@ def _table(rows: list[list[Block]]) -> Iterator[Block | Grid]:
         (n for n, row in enumerate(rows[:3]) if any(NUMBER.fullmatch(cell.lines[0].text) for cell in row[1:])), 1
     )
     depth = depth if max(map(len, rows[depth:]), default=0) == max(map(len, rows)) else 0
+    columns = _table_columns(rows, depth)
+    # Under a row that names every column, a shorter row is no header.
+    full = next((n for n, row in enumerate(rows) if len(row) == len(columns)), depth)
+    grid: Grid = []
+    for number, row in enumerate(rows):
+        above = grid[-1] if grid else [None] * len(columns)
+        grid.append([cell if cell and cell.floor > row[0].top + 3 else None for cell in above])
+        is_header = number < depth and (number < full or len(row) == len(columns))
+        for cell, places in zip(row, _places(row, columns, is_header), strict=True):
+            columns[places[0]].lines += cell.lines
+            if (taken := grid[-1][places[0]]) and taken in row:
+                taken.lines += cell.lines
+            else:
+                grid[-1][places[0] : places[-1] + 1] = [cell] * (places[-1] + 1 - places[0])
+    is_by_line = all(len(cell.lines) == 1 for row in rows for cell in row)
+    yield from columns if is_by_line and not is_ruled and all(map(_runs_on, columns)) else [grid]
+
+
+def _table_columns(rows: list[list[Block]], depth: int) -> list[Block]:
+    """The extent of each column, from left to right, by the rows under the first `depth`."""
     columns: list[Block] = []
     for cell in (cell for row in sorted(rows[depth:], key=len, reverse=True) for cell in row):
         match [column for column in columns if _overlap(column, cell)]:
@@ -186,20 +230,17 @@ def _table(rows: list[list[Block]]) -> Iterator[Block | Grid]:
             case [column]:
                 column.left, column.right = min(column.left, cell.left), max(column.right, cell.right)
     columns.sort(key=lambda column: column.left)
-    if max(map(len, rows)) == 2:  # Labels and values, whose numbers and words may be aligned to opposite sides.
-        columns[1:] = [Block([], columns[1].left, columns[-1].right, 0, 0)]
-    grid: Grid = []
-    for number, row in enumerate(rows):
-        above = grid[-1] if grid else [None] * len(columns)
-        grid.append([cell if cell and cell.floor > row[0].top + 3 else None for cell in above])
-        for cell, places in zip(row, _places(row, columns, number < depth), strict=True):
-            columns[places[0]].lines += cell.lines
-            if (taken := grid[-1][places[0]]) and taken in row:
-                taken.lines += cell.lines
-            else:
-                grid[-1][places[0] : places[-1] + 1] = [cell] * (places[-1] + 1 - places[0])
-    is_by_line = all(len(cell.lines) == 1 for row in rows for cell in row)
-    yield from columns if is_by_line and not is_ruled and all(map(_runs_on, columns)) else [grid]
+    width, reach = max(map(len, rows)), 3 * rows[0][0].lines[0].size
+    if width == 2:  # Labels and values, whose numbers and words may be aligned to opposite sides.
+        return [columns[0], Block([], columns[1].left, columns[-1].right, 0, 0)]
+    # A centred header can miss its short cells. The two are then near each other, and no row has a cell in both.
+    for a, b in list(pairwise(columns)):
+        if len(columns) > width == len(rows[0]) and b.left - a.right < reach:
+            is_shared = (all(any(_overlap(cell, side) for cell in row) for side in (a, b)) for row in rows)
+            if not any(is_shared):
+                b.left = a.left
+                columns.remove(a)
+    return columns
 
 
 def _runs_on(column: Block) -> bool:

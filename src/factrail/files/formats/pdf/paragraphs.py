@@ -56,8 +56,8 @@ def _groups(blocks: list[tuple[int, Block | Grid]]) -> list[list[Item]]:
         if isinstance(block, Block):
             for line in block.lines:
                 last = _last(groups, line)
-                before = last[-1][1] if last else None
-                if last and isinstance(before, Phrase) and _runs_on(before, line, room[before], last[-1][0] != page):
+                before = [item for _, item in last[-2:] if isinstance(item, Phrase)] if last else []
+                if last and before and _runs_on(before, line, room[before[-1]], last[-1][0] != page):
                     last.append((page, line))
                 else:
                     groups.append([(page, line)])
@@ -70,13 +70,23 @@ def _groups(blocks: list[tuple[int, Block | Grid]]) -> list[list[Item]]:
             continue
         for (_, header), _ in zip(last, range(3), strict=False):
             block = block[1:] if block and isinstance(header, list) and _words(header) == _words(block[0]) else block
-        if block and not block[0][0] and all(text[0].islower() for text in _words(block[0]) if text):
-            for place, rest in enumerate(block.pop(0)):  # The rest of a row that the page break cut.
+        if block and _is_rest_of(row, block[0]):
+            for place, rest in enumerate(block.pop(0)):
                 if rest and (cell := row[place]):
                     cell.lines += rest.lines
                 row[place] = row[place] or rest
         last += [(page, row) for row in block]
     return groups
+
+
+def _is_rest_of(row: list[Block | None], rest: list[Block | None]) -> bool:
+    """Whether a page break cut `row`: the first cell of `rest` is blank, and the others go on in mid-sentence."""
+    return not rest[0] and all(
+        cell.lines[0].text[0].islower()
+        or (above is not None and len(above.lines) > 2 and not _SENTENCE_END.search(above.lines[-1].text))
+        for above, cell in zip(row, rest, strict=True)
+        if cell
+    )
 
 
 def _first_line(item: Phrase | list[Block | None]) -> Phrase:
@@ -96,20 +106,21 @@ def _last(groups: list[list[Item]], line: Phrase) -> list[Item] | None:
     return None
 
 
-def _runs_on(line: Phrase, following: Phrase, room: float, is_new_page: bool) -> bool:
+def _runs_on(before: list[Phrase], following: Phrase, room: float, is_new_page: bool) -> bool:
     """A PDF keeps only lines, so a paragraph ends where a line stops although the next word would have fitted."""
+    line = before[-1]
     text, drop = following.text, (following.y - line.y) / line.size
+    pitch = max(1.6, (line.y - before[0].y) / line.size + 0.1)
     word = (following.right - following.left) * len(text.split(" ", 1)[0]) / len(text)
-    is_full = (
-        room < word + max(line.size, 0.15 * (line.right - line.left))
-        and line.text.count(" ") > 1
-        and len(line.text) > 20
-    )
+    # A short first line may be a label, or a line of an address.
+    is_sentence_end = _SENTENCE_END.search(line.text)
+    is_running = (len(before) > 1 and not is_sentence_end) or (line.text.count(" ") > 1 and len(line.text) > 20)
+    is_full = is_running and room < word + max(line.size, 0.15 * (line.right - line.left))
     marker = MARKER.match(text)
     if abs(line.size - following.size) > 0.6 or (drop > 2.8 and not is_new_page and not text[0].islower()):
         return False
-    if _SENTENCE_END.search(line.text):
-        return is_full and not marker and not _LABEL.match(text) and 0 < drop < 1.6 and following.left < line.left + 2
+    if is_sentence_end:
+        return is_full and not marker and not _LABEL.match(text) and 0 < drop < pitch and following.left < line.left + 2
     if marker and (marker[1] or not is_full or MARKER.match(line.text) or following.left > line.left + 2):
         return False
     return (

@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import Any, NamedTuple
 
 from playa import pdftypes
@@ -23,7 +23,8 @@ from factrail.files.formats.pdf.visibility import Background, has_ink
 from factrail.files.limits import Growth
 
 MARKER = re.compile(
-    r"(?:([•◦▪‣●■\uf0b7\uf0a7]|[-–*](?= |$))|(?:\(?(?:\d{1,2}|[a-z])[.)]|\d\d?(?:\.\d\d?)+(?= [A-Z]))(?= |$)) ?"
+    r"(?:([•◦▪‣●■\uf0b7\uf0a7]|[-–*](?= |$))"
+    r"|(?:\(?(?:\d{1,2}|[a-z]|[ivx]{2,4})[.)]|\d\d?(?:\.\d\d?)+(?= [A-Z]))(?= |$)) ?"
 )
 _PLAIN = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)} | {0xAD: "-", 0x2010: "-"}
 # A value of the wrong type raises, and the file is then reported as damaged.
@@ -139,6 +140,8 @@ def _drawing(page: Any) -> tuple[dict[int, list[_Run]], list[tuple[complex, comp
     for item in page.flatten():
         if item.object_type == "text" and item.gstate.font and (run := _run(item)).glyphs:
             if item.mcstack and isinstance(actual := item.mcstack[-1].props.get("ActualText"), bytes):
+                if decode_text(actual) == "\xad" and run.glyphs[0][0].isspace():
+                    continue  # A place where the word could have been hyphenated.
                 # It spells the glyphs of a whole section, such as a ligature, which may be drawn in several runs.
                 run.glyphs[:] = [(decode_text(actual) * (item.mcstack[-1] is not section), 0, run.glyphs[-1][2])]
                 section = item.mcstack[-1]
@@ -244,7 +247,7 @@ def between(rules: list[Rule], low: float, high: float) -> list[Rule]:
 
 
 def _phrases(words: list[Phrase], down: list[Rule]) -> list[Phrase]:
-    """Words in a row are one phrase, up to a rule or a wide gap. The wide gaps of justified text are all alike."""
+    """Words in a row are one phrase, up to a rule or a wide gap. Justified text has wide gaps too."""
     inner = (b.left - a.right if abs(a.y - b.y) < 0.5 * max(a.size, b.size) else math.inf for a, b in pairwise(words))
     gaps = [math.inf, *inner, math.inf]
     # TeX draws no spaces. Where a program does, a gap with none is seldom between the words of a sentence.
@@ -255,10 +258,9 @@ def _phrases(words: list[Phrase], down: list[Rule]) -> list[Phrase]:
         size = max(word.size, last.size)
         widest = 0.45 if has_spaces and not word.is_spaced else 0.95
         if widest * size <= gap < math.inf:
-            is_even = min(abs(gap - gaps[number - 1]), abs(gap - gaps[number + 1])) < 0.4
             if last.text in ("$", "€", "£", "¥") or MARKER.fullmatch(last.text):
                 widest = 3.5 if MARKER.fullmatch(last.text) else 10
-            elif is_even and (word.text[:1].islower() or words[number - 1].text[:1].islower()):
+            elif _is_justified(words, gaps, number):
                 widest = 3.5 if word.is_spaced else widest if has_spaces else 1.5
         is_ruled_off = any(rule.start < word.y < rule.end for rule in between(down, last.right, word.left))
         if is_ruled_off or not -0.4 * size < gap < widest * size:
@@ -272,6 +274,13 @@ def _phrases(words: list[Phrase], down: list[Rule]) -> list[Phrase]:
     for phrase in phrases:
         phrase.text = tidy(phrase.text.translate(_PLAIN))
     return [phrase for phrase in phrases if phrase.text]
+
+
+def _is_justified(words: list[Phrase], gaps: list[float], number: int) -> bool:
+    """Whether the gap before a word is one of several equal gaps, among words of which some are in lower case."""
+    sides = range(number - 1, number - 7, -1), range(number + 1, number + 7)
+    alike = [n for side in sides for n in takewhile(lambda n: abs(gaps[n] - gaps[number]) < 0.4, side)]
+    return bool(alike) and any(word.text[:1].islower() for n in (number, *alike) for word in words[n - 1 : n + 1])
 
 
 def _add_fields(page: Any, phrases: list[Phrase], page_top: float) -> None:
