@@ -3,7 +3,7 @@
 import ast
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from factrail.errors import InputError, LimitError
@@ -49,10 +49,9 @@ def parse_literal(text: str) -> Any:
     """The list or object that `text` spells in JSON, Python or NumPy, or `text` itself if it spells none."""
     if not text.rstrip().endswith(("]", "}", ")")):
         return text
-    spellings: list[Callable[[], str]] = [lambda: text, lambda: " ".join(_json_tokens(text))]
-    for spelling in spellings:
+    for is_json in True, False:
         try:
-            (value,) = parse_values(spelling())
+            (value,) = parse_values(text if is_json else " ".join(_json_tokens(text)))
         except LimitError:
             raise
         except (InputError, ValueError, SyntaxError):

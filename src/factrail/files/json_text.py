@@ -11,7 +11,8 @@ from factrail.files.limits import MAX_DEPTH
 from factrail.files.opening import read_text
 
 _STRING_OR_TRAILING_COMMA = re.compile(r'("(?:[^"\\]++|\\.?)*+"?)|,(?=\s*+[\]}])', re.DOTALL)
-_GAP = re.compile(r"[\s,\ufeff]*+")
+_NO_GAP = re.compile(r"[^\s,\ufeff]")
+_CONSTANTS = {"NaN": None, "Infinity": "Infinity", "-Infinity": "-Infinity"}
 _TOO_DEEP = f"it is nested more than {MAX_DEPTH} levels deep, and evidence is limited to 64 (max_depth)"
 
 
@@ -41,19 +42,20 @@ def parse_values(text: str, *, open_lists: bool = False) -> Iterator[Any]:
 
     An error gives the cause only: the caller knows the place.
     """
-    position, in_list, mended = 0, False, False
-    while (position := _skip_gap(text, position)) < len(text):
+    position, in_list, repaired = 0, False, False
+    while start := _NO_GAP.search(text, position):
+        position = start.start()
         if open_lists and text[position] == ("]" if in_list else "["):
             position, in_list = position + 1, not in_list
             continue
         try:
             value, end = _decode(text, position)
         except json.JSONDecodeError as error:
-            if mended:
+            if repaired:
                 where = f"line {error.lineno}, column" if "\n" in text.rstrip() else "column"
                 cause = error.msg.removesuffix(" at").removesuffix(" starting")
                 raise InputError(f"it is not valid JSON ({cause}, at {where} {error.colno})") from error
-            text, mended = _STRING_OR_TRAILING_COMMA.sub(lambda match: match[1] or " ", text), True
+            text, repaired = _STRING_OR_TRAILING_COMMA.sub(lambda match: match[1] or " ", text), True
             continue
         position = end
         yield value
@@ -70,7 +72,7 @@ def as_typed(value: Any) -> Any:
     return str(value) if isinstance(value, _SpelledNumber) and "e" not in str(value).lower() else value
 
 
-def require_shallow(value: Any) -> None:
+def _require_shallow(value: Any) -> None:
     """Refuse a row whose columns hold values nested past the limit."""
     level = [value]
     for _ in range(MAX_DEPTH + 2):
@@ -79,11 +81,6 @@ def require_shallow(value: Any) -> None:
             return
         level = [child for item in containers for child in (item.values() if isinstance(item, dict) else item)]
     raise LimitError(_TOO_DEEP)
-
-
-def _skip_gap(text: str, position: int) -> int:
-    gap = _GAP.match(text, position)
-    return gap.end() if gap else position
 
 
 def _decode(text: str, start: int) -> tuple[Any, int]:
@@ -96,7 +93,7 @@ def _decode(text: str, start: int) -> tuple[Any, int]:
     except ValueError as error:
         raise LimitError("it holds a number with thousands of digits") from error
     if text.count("[", start, end) + text.count("{", start, end) > MAX_DEPTH:
-        require_shallow(value)
+        _require_shallow(value)
     return value, end
 
 
@@ -117,9 +114,7 @@ def _decimal(spelling: str) -> float:
     return spelled
 
 
-def _constant(name: str) -> str | None:
-    return None if name == "NaN" else name
-
-
 # Not strict: a line break or a tab that was pasted into a string is kept.
-_DECODER = json.JSONDecoder(object_pairs_hook=_object, parse_float=_decimal, parse_constant=_constant, strict=False)
+_DECODER = json.JSONDecoder(
+    object_pairs_hook=_object, parse_float=_decimal, parse_constant=_CONSTANTS.get, strict=False
+)

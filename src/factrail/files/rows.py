@@ -93,15 +93,11 @@ def _records(path: Path, finder: ColumnFinder) -> Iterator[RawRow]:
         return read_parquet_records(path)
     if kind == "xlsx":
         return table_records(read_sheets(path), finder)
-    if _is_json(path):
-        return read_json_records(path, finder)
-    return table_records(read_delimited(path, finder), finder)
-
-
-def _is_json(path: Path) -> bool:
     with open_bytes(path) as stream:
         head = stream.read(4096).replace(b"\0", b"")
-    return suffix_of(path) in (".json", *LINE_SUFFIXES) or bool(_JSON_OPENING.match(head))
+    if suffix_of(path) in (".json", *LINE_SUFFIXES) or _JSON_OPENING.match(head):
+        return read_json_records(path, finder)
+    return table_records(read_delimited(path, finder), finder)
 
 
 def _rows(records: Iterator[RawRow], finder: ColumnFinder, empty: list[str]) -> Iterator[Row]:

@@ -21,12 +21,9 @@ PRIVATE_FILE, PRIVATE_FOLDER = 0o600, 0o700
 @contextmanager
 def atomic_path(path: str | Path) -> Iterator[Path]:
     """A new path beside `path`, which takes its place if the block ends well and is removed if not."""
-    target = Path(os.path.realpath(path))
-    if target.is_dir():
-        raise InputError(f"{path} is a folder. Name a file to write.")
+    target = _replaceable(path)
     with storage_errors(path):
-        if Path(path).exists() and not Path(path).is_file():
-            # A pipe or a device, such as /dev/stdout, cannot be replaced.
+        if target is None:
             yield Path(path)
             return
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -81,14 +78,18 @@ def require_distinct(output: str | Path, *inputs: str | Path) -> None:
 
 def require_writable(path: str | Path) -> None:
     """Find a read-only folder or a full disk before long work, not after it."""
-    target = Path(os.path.realpath(path))
-    if target.is_dir():
-        raise InputError(f"{path} is a folder. Name a file to write.")
-    if Path(path).is_file() or not Path(path).exists():
+    if target := _replaceable(path):
         with storage_errors(path):
             folder = next(parent for parent in target.parents if parent.exists())
             with tempfile.TemporaryFile(dir=folder) as trial:
                 trial.write(b"\n")
+
+
+def _replaceable(path: str | Path) -> Path | None:
+    """The file that `path` leads to, or None for a pipe or a device, such as /dev/stdout."""
+    if Path(path).is_dir():
+        raise InputError(f"{path} is a folder. Name a file to write.")
+    return Path(os.path.realpath(path)) if Path(path).is_file() or not Path(path).exists() else None
 
 
 def file_sha256(path: str | Path) -> str:

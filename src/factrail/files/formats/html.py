@@ -91,11 +91,8 @@ def _element(node: LexborNode, texts: dict[int, str]) -> str:
     tag, get = node.tag, node.attrs.get
     children = list(node.iter(include_text=True))
     if tag in ("ul", "ol"):
-        return (
-            "\n\n"
-            + "\n".join(_items(node, [(child, _trimmed(texts.pop(child.mem_id))) for child in children]))
-            + "\n\n"
-        )
+        items = _items(node, [(child, _trimmed(texts.pop(child.mem_id))) for child in children])
+        return "\n\n" + "\n".join(items) + "\n\n"
     text = "".join(
         texts[child.mem_id] if child.tag in ("td", "th", "tr") else texts.pop(child.mem_id) for child in children
     )

@@ -54,12 +54,10 @@ def find_header(lines: list[Line], finder: ColumnFinder) -> Line:
     usual = max(multimode(filter(None, widths)), default=0)
     first = next((line for line, width in zip(lines, widths, strict=True) if width >= usual), Line(0, []))
     # A header is narrower than its rows if the last column has no name.
-    above = next((line for line in lines if line.number == first.number - 1), None)
-    return above if above and _is_names(trimmed(above.cells)) and any(map(NUMBER.fullmatch, first.cells)) else first
-
-
-def _is_names(cells: list[str]) -> bool:
-    return len(cells) > 1 and all(cell.strip() and not NUMBER.fullmatch(cell) for cell in cells)
+    above = next((line for line in lines if line.number == first.number - 1), Line(0, []))
+    names = trimmed(above.cells)
+    is_names = len(names) > 1 and all(name.strip() and not NUMBER.fullmatch(name) for name in names)
+    return above if is_names and any(map(NUMBER.fullmatch, first.cells)) else first
 
 
 def filled_lines(table: Table) -> Iterator[Line]:

@@ -66,13 +66,7 @@ class _Reader:
         self._links = {link.get("Id"): link.get("Target", "") for link in self._parts[f"{name}.rels"]}
         children = [child for child in self._parts[name] if note in (None, child.get("id"))]
         if name.startswith(("header", "footer")):  # A page number is saved as it stood on some one page.
-            children = [
-                p
-                for p in children
-                if not re.search(
-                    r"\bPAGE\b", " ".join(e.get("instr") or e.text or "" for e in p.iter() if e.tag != "t")
-                )
-            ]
+            children = [child for child in children if not _has_page_number(child)]
         return "".join(map(self._text, children))
 
     def _text(self, element: Element) -> str:
@@ -160,6 +154,11 @@ class _Reader:
         runs = [run for row in rows[:1] for cell in list(_children(row, "tc"))[-1:] for run in cell.iter("r")]
         is_bold = any(self._property(run, "rPr/b") not in _OFF for run in runs)
         return grid_to_markdown(grid, is_bold or _value(table, "tr/trPr/tblHeader") not in _OFF)
+
+
+def _has_page_number(element: Element) -> bool:
+    fields = (part.get("instr") or part.text or "" for part in element.iter() if part.tag != "t")
+    return bool(re.search(r"\bPAGE\b", " ".join(fields)))
 
 
 def _children(parent: Element, tag: str) -> Iterator[Element]:

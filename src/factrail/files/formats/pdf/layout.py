@@ -105,11 +105,8 @@ def _blocks(phrases: list[Phrase], page: Page) -> list[Block]:
             block, rules = blocks[-1], between(page.across, last.y + 0.2 * last.size, phrase.y - 0.6 * phrase.size)
             if not any(rule.start < phrase.left + 1 and phrase.right < rule.end + 1 for rule in rules):
                 block.lines.append(phrase)
-                block.left, block.right, block.bottom = (
-                    min(block.left, phrase.left),
-                    max(block.right, phrase.right),
-                    phrase.y,
-                )
+                block.left, block.right = min(block.left, phrase.left), max(block.right, phrase.right)
+                block.bottom = phrase.y
                 continue
         blocks.append(Block([phrase], phrase.left, phrase.right, phrase.y - 0.6 * phrase.size, phrase.y))
     boxes: dict[tuple[float, ...] | None, list[Block]] = {}
@@ -125,10 +122,8 @@ def _blocks(phrases: list[Phrase], page: Page) -> list[Block]:
 def _box(block: Block, page: Page) -> tuple[float, ...] | None:
     """The nearest rules on its left, on its right, above it and below it, if it has all four."""
     x, y = block.left + 1, block.top + 1
-    xs, ys = (
-        [at for at, start, end in page.down if start < y < end],
-        [at for at, start, end in page.across if start < x < end],
-    )
+    xs = [at for at, start, end in page.down if start < y < end]
+    ys = [at for at, start, end in page.across if start < x < end]
     sides = [at for at in xs if at < x][-1:] + [at for at in xs if at > block.right - 1][:1]
     sides += [at for at in ys if at < y][-1:] + [at for at in ys if at > block.bottom][:1]
     return tuple(map(round, sides)) if len(sides) == 4 else None
@@ -138,11 +133,8 @@ def _rows(blocks: list[Block]) -> list[list[Block]]:
     rows: list[list[Block]] = []
     for block in sorted(blocks, key=lambda block: block.top):
         row = rows[-1] if rows else []
-        if (
-            row
-            and block.top < max(other.bottom for other in row)
-            and block.lines[0].is_aside == row[0].lines[0].is_aside
-        ):
+        is_level = row and block.top < max(other.bottom for other in row)
+        if is_level and block.lines[0].is_aside == row[0].lines[0].is_aside:
             # Beside a tall cell, two paragraphs of one cell.
             if above := next((other for other in row if _overlap(other, block)), None):
                 above.lines += block.lines
@@ -165,23 +157,15 @@ def _table_length(rows: list[list[Block]]) -> int:
         return 1
     for number, (above, row) in enumerate(pairwise(rows), 2):
         line, lowest = row[0].lines[0], max(max(cell.lines[-1].y, cell.floor) for cell in above)
-        is_paragraph = not row[0].floor and _runs_on(row[0]) and sum(_overlap(row[0], cell) for cell in first) > 1
-        if (
-            line.is_aside
-            or (is_paragraph and len(row[0].lines) > 2)
-            or line.size > 1.15 * first[-1].lines[0].size
-            or min(cell.top for cell in row) - lowest > 3 * line.size
-        ):
+        is_apart = line.size > 1.15 * first[-1].lines[0].size or min(cell.top for cell in row) - lowest > 3 * line.size
+        is_wide = not row[0].floor and sum(_overlap(row[0], cell) for cell in first) > 1
+        if line.is_aside or is_apart or (is_wide and len(row[0].lines) > 2 and _runs_on(row[0])):
             break
-        if (
-            len(row) > 1
-            or (row[0].floor and row[0].top < lowest + 3)
-            or (row[0].left > first[0].right and not _is_prose([line]))
-        ):
+        is_sparse_row = row[0].left > first[0].right and not _is_prose([line])
+        is_sentence = line.text.endswith((".", ":")) and _is_prose([line])
+        if len(row) > 1 or is_sparse_row or (row[0].floor and row[0].top < lowest + 3):
             count = number
-        elif number > count + 2 or (
-            row[0].right > first[1].left or (line.text.endswith((".", ":")) and _is_prose([line]))
-        ):
+        elif number > count + 2 or row[0].right > first[1].left or is_sentence:
             break
     return count
 
@@ -195,9 +179,8 @@ def _table(rows: list[list[Block]]) -> Iterator[Block | Grid]:
         if any(map(_runs_on, rows[0])) or len(baselines) > max(len(cell.lines) for cell in rows[0]):
             yield from rows[0]
             return
-        rows = _rows(
-            [Block([line], line.left, line.right, line.y - 1, line.y) for line in lines[0]]
-        )  # Drawn by columns.
+        # The table was drawn a column at a time, so each line is a cell.
+        rows = _rows([Block([line], line.left, line.right, line.y - 1, line.y) for line in lines[0]])
     depth = next(
         (n for n, row in enumerate(rows[:3]) if any(NUMBER.fullmatch(cell.lines[0].text) for cell in row[1:])), 1
     )
@@ -254,13 +237,8 @@ def _places(row: list[Block], columns: list[Block], is_header: bool) -> list[lis
     corner = int(len(row) == len(columns) or 0 in found[0])
     size, rest = divmod(len(columns) - 1, max(len(row) - corner, 1))
     even = [[0]] * corner + [list(range(1 + n * size, 1 + (n + 1) * size)) for n in range(len(row) - corner)]
-    if (
-        is_header
-        and size
-        and not rest
-        and not row[-1].floor
-        and all(set(a) <= set(b) for a, b in zip(found, even, strict=True))
-    ):
+    may_share = is_header and size and not rest and not row[-1].floor
+    if may_share and all(set(a) <= set(b) for a, b in zip(found, even, strict=True)):
         return even
     gaps = [[max(column.left - cell.right, cell.left - column.right) for column in columns] for cell in row]
     return [places or [gap.index(min(gap))] for places, gap in zip(found, gaps, strict=True)]
