@@ -11,6 +11,9 @@ from itertools import pairwise
 from factrail.files.formats.pdf.phrases import MARKER, Page, Phrase, between
 from factrail.files.formats.tables import NUMBER
 
+_TALLEST_CELL = 14
+"""In ems. Running text that is taller than this, and has no box around it, is a column of the page."""
+
 
 @dataclass(eq=False)
 class Block:
@@ -30,7 +33,7 @@ Grid = list[list[Block | None]]
 
 def read_layout(page: Page) -> Iterator[Block | Grid]:
     """The paragraphs and tables of a page, in reading order."""
-    for column in _columns(page.phrases):
+    for column in _columns(page):
         rows = _rows(_blocks(column, page))
         places = {phrase: place for place, phrase in enumerate(column)}
         while rows:
@@ -49,9 +52,11 @@ def _is_prose(phrases: list[Phrase]) -> bool:
     return 2 * sum(phrase.text.count(" ") > 1 and len(phrase.text) > 16 for phrase in phrases) >= len(phrases)
 
 
-def _columns(phrases: list[Phrase]) -> list[list[Phrase]]:
+def _columns(page: Page) -> list[list[Phrase]]:
     """Cut where the drawing jumps up the page, unless it does so to put values beside earlier labels."""
-    cuts = [n for n in range(1, len(phrases)) if phrases[n].y < phrases[n - 1].y and _opens_column(phrases, n)]
+    phrases = page.phrases
+    jumps = (n for n in range(1, len(phrases)) if phrases[n].y < phrases[n - 1].y)
+    cuts = [n for n in jumps if _opens_column(phrases, n) and not _is_next_cell(page, n)]
     columns: list[list[Phrase]] = []
     for start, end in pairwise([0, *cuts, len(phrases)] if phrases else []):
         part, baselines = phrases[start:end], {round(phrase.y) for phrase in columns[-1]} if columns else set()
@@ -70,7 +75,24 @@ def _opens_column(phrases: list[Phrase], number: int) -> bool:
     beside = [each for each in earlier if each.left > last.right and each.left < phrase.right and not each.is_aside]
     reach = ((phrase.y - each.y) / phrase.size / (15 if abs(each.left - phrase.left) < 1 else 3) for each in beside)
     is_running = rise > 2 and _is_prose(earlier[-3:]) and _is_prose(phrases[number : number + 3])
+    if is_running and rise > _TALLEST_CELL:
+        return True
     return (rise > 9 or is_running) and not any(0 < share < 1 for share in reach)
+
+
+def _is_next_cell(page: Page, number: int) -> bool:
+    """Whether a phrase lies between the same two rules as the one before it, as the cells of a tall row do."""
+    last, phrase = page.phrases[number - 1 : number + 1]
+    bands = set()
+    for each in last, phrase:
+        ys = [at for at, start, end in page.across if start < each.left + 1 < end]
+        above, below = max((y for y in ys if y < each.y), default=0), min((y for y in ys if y > each.y), default=0)
+        bands.add((round(above), round(below)))
+    if len(bands) > 1 or not above or not below:
+        return False
+    # Columns of running text can lie between two rules as well, but seldom in a closed box.
+    is_boxed = _box(Block([], phrase.left, phrase.right, phrase.y - phrase.size / 2, phrase.y), page) is not None
+    return is_boxed or (below - above < page.height / 2 and not _is_prose(page.phrases[number : number + 3]))
 
 
 def _blocks(phrases: list[Phrase], page: Page) -> list[Block]:
@@ -83,11 +105,8 @@ def _blocks(phrases: list[Phrase], page: Page) -> list[Block]:
             block, rules = blocks[-1], between(page.across, last.y + 0.2 * last.size, phrase.y - 0.6 * phrase.size)
             if not any(rule.start < phrase.left + 1 and phrase.right < rule.end + 1 for rule in rules):
                 block.lines.append(phrase)
-                block.left, block.right, block.bottom = (
-                    min(block.left, phrase.left),
-                    max(block.right, phrase.right),
-                    phrase.y,
-                )
+                block.left, block.right = min(block.left, phrase.left), max(block.right, phrase.right)
+                block.bottom = phrase.y
                 continue
         blocks.append(Block([phrase], phrase.left, phrase.right, phrase.y - 0.6 * phrase.size, phrase.y))
     boxes: dict[tuple[float, ...] | None, list[Block]] = {}
@@ -103,10 +122,8 @@ def _blocks(phrases: list[Phrase], page: Page) -> list[Block]:
 def _box(block: Block, page: Page) -> tuple[float, ...] | None:
     """The nearest rules on its left, on its right, above it and below it, if it has all four."""
     x, y = block.left + 1, block.top + 1
-    xs, ys = (
-        [at for at, start, end in page.down if start < y < end],
-        [at for at, start, end in page.across if start < x < end],
-    )
+    xs = [at for at, start, end in page.down if start < y < end]
+    ys = [at for at, start, end in page.across if start < x < end]
     sides = [at for at in xs if at < x][-1:] + [at for at in xs if at > block.right - 1][:1]
     sides += [at for at in ys if at < y][-1:] + [at for at in ys if at > block.bottom][:1]
     return tuple(map(round, sides)) if len(sides) == 4 else None
@@ -116,11 +133,8 @@ def _rows(blocks: list[Block]) -> list[list[Block]]:
     rows: list[list[Block]] = []
     for block in sorted(blocks, key=lambda block: block.top):
         row = rows[-1] if rows else []
-        if (
-            row
-            and block.top < max(other.bottom for other in row)
-            and block.lines[0].is_aside == row[0].lines[0].is_aside
-        ):
+        is_level = row and block.top < max(other.bottom for other in row)
+        if is_level and block.lines[0].is_aside == row[0].lines[0].is_aside:
             # Beside a tall cell, two paragraphs of one cell.
             if above := next((other for other in row if _overlap(other, block)), None):
                 above.lines += block.lines
@@ -143,21 +157,15 @@ def _table_length(rows: list[list[Block]]) -> int:
         return 1
     for number, (above, row) in enumerate(pairwise(rows), 2):
         line, lowest = row[0].lines[0], max(max(cell.lines[-1].y, cell.floor) for cell in above)
-        if (
-            line.is_aside
-            or line.size > 1.15 * first[-1].lines[0].size
-            or min(cell.top for cell in row) - lowest > 3 * line.size
-        ):
+        is_apart = line.size > 1.15 * first[-1].lines[0].size or min(cell.top for cell in row) - lowest > 3 * line.size
+        is_wide = not row[0].floor and sum(_overlap(row[0], cell) for cell in first) > 1
+        if line.is_aside or is_apart or (is_wide and len(row[0].lines) > 2 and _runs_on(row[0])):
             break
-        if (
-            len(row) > 1
-            or (row[0].floor and row[0].top < lowest + 3)
-            or (row[0].left > first[0].right and not _is_prose([line]))
-        ):
+        is_sparse_row = row[0].left > first[0].right and not _is_prose([line])
+        is_sentence = line.text.endswith((".", ":")) and _is_prose([line])
+        if len(row) > 1 or is_sparse_row or (row[0].floor and row[0].top < lowest + 3):
             count = number
-        elif number > count + 2 or (
-            row[0].right > first[1].left or (line.text.endswith((".", ":")) and _is_prose([line]))
-        ):
+        elif number > count + 2 or row[0].right > first[1].left or is_sentence:
             break
     return count
 
@@ -171,13 +179,32 @@ def _table(rows: list[list[Block]]) -> Iterator[Block | Grid]:
         if any(map(_runs_on, rows[0])) or len(baselines) > max(len(cell.lines) for cell in rows[0]):
             yield from rows[0]
             return
-        rows = _rows(
-            [Block([line], line.left, line.right, line.y - 1, line.y) for line in lines[0]]
-        )  # Drawn by columns.
+        # The table was drawn a column at a time, so each line is a cell.
+        rows = _rows([Block([line], line.left, line.right, line.y - 1, line.y) for line in lines[0]])
     depth = next(
         (n for n, row in enumerate(rows[:3]) if any(NUMBER.fullmatch(cell.lines[0].text) for cell in row[1:])), 1
     )
     depth = depth if max(map(len, rows[depth:]), default=0) == max(map(len, rows)) else 0
+    columns = _table_columns(rows, depth)
+    # Under a row that names every column, a shorter row is no header.
+    full = next((n for n, row in enumerate(rows) if len(row) == len(columns)), depth)
+    grid: Grid = []
+    for number, row in enumerate(rows):
+        above = grid[-1] if grid else [None] * len(columns)
+        grid.append([cell if cell and cell.floor > row[0].top + 3 else None for cell in above])
+        is_header = number < depth and (number < full or len(row) == len(columns))
+        for cell, places in zip(row, _places(row, columns, is_header), strict=True):
+            columns[places[0]].lines += cell.lines
+            if (taken := grid[-1][places[0]]) and taken in row:
+                taken.lines += cell.lines
+            else:
+                grid[-1][places[0] : places[-1] + 1] = [cell] * (places[-1] + 1 - places[0])
+    is_by_line = all(len(cell.lines) == 1 for row in rows for cell in row)
+    yield from columns if is_by_line and not is_ruled and all(map(_runs_on, columns)) else [grid]
+
+
+def _table_columns(rows: list[list[Block]], depth: int) -> list[Block]:
+    """The extent of each column, from left to right, by the rows under the first `depth`."""
     columns: list[Block] = []
     for cell in (cell for row in sorted(rows[depth:], key=len, reverse=True) for cell in row):
         match [column for column in columns if _overlap(column, cell)]:
@@ -186,20 +213,17 @@ def _table(rows: list[list[Block]]) -> Iterator[Block | Grid]:
             case [column]:
                 column.left, column.right = min(column.left, cell.left), max(column.right, cell.right)
     columns.sort(key=lambda column: column.left)
-    if max(map(len, rows)) == 2:  # Labels and values, whose numbers and words may be aligned to opposite sides.
-        columns[1:] = [Block([], columns[1].left, columns[-1].right, 0, 0)]
-    grid: Grid = []
-    for number, row in enumerate(rows):
-        above = grid[-1] if grid else [None] * len(columns)
-        grid.append([cell if cell and cell.floor > row[0].top + 3 else None for cell in above])
-        for cell, places in zip(row, _places(row, columns, number < depth), strict=True):
-            columns[places[0]].lines += cell.lines
-            if (taken := grid[-1][places[0]]) and taken in row:
-                taken.lines += cell.lines
-            else:
-                grid[-1][places[0] : places[-1] + 1] = [cell] * (places[-1] + 1 - places[0])
-    is_by_line = all(len(cell.lines) == 1 for row in rows for cell in row)
-    yield from columns if is_by_line and not is_ruled and all(map(_runs_on, columns)) else [grid]
+    width, reach = max(map(len, rows)), 3 * rows[0][0].lines[0].size
+    if width == 2:  # Labels and values, whose numbers and words may be aligned to opposite sides.
+        return [columns[0], Block([], columns[1].left, columns[-1].right, 0, 0)]
+    # A centred header can miss its short cells. The two are then near each other, and no row has a cell in both.
+    for a, b in list(pairwise(columns)):
+        if len(columns) > width == len(rows[0]) and b.left - a.right < reach:
+            is_shared = (all(any(_overlap(cell, side) for cell in row) for side in (a, b)) for row in rows)
+            if not any(is_shared):
+                b.left = a.left
+                columns.remove(a)
+    return columns
 
 
 def _runs_on(column: Block) -> bool:
@@ -213,13 +237,8 @@ def _places(row: list[Block], columns: list[Block], is_header: bool) -> list[lis
     corner = int(len(row) == len(columns) or 0 in found[0])
     size, rest = divmod(len(columns) - 1, max(len(row) - corner, 1))
     even = [[0]] * corner + [list(range(1 + n * size, 1 + (n + 1) * size)) for n in range(len(row) - corner)]
-    if (
-        is_header
-        and size
-        and not rest
-        and not row[-1].floor
-        and all(set(a) <= set(b) for a, b in zip(found, even, strict=True))
-    ):
+    may_share = is_header and size and not rest and not row[-1].floor
+    if may_share and all(set(a) <= set(b) for a, b in zip(found, even, strict=True)):
         return even
     gaps = [[max(column.left - cell.right, cell.left - column.right) for column in columns] for cell in row]
     return [places or [gap.index(min(gap))] for places, gap in zip(found, gaps, strict=True)]
