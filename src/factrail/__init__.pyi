@@ -26,12 +26,12 @@ from .errors import StorageError as StorageError
 from .evaluation.audit.summary import Audit as Audit
 from .evaluation.audit.summary import audit as audit
 from .evaluation.comparison import Comparison as Comparison
+from .evaluation.comparison import compare_runs as compare_runs
 from .evaluation.intervals import Estimate as Estimate
 from .evaluation.report import Report as Report
+from .evaluation.report import load_report as load_report
 from .evaluation.runner import evaluate as evaluate
-from .evaluation.stored import compare_runs as compare_runs
-from .evaluation.stored import load_report as load_report
-from .evaluation.stored import runs_table as runs_table
+from .evaluation.runs_table import runs_table as runs_table
 from .files.documents import read_document as read_document
 from .files.encoding import using_encoding as using_encoding
 from .guard.batch import BatchSummary as BatchSummary

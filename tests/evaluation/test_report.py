@@ -5,7 +5,7 @@ import pytest
 
 from factrail.evaluation import benchmarks
 from factrail.evaluation.records import Plan, Result
-from factrail.evaluation.report_cache import load_metrics
+from factrail.evaluation.report import load_metrics
 from factrail.evaluation.runner import Evaluation, evaluate
 from factrail.evaluation.store import RunStore
 

@@ -11,7 +11,7 @@ import pytest
 import factrail
 from factrail.errors import InputError
 from factrail.evaluation.records import Plan
-from factrail.evaluation.report_cache import load_metrics
+from factrail.evaluation.report import load_metrics
 from factrail.evaluation.runner import Evaluation, evaluate
 from factrail.evaluation.store import RunStore
 
@@ -208,7 +208,7 @@ def test_a_run_of_a_loaded_model_profile_and_base_resumes_from_the_command_line(
 
 def test_a_run_keeps_its_figures_for_its_page(labelled, monkeypatch):
     report = evaluate("grounding", labelled, system="overlap")
-    monkeypatch.setattr("factrail.evaluation.report_cache.build_report", None)
+    monkeypatch.setattr("factrail.evaluation.report.build_report", None)
     with RunStore() as store:
         assert load_metrics(store, report.run)["metrics"] == report.to_dict()["metrics"]
 

@@ -4,8 +4,7 @@ from functools import partial
 import confined
 import pytest
 
-from factrail.evaluation.report import load_report
-from factrail.evaluation.report_cache import load_metrics
+from factrail.evaluation.report import load_metrics, load_report
 from factrail.evaluation.runner import evaluate
 from factrail.evaluation.store import RunStore
 
@@ -100,8 +99,7 @@ def test_a_stored_run_gives_the_same_report_whatever_its_text(write_rows):
 
     for system in ("overlap", fail_on_odd_text):
         report = evaluate("grounding", write_rows(rows), system=system, seed=7)
-        with RunStore() as store:
-            assert load_report(store, report.run.id) == report
+        assert load_report(report.run.id) == report
 
 
 def test_an_unknown_run_is_named(cli):

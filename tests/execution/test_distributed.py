@@ -58,6 +58,23 @@ def test_batch_on_a_cluster_of_its_own_writes_the_bytes_of_a_local_run(cli, rows
     assert not sys.modules["ray"].is_initialized()
 
 
+def test_a_private_cluster_starts_with_no_api_server_and_leaves_the_process_as_it_was(monkeypatch):
+    from ray._private import node, ray_constants
+
+    def state():
+        return ray_constants.ENABLE_RAY_CLUSTER, node.Node.start_api_server, dict(os.environ)
+
+    before, at_start = state(), []
+    monkeypatch.setattr("ray.init", lambda *_, **__: at_start.extend(state()))
+    with connected("local"):
+        pass
+
+    is_public, start_api_server, environment = at_start
+    assert (is_public, environment["RAY_USAGE_STATS_ENABLED"]) == (False, "0")
+    assert start_api_server is not before[1]
+    assert state() == before
+
+
 @pytest.fixture(scope="class")
 def ray():
     with connected("local"):

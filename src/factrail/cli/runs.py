@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 
 import typer
 
+import factrail
 from factrail.cli.evaluate.options import FailOver, FailUnder, read_gates
 from factrail.cli.evaluate.running import conclude, finish
 from factrail.cli.options import Encoding, Json
@@ -44,12 +45,9 @@ def list_runs(
 def show(run_id: RunId, fail_under: FailUnder = None, fail_over: FailOver = None, as_json: Json = False) -> None:
     """Show a run's report, as far as it has come."""
     from factrail.cli.reports.run import print_report
-    from factrail.evaluation.report import load_report
-    from factrail.evaluation.store import RunStore
 
     gates = read_gates(fail_under, fail_over)
-    with RunStore() as store:
-        report = load_report(store, run_id)
+    report = factrail.load_report(run_id)
     if gates:
         conclude(report, gates, as_json)
     else:
@@ -64,11 +62,8 @@ def compare(
 ) -> None:
     """Compare two runs, item by item."""
     from factrail.cli.reports.runs import print_comparison
-    from factrail.evaluation import comparison
-    from factrail.evaluation.store import RunStore
 
-    with RunStore() as store:
-        print_comparison(comparison.compare(store, first, second), as_json)
+    print_comparison(factrail.compare_runs(first, second), as_json)
 
 
 @app.command()
@@ -88,9 +83,8 @@ def table(
 ) -> None:
     """Print a table of several runs, with intervals."""
     from factrail.evaluation.runs_table import caveats, format_runs
-    from factrail.evaluation.stored import load_report
 
-    reports = [load_report(run_id) for run_id in run_ids]
+    reports = [factrail.load_report(run_id) for run_id in run_ids]
     print(format_runs(reports, by, metric or (), kind), end="")
     if kind == "csv":  # The other formats carry these as notes.
         for caveat in caveats(reports):

@@ -34,7 +34,7 @@ class Findings:
 
 
 @dataclass(frozen=True, slots=True)
-class Audit:
+class HeuristicAudit:
     pairs: int
     without_label: int
     """Pairs that were left out, because their annotators had no majority. `pairs` does not count them."""
@@ -46,7 +46,7 @@ class Audit:
     """The pairs that do not fit the heuristic that the file gives them. None if it gives none."""
 
 
-def audit_file(source: str | Path, columns: Mapping[str, str] | None = None) -> Audit:
+def audit_file(source: str | Path, columns: Mapping[str, str] | None = None) -> HeuristicAudit:
     """Audit an NLI file, or the data set of that name."""
     findings = {name: Findings() for name in HEURISTICS}
     misfiled: list[Example] = []
@@ -70,7 +70,7 @@ def audit_file(source: str | Path, columns: Mapping[str, str] | None = None) -> 
             misfiled += [example] * (row["heuristic"] not in fitted)
     skipped = ["constituent"] if without_parse == pairs else []
     searched = {name: found for name, found in findings.items() if name not in skipped}
-    return Audit(pairs, without_label, without_parse, searched, skipped, misfiled if filed else None)
+    return HeuristicAudit(pairs, without_label, without_parse, searched, skipped, misfiled if filed else None)
 
 
 def _fitted(row: Row) -> list[str]:

@@ -87,19 +87,15 @@ def fetch(data_set: DataSet) -> Path:
     try:
         pooch.retrieve(data_set.url, data_set.sha256, path.name, path.parent, downloader=downloader)
     except (OSError, ValueError) as error:
-        raise _unavailable(data_set, str(error).partition(". ")[0].rstrip(".")) from error
+        cause = str(error).partition(". ")[0].rstrip(".")
+        raise StorageError(
+            f"{data_set.name} could not be downloaded ({cause}). Get {data_set.url} and save it as {path}"
+        ) from error
     return path
-
-
-def _unavailable(data_set: DataSet, cause: str) -> StorageError:
-    return StorageError(
-        f"{data_set.name} could not be downloaded ({cause}). Get {data_set.url} and save it as {data_set.path}"
-    )
 
 
 def _suggestion(name: str) -> str:
     names = list(data_sets())
-    close = [known for known in names if known.startswith(name.lower())] or difflib.get_close_matches(
-        name, names, 1, 0.75
-    )
+    close = [known for known in names if known.startswith(name.lower())]
+    close = close or difflib.get_close_matches(name, names, 1, 0.75)
     return f" Did you mean the data set {' or '.join(close)}?" if close else ""

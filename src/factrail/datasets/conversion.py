@@ -33,9 +33,9 @@ class Conversion:
 
 
 @dataclass(frozen=True)
-class _Question:
+class _Example:
     id: str | int
-    text: str
+    question: str
     passages: list[str]
     answers: list[str]
 
@@ -48,38 +48,38 @@ def convert(source: str | Path, output: str | Path, limit: int | None = None) ->
     path = resolve_data(source)
     require_distinct(output, path)
     skipped: Counter[str] = Counter()
-    questions = (question for row in read_rows(path, _FIELDS) for question in _questions_in(row))
-    written = write_rows(output, islice(_usable(questions, skipped, path), limit))
+    examples = (example for row in read_rows(path, _FIELDS) for example in _examples_in(row))
+    written = write_rows(output, islice(_usable(examples, skipped, path), limit))
     return Conversion(written, dict(skipped))
 
 
-def _usable(questions: Iterable[_Question], skipped: Counter[str], path: Path) -> Iterator[dict[str, Any]]:
+def _usable(examples: Iterable[_Example], skipped: Counter[str], path: Path) -> Iterator[dict[str, Any]]:
     seen = 0
-    for question in questions:
+    for example in examples:
         seen += 1
-        answer = question.answers[0] if question.answers else ""
+        answer = example.answers[0] if example.answers else ""
         if answer.strip(" .").lower() in ("", _NO_ANSWER):
             skipped["no answer"] += 1
-        elif len(question.passages) != 1:
-            skipped["several selected passages" if question.passages else "no selected passage"] += 1
+        elif len(example.passages) != 1:
+            skipped["several selected passages" if example.passages else "no selected passage"] += 1
         else:
-            yield {"id": question.id, "question": question.text, "evidence": question.passages[0], "answer": answer}
+            yield {"id": example.id, "question": example.question, "evidence": example.passages[0], "answer": answer}
     if seen == skipped.total():
         raise InputError(f"No question in {path} has both an answer and one passage. Is it a test split?")
 
 
-def _questions_in(row: Row) -> list[_Question]:
+def _examples_in(row: Row) -> list[_Example]:
     try:
         if row["paragraphs"] is not None:
             return [
-                _question(item.get("id", row.id), item["question"], [paragraph["context"]], item["answers"])
+                _example(item.get("id", row.id), item["question"], [paragraph["context"]], item["answers"])
                 for paragraph in row["paragraphs"]
                 for item in paragraph["qas"]
             ]
         if row["context"] is not None and "answers" in row.original:
-            return [_question(row.id, row["question"], [row["context"]], row["answers"])]
+            return [_example(row.id, row["question"], [row["context"]], row["answers"])]
         selected = [item["passage_text"] for item in _objects(row["passages"]) if int(item.get("is_selected", 0)) == 1]
-        return [_question(row.id, row["question"], selected, row["answers"])]
+        return [_example(row.id, row["question"], selected, row["answers"])]
     except (KeyError, TypeError, AttributeError, ValueError) as error:
         raise InputError(
             f"{row.place} is laid out neither as MS MARCO (query, answers, passages) "
@@ -87,11 +87,11 @@ def _questions_in(row: Row) -> list[_Question]:
         ) from error
 
 
-def _question(identifier: str | int, text: str, passages: list[str], answers: Any) -> _Question:
+def _example(identifier: str | int, text: str, passages: list[str], answers: Any) -> _Example:
     texts = [answer if isinstance(answer, str) else answer["text"] for answer in _objects(answers or [])]
     if not all(isinstance(part, str) for part in (text, *passages, *texts)):
         raise TypeError("not text")
-    return _Question(identifier, text, passages, texts)
+    return _Example(identifier, text, passages, texts)
 
 
 def _objects(value: Any) -> list[Any]:

@@ -69,6 +69,12 @@ class Comparison:
         }
 
 
+def compare_runs(first: str, second: str) -> Comparison:
+    """How the stored run `second` differs from `first`, on the items that they share."""
+    with RunStore() as store:
+        return compare(store, first, second)
+
+
 def compare(store: RunStore, first_id: str, second_id: str) -> Comparison:
     """Compare two stored runs on the items that they share: the same id and the same content."""
     first, second = store.run(first_id), store.run(second_id)

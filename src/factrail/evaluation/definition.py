@@ -95,11 +95,11 @@ def _storable(value: Any) -> Any:
         return public_url(value) if "://" in value and has_private_parts(value) else value
     if isinstance(value, PathLike):
         return fspath(value)
-    return value if isinstance(value, int | float) else _way_to_open(value)
+    return value if isinstance(value, int | float) else _reference(value)
 
 
-def _way_to_open(loaded: Any) -> Any:
-    """What opens one of our own objects again. Resuming then checks that it would give the same replies."""
+def _reference(loaded: Any) -> Any:
+    """What reopens a loaded profile, model or knowledge base. Resuming then checks that it is unchanged."""
     from factrail.checking.profile import Profile  # Slow to import, and listing runs needs none of it.
 
     if isinstance(loaded, Profile):

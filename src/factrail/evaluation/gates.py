@@ -2,9 +2,12 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from factrail.errors import InputError
-from factrail.evaluation.intervals import Estimate
+
+if TYPE_CHECKING:  # It imports numpy, and the command line reads gates before it needs that.
+    from factrail.evaluation.intervals import Estimate
 
 # A mean of exactly the limit can come out a rounding error beyond it.
 _ROUNDING = 1e-12
@@ -33,7 +36,7 @@ class Gates:
             if not 0 <= limit <= 1:
                 raise InputError(f"{option}: metrics run from 0 to 1, so write 80% as {name}=0.8 (found {limit:g}).")
 
-    def missed(self, metrics: Mapping[str, Estimate]) -> list[str]:
+    def missed(self, metrics: Mapping[str, "Estimate"]) -> list[str]:
         """A sentence for each gate that `metrics` miss. A gate on an absent metric is an error, never a pass."""
         sentences = []
         for option, name, limit, is_ceiling in self._each():

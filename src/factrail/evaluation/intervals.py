@@ -29,17 +29,17 @@ class Estimate:
 
 @dataclass(frozen=True, slots=True)
 class Statistic:
-    """A figure from 0 to 1, as a function of how often each item is drawn."""
+    """A metric from 0 to 1, as a function of how often each item is drawn."""
 
     of: Callable[[Floats], Floats]
     """From weights, one row a resample and one column an item, to a value a resample. NaN where it is undefined."""
     n: int
     trials: float | None = None
-    """How many independent yes-or-no trials the figure is worth at best, if it behaves like a rate."""
+    """How many independent yes-or-no trials the metric is worth at best, if it behaves like a rate."""
     is_rate: bool = False
     """Whether it is the plain mean of those trials, so that independent items need no resampling."""
     drift: Callable[[Floats], Floats] | None = None
-    """For a figure that noise alone inflates: from weights, the most that each resample can have moved it."""
+    """For a metric that noise alone inflates: from weights, the most that each resample can have moved it."""
 
 
 class Resampler:

@@ -1,11 +1,10 @@
 """Reading a yes or a no from a judge's reply. The wordings are in judge_replies.toml."""
 
 import re
-import tomllib
 from collections.abc import Sequence
 from functools import cache
-from importlib.resources import files
 
+from factrail import bundled
 from factrail.models.generators.reasoning import without_reasoning
 
 _SPELLINGS = (
@@ -96,7 +95,7 @@ def _found(name: str, sentences: Sequence[str]) -> bool:
 
 @cache
 def _wordings() -> dict[str, re.Pattern[str]]:
-    lists = tomllib.loads(files("factrail.evaluation").joinpath("judge_replies.toml").read_text("utf-8"))
+    lists = bundled.read_toml(__package__, "judge_replies.toml")
     patterns: dict[str, str] = {}
     for name, lines in lists.items():
         patterns[name] = re.sub(r"\{([a-z_]+)\}", lambda used: patterns[used[1]], f"(?:{'|'.join(lines)})")

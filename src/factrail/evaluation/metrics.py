@@ -10,7 +10,7 @@ from factrail.evaluation.intervals import Estimate, Floats, Resampler, Statistic
 from factrail.evaluation.records import Item, Result
 
 Metric = Callable[[Sequence[Result]], Statistic | None]
-"""From some results to a figure about them, or to None if they do not define it."""
+"""From some results to a statistic of them, or to None if they do not define it."""
 
 
 def estimate_metrics(metrics: Mapping[str, Metric], results: Sequence[Result], seed: int = 0) -> dict[str, Estimate]:

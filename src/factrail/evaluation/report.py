@@ -1,18 +1,24 @@
-"""A run's metrics and breakdowns."""
+"""A run's metrics and breakdowns, and their cache, from which a run's page opens at once."""
 
+import json
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import numpy as np
 
-from factrail.errors import InputError
+import factrail
+from factrail.errors import InputError, StorageError
 from factrail.evaluation.benchmark import Benchmark, find_benchmark
 from factrail.evaluation.gates import Gates
 from factrail.evaluation.intervals import Estimate
 from factrail.evaluation.metrics import estimate_metrics
 from factrail.evaluation.records import Result, group_results
 from factrail.evaluation.store import Run, RunStore
+from factrail.files.writing import atomic_write
+
+_CACHE_FORMAT = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,10 +101,11 @@ def warnings_about(run: Run) -> list[str]:
     return warnings
 
 
-def load_report(store: RunStore, run_id: str) -> Report:
-    """The report of a stored run, on the items that it has finished so far."""
-    run = store.run(run_id)
-    return build_report(run, store.results(run))
+def load_report(run: str) -> Report:
+    """The report of a stored run, or of `"latest"`, as far as it has come."""
+    with RunStore() as store:
+        found = store.run(run)
+        return build_report(found, store.results(found))
 
 
 def build_report(run: Run, results: Sequence[Result]) -> Report:
@@ -115,6 +122,29 @@ def build_report(run: Run, results: Sequence[Result]) -> Report:
     }
     details = benchmark.details(results)
     return Report(whole.n, whole.errors, whole.metrics, whole.latency, run, breakdowns, details, results)
+
+
+def load_metrics(store: RunStore, run: Run) -> dict[str, Any]:
+    """A run's report as JSON, without its items in error. Resampling is slow, so it is done once for each state."""
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        cached = json.loads(store.metrics_path(run).read_bytes())
+        if cached["state"] == _state(run):
+            return {**cached["metrics"], "status": run.status}
+    return cache_metrics(store, build_report(run, store.results(run)))
+
+
+def cache_metrics(store: RunStore, report: Report) -> dict[str, Any]:
+    """Cache the report for `load_metrics`, if the store can be written, and return what that would."""
+    metrics = report.to_dict()
+    del metrics["error_items"]
+    with suppress(StorageError), atomic_write(store.metrics_path(report.run)) as stream:
+        json.dump({"state": _state(report.run), "metrics": metrics}, stream)
+    return metrics
+
+
+def _state(run: Run) -> list[Any]:
+    """A result is only ever added, or put in place of an error."""
+    return [_CACHE_FORMAT, factrail.__version__, run.done, run.errors, run.accuracy]
 
 
 def _summarise(benchmark: Benchmark, results: Sequence[Result], seed: int) -> Summary:

@@ -20,8 +20,7 @@ from factrail.errors import FactrailError, InputError
 from factrail.evaluation.benchmark import Benchmark, find_benchmark
 from factrail.evaluation.definition import PYTHON_OBJECT, Definition, describe_change, named_files, storable
 from factrail.evaluation.records import Item, Plan, Result, System
-from factrail.evaluation.report import Report, build_report
-from factrail.evaluation.report_cache import keep_metrics
+from factrail.evaluation.report import Report, build_report, cache_metrics
 from factrail.evaluation.store import Run, RunStore
 from factrail.execution.cluster import require_cluster
 from factrail.execution.local import map_in_order, unless_cancelled
@@ -73,7 +72,7 @@ class Evaluation:
         self._system = system
         self._items = items
         self._results: dict[int, Result] = {}
-        self._spent_elsewhere: Counter[str] = Counter()
+        self._worker_usage: Counter[str] = Counter()
         self._saving = threading.Lock()
         self._attempt: Callable[[Benchmark, System, Item], Result] = attempt
         self._observed = dict(run.definition.system_settings)
@@ -135,7 +134,7 @@ class Evaluation:
             self.run = self._store.run(self.run.id)
             earlier = self._store.results(self.run)
             unclear = frozenset(result.item.id for result in earlier if result.error or result.output.get("unparsed"))
-            self._attempt = partial(attempt, afresh=unclear)
+            self._attempt = partial(attempt, uncached=unclear)
             if cancel and self._system.is_remote:
                 self._attempt = partial(unless_cancelled, cancel, self._attempt)
             stored = {result.item.id: result for result in earlier if result.item.id not in unclear}
@@ -145,7 +144,9 @@ class Evaluation:
             if self._system.recorded:
                 self._ask(pending)
             else:
-                self._follow(self._ask_here(pending) if ray is None else self._ask_on_ray(pending, ray), cancel)
+                self._track_progress(
+                    self._ask_locally(pending) if ray is None else self._ask_on_ray(pending, ray), cancel
+                )
         run = self._store.run(self.run.id)
         if len(self._results) < run.total:
             results = self._store.results(run)
@@ -153,10 +154,10 @@ class Evaluation:
             results = [self._results[position] for position in range(run.total)]
             self._write_outputs(results)
         report = build_report(run, results)
-        keep_metrics(self._store, report)
+        cache_metrics(self._store, report)
         return report
 
-    def _ask_here(self, positions: Sequence[int]) -> Generator[list[Result], None, None]:
+    def _ask_locally(self, positions: Sequence[int]) -> Generator[list[Result], None, None]:
         # Each worker stores its own result, so that none waits in memory behind a slower item.
         singles, workers = ([position] for position in positions), self._system.workers
         return map_in_order(self._ask, singles, workers) if workers > 1 else (self._ask(one) for one in singles)
@@ -167,10 +168,10 @@ class Evaluation:
         items = [self._items[position] for position in positions]
         with closing(ask_on_ray(address, self._plan, self.run.definition, self._attempt, items)) as finished:
             for place, (result, spent) in finished:
-                self._spent_elsewhere.update(spent)
+                self._worker_usage.update(spent)
                 yield self._save({positions[place]: replace(result, item=items[place])})
 
-    def _follow(self, finished: Generator[list[Result], None, None], cancel: threading.Event | None) -> None:
+    def _track_progress(self, finished: Generator[list[Result], None, None], cancel: threading.Event | None) -> None:
         warned = False
         with (
             progress(self.run.id, self.run.total, len(self._results)) as advance,
@@ -193,7 +194,7 @@ class Evaluation:
             self._require_same_system(results.values())
             usage = Counter(self.run.usage)
             usage.update(self._system.usage())
-            usage.update(self._spent_elsewhere)
+            usage.update(self._worker_usage)
             self._store.save(self.run, results, usage)
             self._results.update(results)
         return list(results.values())
@@ -215,16 +216,16 @@ class Evaluation:
                     stream.write(text)
 
 
-def attempt(benchmark: Benchmark, system: System, item: Item, afresh: Collection[str] = ()) -> Result:
+def attempt(benchmark: Benchmark, system: System, item: Item, uncached: Collection[str] = ()) -> Result:
     """Ask `system` about `item` and score its reply. Whatever goes wrong is this item's error.
 
-    An LLM's cache is not read for the ids in `afresh`, since it would give the same unclear reply again.
+    An LLM's cache is not read for the ids in `uncached`, since it would give the same unclear reply again.
     """
     if item.error:
         return Result(item, {}, 0.0, error=item.error)
     started = time.perf_counter()
     try:
-        with fresh_replies() if item.id in afresh else nullcontext():
+        with fresh_replies() if item.id in uncached else nullcontext():
             output = system.ask(item)
         seconds = None if system.recorded else time.perf_counter() - started
         return Result(item, output, benchmark.score(item, output), seconds)
@@ -265,8 +266,8 @@ def stratified_sample(
     """
     if size >= len(items):
         return list(items)
-    chance = random.Random(seed)
-    ordered = sorted(range(len(items)), key=lambda index: (stratum(items[index]), chance.random()))
-    offset = chance.randrange(len(items))
+    rng = random.Random(seed)
+    ordered = sorted(range(len(items)), key=lambda index: (stratum(items[index]), rng.random()))
+    offset = rng.randrange(len(items))
     picks = (ordered[(offset + step * len(items)) // size] for step in range(size))
     return [items[index] for index in sorted(picks)]

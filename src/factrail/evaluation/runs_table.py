@@ -8,9 +8,8 @@ from factrail.errors import InputError
 from factrail.evaluation.benchmark import find_benchmark
 from factrail.evaluation.comparison import by_identity
 from factrail.evaluation.intervals import Estimate
-from factrail.evaluation.report import Report, options_of, warnings_about
-from factrail.evaluation.report_tables import with_interval
-from factrail.evaluation.tables import Table, as_latex, as_markdown, markdown_text, title
+from factrail.evaluation.report import Report, load_report, options_of, warnings_about
+from factrail.evaluation.tables import Table, as_latex, as_markdown, markdown_text, title, with_interval
 from factrail.files.row_output import write_csv
 
 _FORMATS = ("markdown", "latex", "csv")
@@ -23,6 +22,15 @@ class _Column(NamedTuple):
     metric: str
     estimates: list[Estimate | None]
     """One for each run."""
+
+
+def runs_table(*runs: str, by: str | None = None, metrics: Sequence[str] = (), format: str = "markdown") -> str:
+    """The stored runs side by side, with intervals, as `markdown`, `latex` or `csv`.
+
+    `by` names a breakdown, such as `heuristic`, whose groups get columns of their own.
+    """
+    reports = [load_report(run) for run in runs]
+    return format_runs(reports, by, [metrics] if isinstance(metrics, str) else metrics, format)
 
 
 def format_runs(reports: Sequence[Report], by: str | None, metrics: Sequence[str], format: str) -> str:

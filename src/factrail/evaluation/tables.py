@@ -1,11 +1,16 @@
-"""A table of text, and its Markdown, LaTeX and HTML. Every cell is escaped, so a user's text stays text."""
+"""Estimates as tables of text, in Markdown, LaTeX and HTML. Every cell is escaped, so a user's text stays text."""
 
 import html
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from factrail.errors import one_line
+
+if TYPE_CHECKING:  # These import numpy, which a command that only draws a table does not need.
+    from factrail.evaluation.intervals import Estimate
+    from factrail.evaluation.paired import MetricChange
 
 _TITLES = {"auc": "AUC", "span_f1": "Span F1", "three_way_accuracy": "Three-way accuracy"}
 # The last two would start a bare link.
@@ -27,7 +32,7 @@ _LATEX = str.maketrans(
 
 @dataclass(frozen=True, slots=True)
 class Table:
-    """The columns after the first `left` hold figures."""
+    """The columns after the first `left` hold numbers."""
 
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
@@ -41,6 +46,39 @@ class Table:
 def title(name: str) -> str:
     """A metric's or a breakdown's name, as a heading."""
     return _TITLES.get(name) or name.replace("non_", "non-").replace("_", " ").capitalize()
+
+
+def percent(share: float, decimals: int = 1) -> str:
+    """A share from 0 to 1, out of 100."""
+    return f"{share * 100:.{decimals}f}"
+
+
+def interval(estimate: "Estimate", decimals: int = 1) -> str:
+    """Such as `80.1-85.9`."""
+    return f"{percent(estimate.low, decimals)}-{percent(estimate.high, decimals)}"
+
+
+def with_interval(estimate: "Estimate | None") -> str:
+    """Such as `83.2 (80.1-85.9)`, or a dash for a metric that is not defined."""
+    return "-" if estimate is None else f"{percent(estimate.value)} ({interval(estimate)})"
+
+
+def changes_table(changes: Mapping[str, "MetricChange"], first: str, second: str) -> Table:
+    """A row for each metric. `first` and `second` head the two systems' columns."""
+    rows = [
+        [
+            title(name),
+            percent(change.first),
+            percent(change.second),
+            f"{change.difference.value * 100:+.1f}",
+            f"{change.difference.low * 100:+.1f} to {change.difference.high * 100:+.1f}",
+            f"{change.difference.n:,}",
+            "<0.001" if change.p_value < 0.001 else f"{change.p_value:.3f}",
+            change.finding,
+        ]
+        for name, change in changes.items()
+    ]
+    return Table(["Metric", first, second, "Difference", "95% interval", "n", "p", "Finding"], rows)
 
 
 def markdown_text(text: str) -> str:
@@ -65,7 +103,7 @@ def as_latex(table: Table, notes: Sequence[str] = ()) -> str:
 
 
 def as_html(table: Table) -> str:
-    """A `table` element, whose cells of figures have the class `figure`."""
+    """A `table` element, whose cells of numbers have the class `figure`."""
     classes = ["" if index < table.left else ' class="figure"' for index in range(len(table.header))]
     lines = []
     for number, row in enumerate(table.cells(lambda cell: html.escape(_flat(cell)))):

@@ -49,10 +49,9 @@ def require_cluster(address: str) -> None:
 @contextmanager
 def connected(address: str) -> Iterator[None]:
     """Be connected to a cluster, and leave the process as it was. `auto` uses a connection that it already has."""
-    from unittest.mock import patch
-
     with ExitStack() as stack:
-        stack.enter_context(patch.dict(os.environ, _NO_REPORTS | (_PRIVATE if address == LOCAL else {})))
+        stack.callback(_restore_environment, dict(os.environ))
+        os.environ.update(_NO_REPORTS | (_PRIVATE if address == LOCAL else {}))
         # At any other level, Ray's core prints a false alarm about every pool that Ray Data makes.
         os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")
         import ray
@@ -69,24 +68,41 @@ def connected(address: str) -> Iterator[None]:
 
 
 def _connect(address: str, stack: ExitStack) -> None:
-    from unittest.mock import patch
-
     import ray
 
     options: dict[str, object] = {"logging_level": logging.ERROR, "log_to_driver": False}
     try:
         if address == LOCAL:
-            # Ray reads the variable as it is imported, which may have been earlier.
-            stack.enter_context(patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False))
-            # Even with the dashboard and the statistics off, that process asks three clouds' metadata servers where
-            # it is, and no option stops it. Nothing here needs it.
-            stack.enter_context(patch("ray._private.node.Node.start_api_server"))
+            _keep_on_loopback(stack)
             # Where Ray finds a TPU, it asks a metadata server too.
             options |= {"resources": {"TPU": 0}, "include_dashboard": False}
             options |= {"_node_ip_address": "127.0.0.1", "num_cpus": usable_cpus(), "num_gpus": 0}
         ray.init(address, **options)
     except Exception as error:
         raise ClusterError(f"Cannot use the Ray cluster at {address}: {last_line(error)}") from error
+
+
+def _keep_on_loopback(stack: ExitStack) -> None:
+    """Override two of Ray's private names until `stack` closes. Ray has no option for either."""
+    from ray._private import node, ray_constants
+
+    overrides = (
+        # Ray reads `_PRIVATE` as it is imported, which may have been earlier.
+        (ray_constants, "ENABLE_RAY_CLUSTER", False),
+        # Even with the dashboard and the statistics off, the API server asks three clouds' metadata servers where it
+        # runs. Nothing here needs it.
+        (node.Node, "start_api_server", lambda *_, **__: None),
+    )
+    for owner, name, value in overrides:
+        # If Ray has dropped the name, this fails before any cluster starts.
+        stack.callback(setattr, owner, name, getattr(owner, name))
+        setattr(owner, name, value)
+
+
+def _restore_environment(saved: dict[str, str]) -> None:
+    for name in os.environ.keys() - saved.keys():
+        del os.environ[name]
+    os.environ.update(saved)
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from typing import Any
 from factrail.errors import InputError
 from factrail.execution.cluster import ClusterError, connected, last_line
 from factrail.execution.local import Item, Result
-from factrail.execution.worker import Job, Ledger, Orders, Worker, identity
+from factrail.execution.worker import AttemptCounter, Job, Worker, WorkerConfig, identity
 
 _log = logging.getLogger(__name__)
 
@@ -39,18 +39,18 @@ def map_on_ray(
 
         opener, workers = _pickled(open_job), _workers_that_fit(cpus_each)
         size = max(1, min(_MOST_ITEMS_A_BLOCK, total // (workers * _BLOCKS_A_WORKER)))
-        ledger = ray.remote(num_cpus=0, max_restarts=-1, max_task_retries=-1)(Ledger).remote()
+        attempts = ray.remote(num_cpus=0, max_restarts=-1, max_task_retries=-1)(AttemptCounter).remote()
         try:
-            orders = Orders(opener, identity(settings), str(Path.cwd()), cpus_each, ledger)
+            config = WorkerConfig(opener, identity(settings), str(Path.cwd()), cpus_each, attempts)
             blocks = [ray.put(block) for block in _blocks(items, size)]
-            for outcome in _outcomes(blocks, orders, workers):
+            for outcome in _outcomes(blocks, config, workers):
                 if isinstance(outcome, ClusterError):
                     raise outcome
                 yield from outcome
         except (ray.exceptions.RayError, ray.data.exceptions.SystemException) as error:
             raise ClusterError(f"Ray gave up, and what was done is kept: {last_line(error)}") from error
         finally:
-            ray.kill(ledger)
+            ray.kill(attempts)
 
 
 def in_order(placed: Iterable[tuple[int, Result]]) -> Iterator[Result]:
@@ -64,7 +64,7 @@ def in_order(placed: Iterable[tuple[int, Result]]) -> Iterator[Result]:
             due += 1
 
 
-def _outcomes(blocks: list[Any], orders: Orders, workers: int) -> Iterator[Any]:
+def _outcomes(blocks: list[Any], config: WorkerConfig, workers: int) -> Iterator[Any]:
     import ray
 
     dataset = ray.data.from_arrow_refs(blocks)
@@ -72,7 +72,7 @@ def _outcomes(blocks: list[Any], orders: Orders, workers: int) -> Iterator[Any]:
     # The pool starts as large as the cluster, and grows if the cluster does.
     pool = ray.data.ActorPoolStrategy(min_size=1, initial_size=min(workers, len(blocks)), max_size=len(blocks))
     done = dataset.map_batches(
-        Worker, fn_constructor_args=[orders], batch_size=None, compute=pool, num_cpus=orders.cpus
+        Worker, fn_constructor_args=[config], batch_size=None, compute=pool, num_cpus=config.cpus
     )
     for batch in done.iter_batches(batch_size=None, prefetch_batches=0):
         yield from map(pickle.loads, batch["block"])

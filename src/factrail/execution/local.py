@@ -11,8 +11,8 @@ Result = TypeVar("Result")
 
 # Enough rows in flight that one slow row does not leave the other workers idle.
 _ROWS_AHEAD_PER_WORKER = 8
-_SECONDS_BETWEEN_LOOKS = 0.1
-_SECONDS_OF_GRACE = 1.0
+_POLL_SECONDS = 0.1
+_GRACE_SECONDS = 1.0
 
 
 def map_in_order(
@@ -56,7 +56,7 @@ def unless_cancelled(cancel: threading.Event, function: Callable[..., Result], *
             future.set_exception(error)
 
     threading.Thread(target=call, daemon=True).start()
-    while not wait([future], _SECONDS_BETWEEN_LOOKS).done:
-        if cancel.is_set() and not wait([future], _SECONDS_OF_GRACE).done:
+    while not wait([future], _POLL_SECONDS).done:
+        if cancel.is_set() and not wait([future], _GRACE_SECONDS).done:
             raise CancelledError
     return future.result()

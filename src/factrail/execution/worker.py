@@ -13,11 +13,10 @@ from typing import Any, Generic
 import factrail
 from factrail.errors import FactrailError
 from factrail.execution.cluster import ClusterError
-from factrail.execution.cpus import limit_cpus
 from factrail.execution.local import Item, Result, map_in_order
 
 # Ray would go on for ever with a row that kills every worker.
-_MOST_TRIES = 3
+_MAX_ATTEMPTS = 3
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,7 @@ def identity(settings: Mapping[str, Any]) -> dict[str, Any]:
 
 
 @dataclass(frozen=True)
-class Orders:
+class WorkerConfig:
     """What every worker of a run is given."""
 
     opener: bytes
@@ -45,19 +44,19 @@ class Orders:
     """The `identity` that the job must have."""
     folder: str
     cpus: int
-    ledger: Any
-    """The handle of an actor of `Ledger`."""
+    attempts: Any
+    """The handle of an actor of `AttemptCounter`."""
 
 
-class Ledger:
-    """Counts the tries at each block, which a worker cannot do, since a try that fails is its death."""
+class AttemptCounter:
+    """Counts the attempts at each block. A worker cannot do that, since it dies with a failed attempt."""
 
     def __init__(self) -> None:
-        self._tries: Counter[int] = Counter()
+        self._attempts: Counter[int] = Counter()
 
     def begin(self, block: int) -> int:
-        self._tries[block] += 1
-        return self._tries[block]
+        self._attempts[block] += 1
+        return self._attempts[block]
 
 
 class Worker:
@@ -67,13 +66,14 @@ class Worker:
     worker that dies while it loads.
     """
 
-    def __init__(self, orders: Orders) -> None:
-        self._orders = orders
+    def __init__(self, config: WorkerConfig) -> None:
+        self._config = config
         self._job: Job[Any, Any] | None = None
-        limit_cpus(orders.cpus)
+        # `usable_cpus` then gives this worker's share of the machine.
+        os.environ["LOKY_MAX_CPU_COUNT"] = str(config.cpus)
         # Where the machine has the sender's folder, relative paths mean what they meant there.
         with suppress(OSError):
-            os.chdir(orders.folder)
+            os.chdir(config.folder)
 
     def __call__(self, batch: Mapping[str, Sequence[bytes]]) -> dict[str, list[bytes]]:
         return {"block": [pickle.dumps(self._outcome(block)) for block in batch["block"]]}
@@ -82,11 +82,11 @@ class Worker:
         import ray
 
         numbers, items = zip(*pickle.loads(block), strict=True)
-        if ray.get(self._orders.ledger.begin.remote(numbers[0])) > _MOST_TRIES:
+        if ray.get(self._config.attempts.begin.remote(numbers[0])) > _MAX_ATTEMPTS:
             names = ", ".join(repr(getattr(item, "id", item)) for item in items)
             return ClusterError(
-                f"{_MOST_TRIES} Ray workers in turn died on the rows with the ids {names}, perhaps for lack of memory. "
-                "What was done is kept."
+                f"{_MAX_ATTEMPTS} Ray workers in turn died on the rows with the ids {names}, "
+                "perhaps for lack of memory. What was done is kept."
             )
         try:
             job = self._job = self._job or self._open()
@@ -99,11 +99,11 @@ class Worker:
         who = f"The Ray worker on {socket.gethostname()}"
         advice = "Every machine needs the same factrail, and each model, folder and script at the same path as here."
         try:
-            job: Job[Any, Any] = pickle.loads(self._orders.opener)()
+            job: Job[Any, Any] = pickle.loads(self._config.opener)()
         except (Exception, SystemExit) as error:
             cause = str(error) if isinstance(error, FactrailError) else f"{type(error).__name__}: {error}"
             raise ClusterError(f"{who} cannot start: {cause.rstrip('.')}. {advice}") from None
-        found, expected = identity(job.settings), self._orders.expected
+        found, expected = identity(job.settings), self._config.expected
         for name in {**expected, **found}:
             if (theirs := found.get(name)) != (ours := expected.get(name)):
                 raise ClusterError(f"{who} has {name} {theirs!r}, where this process has {ours!r}. {advice}")

@@ -5,8 +5,7 @@ import pytest
 
 from factrail import InputError, compare_runs, load_report
 from factrail.evaluation.benchmarks import mquake
-from factrail.evaluation.benchmarks.mquake import read
-from factrail.evaluation.editing import Edit
+from factrail.evaluation.editing.editors import Edit
 from factrail.evaluation.records import Plan
 from factrail.evaluation.runner import evaluate
 
@@ -174,6 +173,10 @@ def test_a_broken_case_is_named(file):
     file.write_text(json.dumps(cases))
     with pytest.raises(InputError, match=r"2 is not a case of MQuAKE: it lacks 'target_new'"):
         evaluate("mquake", file)
+
+
+def read(plan):
+    return mquake.read(mquake.BENCHMARK.with_defaults(plan))
 
 
 def test_998_cases_of_the_first_release_are_spoiled(data):

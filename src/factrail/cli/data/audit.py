@@ -10,7 +10,7 @@ import typer
 from factrail.cli import options
 
 if TYPE_CHECKING:
-    from factrail.datasets.audit import Audit, Example
+    from factrail.datasets.audit import Example, HeuristicAudit
 
 app = typer.Typer()
 
@@ -33,7 +33,7 @@ def audit(
     print(json.dumps(asdict(result)) if as_json else "\n".join(_described(result, limit)))
 
 
-def _described(result: "Audit", limit: int) -> Iterator[str]:
+def _described(result: "HeuristicAudit", limit: int) -> Iterator[str]:
     yield f"Pairs: {result.pairs:,}"
     if result.without_label:
         yield f"Left out, with no gold label: {result.without_label:,}"

@@ -1,7 +1,7 @@
 """An audit of a log. The worst answers come first, so that the rates end up next to the prompt."""
 
 from factrail.cli.reports.layout import drawn, new_console, plain
-from factrail.evaluation.audit.sections import headline, sections, worst_answers
+from factrail.evaluation.audit.reports import headline, sections, worst_answers
 from factrail.evaluation.audit.summary import Audit
 
 

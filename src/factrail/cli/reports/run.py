@@ -12,8 +12,7 @@ from rich.text import Text
 from factrail.cli.reports.layout import bar, duration, new_console, new_table, plain, print_json
 from factrail.evaluation.records import name_some
 from factrail.evaluation.report import Report, Summary, options_of, warnings_about
-from factrail.evaluation.report_tables import interval
-from factrail.evaluation.tables import title
+from factrail.evaluation.tables import interval, title
 from factrail.models.generators import Usage
 
 _MOST_GROUPS_IN_A_TABLE = 40

@@ -11,8 +11,8 @@ from rich.text import Text
 from factrail.cli.reports.layout import drawn, new_console, new_table, plain, print_json
 from factrail.evaluation.comparison import Comparison, Paired
 from factrail.evaluation.records import name_some
-from factrail.evaluation.report_tables import changes_table
 from factrail.evaluation.store import Run
+from factrail.evaluation.tables import changes_table
 
 _FLIPS_SHOWN = 10
 _LONGEST_GIST = 130

@@ -1,4 +1,4 @@
-"""Edits to an answer: those that rules propose, and the difference between an answer and its negative."""
+"""The replacements that rules propose, and the difference between an answer and its negative."""
 
 import re
 from difflib import SequenceMatcher
@@ -19,8 +19,8 @@ class Replacement(NamedTuple):
     new: str
 
 
-def apply_edit(text: str, edit: Replacement) -> tuple[str, int]:
-    """The changed text, with "a" or "an" before the change mended, and where the new words start in it."""
+def apply_replacement(text: str, edit: Replacement) -> tuple[str, int]:
+    """The changed text, with "a" or "an" before the change corrected, and where the new words start in it."""
     before = text[: edit.start]
     article = _ARTICLE.search(before, max(len(before) - 3, 0))
     # A capital A inside a sentence is a letter, as in "vitamin A".
@@ -37,7 +37,7 @@ def cased_like(old: str, new: str) -> str:
 
 
 def replacing(match: re.Match[str], new: str, group: int | str = 0) -> Replacement:
-    """The edit that puts `new`, in the same case, in the place of a match."""
+    """The replacement that puts `new`, in the same case, in the place of a match."""
     return Replacement(*match.span(group), cased_like(match[group], new))
 
 
@@ -52,7 +52,7 @@ class WordDiff(NamedTuple):
     come: int
 
 
-def find_change(before: str, after: str) -> WordDiff | None:
+def word_diff(before: str, after: str) -> WordDiff | None:
     """The difference in words, or None if there is none but in case, spacing and punctuation."""
     old, new = list(TOKEN.finditer(before)), list(TOKEN.finditer(after))
     old_words, new_words = ([token[0].lower() for token in tokens] for tokens in (old, new))
@@ -67,7 +67,7 @@ def find_change(before: str, after: str) -> WordDiff | None:
 
 def changed_words(before: str, after: str) -> Span:
     """Where `after` differs from `before`. Where words were only removed, the word before the gap stands for them."""
-    change = find_change(before, after)
+    change = word_diff(before, after)
     if change and change.new:
         return change.start, change.start + len(change.new)
     tokens = list(TOKEN.finditer(after))

@@ -77,10 +77,10 @@ def any_of(phrases: Iterable[str]) -> re.Pattern[str]:
     return re.compile(rf"(?<![\w'’/-])(?:{alternatives})(?![\w/-])", re.IGNORECASE | re.ASCII)
 
 
-def count_denials(text: str) -> int:
-    return sum(word in listed("denials") for word in lower_words(text)) + len(_CONTRACTED.findall(text.lower()))
+def count_negations(text: str) -> int:
+    return sum(word in listed("negations") for word in lower_words(text)) + len(_CONTRACTED.findall(text.lower()))
 
 
-def is_denied(statement: str, place: int) -> bool:
-    """Whether a denial earlier in the clause covers `place`."""
-    return count_denials(re.split(r"[,;] | but ", statement[:place])[-1]) > 0
+def is_negated(statement: str, place: int) -> bool:
+    """Whether a negation earlier in the clause covers `place`."""
+    return count_negations(re.split(r"[,;] | but ", statement[:place])[-1]) > 0

@@ -3,8 +3,8 @@
 import re
 from collections import Counter
 
-from factrail.datasets.negatives.edits import TOKEN, WordDiff, find_change
-from factrail.datasets.negatives.lexicon import antonyms, count_denials, listed
+from factrail.datasets.negatives.edits import TOKEN, WordDiff, word_diff
+from factrail.datasets.negatives.lexicon import antonyms, count_negations, listed
 from factrail.datasets.negatives.source import TrueAnswer
 from factrail.text.quantities import Qualifier, Quantity, find_quantities, fits
 from factrail.text.words import content_terms, content_words, lower_words
@@ -22,7 +22,7 @@ _PLAIN_MEANINGS = frozenset(
 
 def rejection(source: TrueAnswer, before: str, after: str) -> str | None:
     """Why `after` is no negative of `before`, which is the answer or one of its statements. None if it is one."""
-    change = find_change(before, after)
+    change = word_diff(before, after)
     if change is None:
         return UNCHANGED
     share = _SHARE_THAT_MAY_CHANGE * len(lower_words(before))
@@ -32,7 +32,7 @@ def rejection(source: TrueAnswer, before: str, after: str) -> str | None:
         return REWRITTEN
     if _is_quoted(source, after):
         return STILL_TRUE
-    if count_denials(before) != count_denials(after):
+    if count_negations(before) != count_negations(after):
         return None
     if is_exchange:
         return STILL_TRUE if _is_symmetric(change) else None
@@ -44,7 +44,7 @@ def _is_quoted(source: TrueAnswer, text: str) -> bool:
     """A reply of a few words can be in the evidence, and still be the wrong reply."""
     if source.is_fragment and source.question:
         return False
-    return source.mentions(text) and f" {' '.join(lower_words(text))} " in source.spelled_out
+    return source.mentions(text) and f" {' '.join(lower_words(text))} " in source.normalised
 
 
 def _is_symmetric(change: WordDiff) -> bool:
@@ -92,7 +92,9 @@ def _fits_the_evidence(source: TrueAnswer, before: str, change: WordDiff) -> boo
     if not new:
         return False
     context = content_terms(f"{before} {source.question if source.is_fragment else ''}") - old_terms - new_terms
-    old_fit, new_fit = (max((_company(source, place, context) for place in places), default=0) for places in (old, new))
+    old_fit, new_fit = (
+        max((_context_overlap(source, place, context) for place in places), default=0) for places in (old, new)
+    )
     return (new_fit > 0 and new_fit >= _NEARLY_AS_WELL * old_fit) or _are_listed_together(source, old, new)
 
 
@@ -101,7 +103,7 @@ def _places(source: TrueAnswer, terms: set[str]) -> list[int]:
     return [place for term in terms for place in source.places[term]] if terms <= source.places.keys() else []
 
 
-def _company(source: TrueAnswer, place: int, context: set[str]) -> int:
+def _context_overlap(source: TrueAnswer, place: int, context: set[str]) -> int:
     nearby = source.words[max(place - _NEARBY_WORDS, 0) : place + _NEARBY_WORDS + 1]
     return len(context.intersection(word.term for word in nearby))
 

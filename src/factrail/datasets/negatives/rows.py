@@ -16,7 +16,7 @@ from factrail.files.writing import require_distinct
 from factrail.models.generators import Generator
 from factrail.progress import progress
 
-Outcome = Negative | FactrailError | None
+Attempt = Negative | FactrailError | None
 
 _MODEL_FAILURES_IN_A_ROW = 5
 
@@ -72,10 +72,10 @@ def add_negatives(
 
 def negatives_for(
     rows: Iterable[Row], seed: int, generator: Generator | None, *, keep_given: bool
-) -> Iterator[tuple[Row, Outcome]]:
+) -> Iterator[tuple[Row, Attempt]]:
     """Each row with its new negative, its error or None. An LLM that keeps failing is down or misnamed, and raises."""
 
-    def attempt(row: Row) -> tuple[Row, Outcome]:
+    def attempt(row: Row) -> tuple[Row, Attempt]:
         if row.error or (keep_given and row["incorrect_answer"]):
             return row, row.error
         try:
@@ -93,7 +93,7 @@ def negatives_for(
             advance(1)
 
 
-def _added(row: Row, outcome: Outcome) -> dict[str, Any]:
+def _added(row: Row, outcome: Attempt) -> dict[str, Any]:
     if isinstance(outcome, Negative):
         span = [outcome.start, outcome.end]
         return {"incorrect_answer": outcome.text, "negative_kind": outcome.kind, "negative_span": span}

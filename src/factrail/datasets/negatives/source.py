@@ -44,7 +44,7 @@ class TrueAnswer:
         return dict(places)
 
     @cached_property
-    def spelled_out(self) -> str:
+    def normalised(self) -> str:
         """The evidence's words in lower case, each between spaces."""
         return f" {' '.join(lower_words(self.evidence))} "
 
@@ -100,15 +100,15 @@ def _sentences(answer: str) -> Iterator[tuple[int, int]]:
 def _statement(answer: str, start: int, end: int) -> tuple[int, int] | None:
     while opening := _phrase("opening").match(answer, start, end) or _I_KNOW.match(answer, start, end):
         start = opening.end()
-    if _phrase("talk").match(answer, start, end) or _ABOUT_THE_SPEAKER.match(answer, start, end):
+    if _phrase("boilerplate").match(answer, start, end) or _ABOUT_THE_SPEAKER.match(answer, start, end):
         turn = _phrase("turn").search(answer, start, end) or _SLOPPY_STOP.search(answer, start, end)
         return _statement(answer, turn.end(), end) if turn else None
     for name in ("marker", "attribution"):
         if aside := _phrase(name).search(answer, start, end):
             end = aside.start()
     text = answer[start:end].strip()
-    is_chatter = _phrase("pleasantry").fullmatch(text.rstrip(".!")) or _phrase("announcement").match(text)
-    if is_chatter or text.endswith((":", "?")) or not lower_words(text):
+    is_boilerplate = _phrase("pleasantry").fullmatch(text.rstrip(".!")) or _phrase("announcement").match(text)
+    if is_boilerplate or text.endswith((":", "?")) or not lower_words(text):
         return None
     start = answer.index(text, start)
     return start, start + len(text)

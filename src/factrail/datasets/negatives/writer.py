@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 
 from factrail import bundled
 from factrail.checking.inputs import Evidence, QuestionOrChat
-from factrail.datasets.negatives.edits import Replacement, apply_edit, changed_words
-from factrail.datasets.negatives.lexicon import is_denied, table
+from factrail.datasets.negatives.edits import Replacement, apply_replacement, changed_words
+from factrail.datasets.negatives.lexicon import is_negated, table
 from factrail.datasets.negatives.rejection import rejection
 from factrail.datasets.negatives.rules import details, negation, quantities, roles, swaps, words
 from factrail.datasets.negatives.source import TrueAnswer, read_source
@@ -75,21 +75,21 @@ def _by_rules(source: TrueAnswer, rng: random.Random) -> Iterator[Negative]:
             statement = source.answer[start:end]
             edits = list(dict.fromkeys(rule(source, statement, rng)))
             for edit in rng.sample(edits, min(len(edits), _EDITS_TO_TRY)):
-                changed = apply_edit(statement, edit)[0]
+                changed = apply_replacement(statement, edit)[0]
                 # "Not in 2010" is likely to be as true as "not in 2007".
-                is_under_denial = kind not in ("negation", "detail") and is_denied(statement, edit.start)
-                if not is_under_denial and not rejection(source, statement, changed):
+                is_under_negation = kind not in ("negation", "detail") and is_negated(statement, edit.start)
+                if not is_under_negation and not rejection(source, statement, changed):
                     text = source.answer[:start] + changed + source.answer[end:]
                     yield Negative(text, kind, *(start + offset for offset in changed_words(statement, changed)))
 
 
 def _by_prompt(source: TrueAnswer, generator: Generator, rng: random.Random) -> Iterator[Negative]:
-    for text in ask_for_changes(source, generator, rng):
+    for text in _ask_for_changes(source, generator, rng):
         if not rejection(source, source.answer, text):
             yield Negative(text, "llm", *changed_words(source.answer, text))
 
 
-def ask_for_changes(source: TrueAnswer, generator: Generator, rng: random.Random) -> Iterator[str]:
+def _ask_for_changes(source: TrueAnswer, generator: Generator, rng: random.Random) -> Iterator[str]:
     """The LLM's changed answers, asked for one at a time. A refusal or an endless reply gives none."""
     template = bundled.read_text(__package__, "prompt.txt")
     question = f"\n<question>\n{source.question}\n</question>\n" if source.question else ""

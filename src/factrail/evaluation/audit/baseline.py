@@ -1,13 +1,12 @@
 """Comparing an audit's verdicts with earlier ones, by id."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from factrail.errors import InputError
-from factrail.evaluation.audit.rates import LOWER_IS_BETTER, METRICS, as_results
-from factrail.evaluation.audit.verdicts import Outcome, read_lines
+from factrail.evaluation.audit.verdicts import LOWER_IS_BETTER, METRICS, Outcome, as_results, read_lines
 from factrail.evaluation.paired import MetricChange, measure_changes
 from factrail.files.row_ids import distinct_ids
 
@@ -29,9 +28,6 @@ class Baseline:
     """The ids of the rows that pass now and did not."""
     broken: Sequence[str]
     warnings: Sequence[str]
-
-    def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
 
 
 def read_verdicts(path: Path) -> dict[str, _Verdict]:

@@ -9,8 +9,16 @@ from typing import Any
 
 from factrail.errors import InputError
 from factrail.evaluation.audit.baseline import Baseline, compare_with_baseline
-from factrail.evaluation.audit.rates import LOWER_IS_BETTER, METRICS, as_results
-from factrail.evaluation.audit.verdicts import OUTCOMES, Line, Outcome, as_text, read_lines
+from factrail.evaluation.audit.verdicts import (
+    LOWER_IS_BETTER,
+    METRICS,
+    OUTCOMES,
+    Line,
+    Outcome,
+    as_results,
+    as_text,
+    read_lines,
+)
 from factrail.evaluation.gates import Gates
 from factrail.evaluation.intervals import Estimate
 from factrail.evaluation.metrics import estimate_metrics
@@ -49,7 +57,7 @@ class Audit(Rates):
                 by: {name: asdict(each) for name, each in groups.items()} for by, groups in self.breakdowns.items()
             },
             "worst": list(self.worst),
-            "baseline": self.baseline and self.baseline.to_dict(),
+            "baseline": self.baseline and asdict(self.baseline),
             "missed_gates": list(self.missed_gates),
         }
 
@@ -130,13 +138,6 @@ def group_of(line: Line, column: str) -> str:
     return (value is not None and as_text(value).strip()) or _NO_GROUP
 
 
-def _require_columns(by: Sequence[str], found: Sequence[str]) -> None:
-    if unknown := [column for column in by if column not in found]:
-        raise InputError(
-            f"--by: the rows have no other column {unknown[0]!r} (found: {name_some(found, 20) or 'none'})."
-        )
-
-
 def _tally(path: Path, by: Sequence[str]) -> tuple[list[Outcome], dict[str, dict[str, list[Outcome]]]]:
     outcomes: list[Outcome] = []
     groups: dict[str, dict[str, list[Outcome]]] = {column: defaultdict(list) for column in by}
@@ -148,7 +149,9 @@ def _tally(path: Path, by: Sequence[str]) -> tuple[list[Outcome], dict[str, dict
             members[group_of(line, column)].append(line.outcome)
     if not outcomes:
         raise InputError(f"{path} has no verdicts.")
-    _require_columns(by, list(found))
+    if unknown := [column for column in by if column not in found]:
+        names = name_some(list(found), 20) or "none"
+        raise InputError(f"--by: the rows have no other column {unknown[0]!r} (found: {names}).")
     return outcomes, groups
 
 

@@ -1,13 +1,15 @@
-"""Reading the output of `batch`."""
+"""Reading the output of `batch`, and the rates of its outcomes. Each row counts as an independent draw."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, get_args
 
 from factrail.checking.verdict import Status
 from factrail.errors import InputError
+from factrail.evaluation.metrics import Metric, rate
+from factrail.evaluation.records import Item, Result
 from factrail.files.opening import open_bytes
 
 Outcome = Literal["passed", "failed", "no_claims", "empty", "error"]
@@ -82,3 +84,29 @@ def _parsed(raw: bytes, place: str) -> Line:
         case {"id": str() | int(), "error": str()} if "status" not in data:
             return Line(data)
     raise InputError(f"{place} is not a verdict. Name a file that `factrail batch` wrote with --output.")
+
+
+# The metrics read only the outcome, so a log of millions of rows needs no more results than these.
+_RESULTS = {outcome: Result(Item("", {}, {}), {"outcome": outcome}, float(outcome == "passed")) for outcome in OUTCOMES}
+
+
+def _share(outcome: Outcome) -> Metric:
+    return rate(lambda result: result.output["outcome"] == outcome)
+
+
+METRICS = {
+    "pass_rate": _share("passed"),
+    "fail_rate": _share("failed"),
+    "no_claims_rate": _share("no_claims"),
+    "empty_rate": _share("empty"),
+    "error_rate": _share("error"),
+    "pass_rate_with_claims": rate(
+        lambda result: None if result.output["outcome"] in ("no_claims", "empty") else result.credit
+    ),
+}
+LOWER_IS_BETTER = frozenset({"fail_rate", "no_claims_rate", "empty_rate", "error_rate"})
+
+
+def as_results(outcomes: Iterable[Outcome]) -> list[Result]:
+    """What the runner's statistics take."""
+    return [_RESULTS[outcome] for outcome in outcomes]

@@ -1,5 +1,6 @@
 """Multiple-choice exams, as in Aristo mini. Tied choices share the credit, where Aristo mini took the first."""
 
+import reprlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
@@ -9,18 +10,19 @@ from typing import Any
 from factrail.answering.solvers.corpus import BASE_VERSION, SAMPLE_CORPUS, SAMPLES, open_base
 from factrail.answering.solvers.llm import LlmSolver, UnparsedChoiceError
 from factrail.answering.solvers.loading import open_solver
-from factrail.answering.solvers.question import Question, Solver
+from factrail.answering.solvers.question import Question, Solution, Solver, sound_confidences
 from factrail.answering.solvers.remote import RemoteSolver
-from factrail.errors import InputError
+from factrail.errors import InputError, ModelError
 from factrail.evaluation.benchmark import Benchmark
-from factrail.evaluation.exams import read_exam
+from factrail.evaluation.exams import QUESTION_ID, label_named, read_exam
 from factrail.evaluation.intervals import Statistic
 from factrail.evaluation.metrics import accuracy, rate
 from factrail.evaluation.records import UNKNOWN, Dataset, Item, Output, Plan, Result, System
-from factrail.evaluation.systems.exam_predictions import open_choices
 from factrail.evaluation.systems.llm import LLM_OPTIONS, open_generator
-from factrail.evaluation.systems.predictions import require_alone
+from factrail.evaluation.systems.predictions import recorded_system, require_alone
+from factrail.files.fields import Field, parse_name
 from factrail.files.row_ids import distinct_ids, file_names
+from factrail.files.rows import Row
 
 _SAMPLE_EXAM = SAMPLES / "exam.jsonl"
 _LACKS_CORPUS = "lacks a corpus"
@@ -53,7 +55,7 @@ def open_system(plan: Plan) -> System:
     """The solver. It sees an item's inputs alone, and those have no answer key."""
     if plan.system.get("predictions") is not None:
         require_alone(plan.system, {"solver": "entailment"})
-        return open_choices(plan.system["predictions"])
+        return _open_predictions(plan.system["predictions"])
     options = {"seed": plan.seed, **plan.system}
     workers = options.pop("workers", None)
     with ExitStack() as stack:
@@ -99,6 +101,44 @@ def _warnings(settings: Mapping[str, Any]) -> list[str]:
         "The solver searched only the few sentences that come with the sample exam, so these metrics say little "
         "about it. Give it a corpus for this exam with --kb."
     ]
+
+
+def _open_predictions(predictions: str | Path) -> System:
+    """Rows of `id` with a `prediction`, which is a choice or a list of tied ones, or with `confidences` by label."""
+    aliases = ("predicted", "pred", "chosen", "choice")
+    fields = [
+        QUESTION_ID,
+        Field("prediction", aliases, required=False, parse=_parse_choices, nested=True),
+        Field("confidences", required=False, parse=_parse_confidences, nested=True),
+    ]
+    return recorded_system(Path(predictions), fields, _require_prediction, {}, _recorded_output)
+
+
+def _require_prediction(row: Row) -> Output:
+    if not row["prediction"] and not row["confidences"]:
+        raise InputError(f"{row.place} has no prediction. Give the label of a choice, or confidences by label.")
+    return row.values
+
+
+def _recorded_output(item: Item, given: Output) -> Output:
+    question = Question(**item.inputs)
+    if given["prediction"]:
+        labels = {label_named(choice, question, what="prediction") for choice in given["prediction"]}
+        return Solution({label: float(label in labels) for label in question.labels}).to_dict()
+    try:
+        return Solution(sound_confidences(question, given["confidences"].items())).to_dict()
+    except ModelError as error:
+        raise InputError(str(error)) from None
+
+
+def _parse_choices(value: Any) -> list[str]:
+    return [parse_name(choice) for choice in (value if isinstance(value, list) else [value])]
+
+
+def _parse_confidences(value: Any) -> Mapping[str, Any]:
+    if not isinstance(value, dict):
+        raise ValueError(f"must be an object from labels to numbers, not {reprlib.repr(value)}")
+    return value
 
 
 def score(item: Item, output: Output) -> float:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from factrail.datasets.negatives import Negative
-from factrail.datasets.negatives.rows import Outcome, negatives_for
+from factrail.datasets.negatives.rows import Attempt, negatives_for
 from factrail.errors import InputError, ModelError
 from factrail.evaluation.benchmark import Benchmark
 from factrail.evaluation.checker_metrics import score_decision, supported_accuracy, unsupported_accuracy
@@ -57,7 +57,7 @@ def read(plan: Plan) -> Dataset:
         _log.warning("note: only the first %d rows are used. --num-samples takes more.", limit)
         rows = rows[:limit]
     positives = [_item(data, "positive", data.row["answer"]) for data in rows]
-    create = plan.options.get("create_negatives", True)
+    create = plan.options["create_negatives"]
     writer = _writer(plan) if create else None
     negatives = _new_negatives(rows, plan.seed, writer) if create else _given_negatives(rows)
     lacking = [data.id for data, negative in zip(rows, negatives, strict=True) if negative is None]
@@ -122,7 +122,7 @@ def _new_negatives(rows: Sequence[DataRow], seed: int, writer: Generator | None)
     return [_negative_item(data, outcome) for data, outcome in zip(rows, outcomes, strict=True)]
 
 
-def _negative_item(data: DataRow, outcome: Outcome) -> Item | None:
+def _negative_item(data: DataRow, outcome: Attempt) -> Item | None:
     if isinstance(outcome, Negative):
         return _item(data, "negative", outcome.text, outcome.kind)
     return (

@@ -33,7 +33,7 @@ def _item(data: DataRow) -> Item:
         inputs={"evidence": pair["premise"], "answer": pair["hypothesis"]},
         expected={"supported": pair["gold_label"] == "entailment", "label": pair["gold_label"]},
         groups={by: pair[by] for by in BREAKDOWNS if pair[by]},
-        # Templates fill in each HANS pair afresh, where MNLI and SNLI write several hypotheses for one premise.
+        # Templates fill in each HANS pair uncached, where MNLI and SNLI write several hypotheses for one premise.
         source=None if pair["template"] else pair["premise"],
     )
 

@@ -1,17 +1,16 @@
-"""The editors that `--method` names."""
+"""What a knowledge editor is given and must offer, and the editors that `--method` names."""
 
 import hashlib
 import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol, TypeAlias, runtime_checkable
 
 from factrail.answering.multihop import asking
 from factrail.answering.multihop.answer import Answer
 from factrail.answering.multihop.fit import weights
 from factrail.errors import InputError
-from factrail.evaluation.editing.protocol import Edit, Editor
 from factrail.evaluation.systems.llm import LLM_OPTIONS, open_generator
 from factrail.fingerprints import fingerprint_of
 from factrail.knowledge.base import KnowledgeBase
@@ -19,6 +18,37 @@ from factrail.models.generators import CutReplyError, Generator
 from factrail.user_code import load_callable
 
 _MAX_TOKENS = 128
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    """A new fact. With `--facts-as sentences`, it has only its sentence."""
+
+    sentence: str
+    subject: str | None = None
+    prompt: str | None = None
+    """Such as "The capital of {} is"."""
+    target: str | None = None
+
+
+@runtime_checkable
+class MemoryEditor(Protocol):
+    """An editor that answers questions in its own way."""
+
+    def answer(self, question: str) -> Answer | str | None:
+        """The answer, or None to abstain. An `Answer` with hops also counts towards whole-chain accuracy."""
+
+
+@runtime_checkable
+class ModelEditor(Protocol):
+    """An editor that is a language model, which is then prompted as in the paper."""
+
+    def complete(self, prompt: str) -> str:
+        """The text that follows `prompt`."""
+
+
+Editor: TypeAlias = Callable[[Sequence[Edit]], MemoryEditor | ModelEditor]
+"""Called once for each memory, with its edits in alphabetical order. Its result's `close` is called if it has one."""
 
 
 class Method(NamedTuple):

@@ -1,4 +1,4 @@
-"""Sharing cases out among memories, and what each memory holds."""
+"""Partitioning cases into memories, and what each memory holds."""
 
 import random
 from collections import defaultdict
@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from factrail.errors import InputError
 from factrail.evaluation.editing.cases import Case, Rewrite
-from factrail.evaluation.editing.protocol import Edit
+from factrail.evaluation.editing.editors import Edit
 from factrail.evaluation.records import Plan
 
 
@@ -17,9 +17,9 @@ def memory_size(edited: str) -> int | None:
     return None if edited == "all" else int(edited)
 
 
-def share_out(cases: Sequence[Case], plan: Plan) -> list[list[Case]]:
+def partition(cases: Sequence[Case], plan: Plan) -> list[list[Case]]:
     """The cases of each memory: a seeded shuffle, cut into groups of `--edited`."""
-    size = memory_size(str(plan.options.get("edited", "all"))) or len(cases)
+    size = memory_size(plan.options["edited"]) or len(cases)
     order = random.Random(plan.seed).sample(range(len(cases)), len(cases))
     return [[cases[place] for place in sorted(order[first : first + size])] for first in range(0, len(cases), size)]
 
@@ -35,7 +35,7 @@ def spoiled(memory: Sequence[Case]) -> set[str]:
 
 def read_options(plan: Plan) -> tuple[bool, int]:
     """Whether edits keep their parts, and how many distractors each name gets."""
-    facts_as, count = plan.options.get("facts_as", "triples"), plan.options.get("distractors", 0)
+    facts_as, count = plan.options["facts_as"], plan.options["distractors"]
     if facts_as not in ("triples", "sentences"):
         raise InputError(f"--facts-as is triples or sentences, not {facts_as!r}.")
     if not isinstance(count, int) or count < 0:
@@ -56,9 +56,7 @@ def _edit(rewrite: Rewrite, with_parts: bool) -> Edit:
     return Edit(sentence, rewrite.subject, rewrite.prompt, rewrite.target) if with_parts else Edit(sentence)
 
 
-def _distractors(
-    rewrites: list[Rewrite], memory: Sequence[Case], count: int, chance: random.Random
-) -> Iterator[Rewrite]:
+def _distractors(rewrites: list[Rewrite], memory: Sequence[Case], count: int, rng: random.Random) -> Iterator[Rewrite]:
     """For each name, facts in relations that names of its kind have, which no case asks about.
 
     Their targets are those of real edits, so they lead on to further facts.
@@ -75,5 +73,5 @@ def _distractors(
     for name, own in roles.items():
         usual = sorted({prompt for role in own for prompt in prompts_by_role[role]})
         free = [prompt for prompt in usual if prompt.replace("{}", name) not in asked]
-        for prompt in chance.sample(free, min(count, len(free))):
-            yield Rewrite(name, prompt, chance.choice(targets[prompt]), "")
+        for prompt in rng.sample(free, min(count, len(free))):
+            yield Rewrite(name, prompt, rng.choice(targets[prompt]), "")

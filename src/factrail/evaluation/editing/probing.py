@@ -12,7 +12,7 @@ from factrail import bundled
 from factrail.answering.multihop.answer import Answer
 from factrail.errors import InputError
 from factrail.evaluation.editing.cases import Case
-from factrail.evaluation.editing.protocol import MemoryEditor, ModelEditor
+from factrail.evaluation.editing.editors import MemoryEditor, ModelEditor
 from factrail.files.opening import read_text
 
 _EXAMPLES_A_RELATION = 8

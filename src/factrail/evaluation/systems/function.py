@@ -48,10 +48,9 @@ def open_function(
             match _plain(reply):
                 case str(label):
                     return from_label(parse_nli_label(label))
-                case {**chances}:
-                    return from_probabilities(
-                        {parse_nli_label(key): _plain(chances[key]) for key in chances}, threshold
-                    )
+                case {**probabilities}:
+                    by_label = {parse_nli_label(key): _plain(value) for key, value in probabilities.items()}
+                    return from_probabilities(by_label, threshold)
                 case [_, _, _] as listed:
                     return from_probabilities(dict(zip(order, map(_plain, listed), strict=True)), threshold)
                 case score:

@@ -33,19 +33,18 @@ def from_label(label: str) -> Output:
     return {"passed": label == "entailment", "score": float(label == "entailment"), "label": label}
 
 
-def from_probabilities(chances: Mapping[str, Any], threshold: float | None) -> Output:
+def from_probabilities(probabilities: Mapping[str, Any], threshold: float | None) -> Output:
     """The output for a probability of each of `THREE_LABELS`. As in papers, the likeliest decides by default."""
-    values = list(chances.values())
+    values = list(probabilities.values())
     are_numbers = all(isinstance(value, Real) and 0 <= float(value) <= 1 for value in values)
-    if chances.keys() != set(THREE_LABELS) or not are_numbers or abs(sum(values) - 1) > _SLACK:
-        raise ModelError(
-            f"The probabilities must be those of {', '.join(THREE_LABELS)}, and sum to 1, not {reprlib.repr(chances)}."
-        )
-    output = from_score(chances["entailment"], usable_threshold(threshold))
+    if probabilities.keys() != set(THREE_LABELS) or not are_numbers or abs(sum(values) - 1) > _SLACK:
+        found = reprlib.repr(probabilities)
+        raise ModelError(f"The probabilities must be those of {', '.join(THREE_LABELS)}, and sum to 1, not {found}.")
+    output = from_score(probabilities["entailment"], usable_threshold(threshold))
     if threshold is not None:
         return output
     # Entailment comes last, so that a tie is no pass.
-    likeliest = max(("neutral", "contradiction", "entailment"), key=chances.__getitem__)
+    likeliest = max(("neutral", "contradiction", "entailment"), key=probabilities.__getitem__)
     return {**output, "passed": likeliest == "entailment", "label": likeliest}
 
 

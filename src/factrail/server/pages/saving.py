@@ -13,7 +13,7 @@ from string import Template
 from typing import Any
 
 from factrail.evaluation.records import Result
-from factrail.evaluation.report_cache import load_metrics
+from factrail.evaluation.report import load_metrics
 from factrail.evaluation.store import Run, RunStore
 from factrail.server.runs.labels import labels_of
 

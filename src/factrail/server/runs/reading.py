@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Query
 
 from factrail.errors import InputError
-from factrail.evaluation.report_cache import load_metrics
+from factrail.evaluation.report import load_metrics
 from factrail.evaluation.store import Outcome
 from factrail.server.errors import documented
 from factrail.server.runs import schemas

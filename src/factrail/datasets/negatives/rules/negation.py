@@ -1,18 +1,18 @@
-"""Denying what a statement says, or taking its denial away."""
+"""Negating a statement, or removing its negation."""
 
 import random
 import re
 from collections.abc import Iterator
 
 from factrail.datasets.negatives.edits import Replacement, cased_like, replacing
-from factrail.datasets.negatives.lexicon import count_denials, listed, verbs
+from factrail.datasets.negatives.lexicon import count_negations, listed, verbs
 from factrail.datasets.negatives.source import TrueAnswer
 from factrail.text.lexicon import word_list
 from factrail.text.words import is_verb, lower_words, spoken_words
 
 _VERDICT = re.compile(r"(yes|no|true|false)\b(?:\W*$|\s*[,:;-]\s*)", re.IGNORECASE)
 _OTHER_VERDICT = {"yes": "no", "no": "yes", "true": "false", "false": "true"}
-_DENIED = re.compile(
+_NEGATED = re.compile(
     r"\b(?P<verb>is|are|was|were|has|have|had|will|would|should|must|can|could|do|does|did|ca|wo)"
     r"(?: ?not| never| ?n ?['’] ?t)\b(?: (?P<next>\w+))?",
     re.IGNORECASE,
@@ -38,10 +38,10 @@ def negation(source: TrueAnswer, statement: str, rng: random.Random) -> Iterator
 
 
 def _reversals(statement: str) -> Iterator[Replacement]:
-    denials = count_denials(statement)
-    if not denials:
-        edit = _deny(statement)
-    elif denials == 1 and listed("needs_denial").isdisjoint(lower_words(statement)):
+    negations = count_negations(statement)
+    if not negations:
+        edit = _negate(statement)
+    elif negations == 1 and listed("needs_negation").isdisjoint(lower_words(statement)):
         edit = _affirm(statement)
     else:
         edit = None
@@ -52,41 +52,41 @@ def _reversals(statement: str) -> Iterator[Replacement]:
 def _affirm(statement: str) -> Replacement | None:
     if none := _NONE.search(statement):
         return Replacement(*none.span(1), "several ")
-    denied = _DENIED.search(statement)
-    if not denied or not listed("blocks_negation").isdisjoint(lower_words(statement[: denied.start()])):
+    negated = _NEGATED.search(statement)
+    if not negated or not listed("blocks_negation").isdisjoint(lower_words(statement[: negated.start()])):
         return None
-    verb, following = denied["verb"].lower(), denied["next"] or ""
+    verb, following = negated["verb"].lower(), negated["next"] or ""
     if verb in ("do", "does", "did") and (forms := _forms(following)):
         form = forms[("do", "does", "did").index(verb)]
         if form != "-":
-            return replacing(denied, form)
-    end = denied.start("next") - 1 if following else denied.end()
-    return Replacement(denied.start(), end, cased_like(denied["verb"], {"ca": "can", "wo": "will"}.get(verb, verb)))
+            return replacing(negated, form)
+    end = negated.start("next") - 1 if following else negated.end()
+    return Replacement(negated.start(), end, cased_like(negated["verb"], {"ca": "can", "wo": "will"}.get(verb, verb)))
 
 
 def _forms(verb: str) -> tuple[str, str, str] | None:
     return ("have", "has", "had") if verb == "have" else verbs().get(verb)
 
 
-def _deny(statement: str) -> Replacement | None:
-    """Deny the first verb, if that is surely the main one."""
+def _negate(statement: str) -> Replacement | None:
+    """Negate the first verb, if that is surely the main one."""
     matches = spoken_words(statement)
     words = [match[0] for match in matches]
     for place, word in enumerate(words[:-1]):
         if word.lower() in listed("blocks_negation") and not (place == 0 and word.lower() == "that"):
             return None
-        if denial := _denial(words, place):
+        if negated := _negated_verb(words, place):
             is_joined = statement[matches[place].end()] == " "
             is_awkward = words[place + 1].lower() in listed("resists_not")
-            return replacing(matches[place], denial) if is_joined and not is_awkward else None
+            return replacing(matches[place], negated) if is_joined and not is_awkward else None
         is_noun = word.endswith("s") and word in verbs() and words[place + 1] in word_list("verbs")
         if place and not is_noun and word in word_list("auxiliaries") | word_list("verbs"):
             return None
     return None
 
 
-def _denial(words: list[str], place: int) -> str | None:
-    """The word at `place` with a denial, if it is a finite verb."""
+def _negated_verb(words: list[str], place: int) -> str | None:
+    """The word at `place` with a negation, if it is a finite verb."""
     word, following = words[place], words[place + 1]
     if not place:
         verb = verbs().get(word.lower())

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
-from factrail.datasets.negatives.edits import Replacement, apply_edit, cased_like, replacing
+from factrail.datasets.negatives.edits import Replacement, apply_replacement, cased_like, replacing
 from factrail.datasets.negatives.lexicon import any_of, listed, neighbouring_units
 from factrail.datasets.negatives.source import TrueAnswer
 from factrail.text.quantities import Qualifier, Quantity, find_quantities, fits
@@ -120,7 +120,7 @@ def _unstated(
 ) -> Iterator[Replacement]:
     """The edits that leave a quantity of the same form, and one that the evidence does not give."""
     for edit in edits:
-        changed, start = apply_edit(statement, edit)
+        changed, start = apply_replacement(statement, edit)
         new = next((found for found in find_quantities(changed) if found.start <= start < found.end), None)
         if new and new.qualifier == quantity.qualifier and _is_in_order(new) and not _is_given(source, new):
             yield edit

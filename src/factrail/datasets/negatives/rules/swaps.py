@@ -64,8 +64,10 @@ def other_reply(source: TrueAnswer, statement: str, rng: random.Random) -> Itera
         others = [name.text for name in names if name.kind == kinds[0] and _is_shaped_like(name.text, old)]
     elif old[0].isupper() and old in source.evidence and not old[1:].islower():
         others = [name.text for name in names if " " in name.text and not name.has_kind]
-    elif old[1:].islower() and _is_telling(old.split()[-1].lower()):
-        others = [phrase for phrase in _NOUN_PHRASE.findall(source.evidence) if all(map(_is_telling, phrase.split()))]
+    elif old[1:].islower() and _is_distinctive(old.split()[-1].lower()):
+        others = [
+            phrase for phrase in _NOUN_PHRASE.findall(source.evidence) if all(map(_is_distinctive, phrase.split()))
+        ]
     else:
         return
     has_a = statement.lower().startswith(("a ", "an "))
@@ -80,10 +82,10 @@ def other_noun(source: TrueAnswer, statement: str, rng: random.Random) -> Iterat
         return
     known = source.terms_in_use(statement)
     for pattern in _LAST_NOUNS:
-        nouns = (noun for noun in pattern.findall(source.evidence) if _is_telling(noun))
+        nouns = (noun for noun in pattern.findall(source.evidence) if _is_distinctive(noun))
         others = [noun for noun in nouns if known.isdisjoint(content_terms(noun))]
         for match in pattern.finditer(statement):
-            if _is_telling(match[1]) and source.mentions(match[1]):
+            if _is_distinctive(match[1]) and source.mentions(match[1]):
                 yield from (replacing(match, other, 1) for other in others)
 
 
@@ -97,8 +99,8 @@ def _renamed(source: TrueAnswer, statement: str, mention: Mention, others: list[
     for other in others:
         terms = content_terms(other.text)
         # People who share a word are often one person. Other names may share their last word: "Elm Street".
-        telling = terms if mention.name.kind == "person" else terms - content_terms(old.split()[-1])
-        if telling and known.isdisjoint(telling):
+        distinctive = terms if mention.name.kind == "person" else terms - content_terms(old.split()[-1])
+        if distinctive and known.isdisjoint(distinctive):
             is_surname = mention.name.kind == "person" and " " not in old
             new = other.text.split()[-1] if is_surname else other.text
             yield Replacement(mention.start, mention.end, cased_like(old, new))
@@ -109,15 +111,15 @@ def _modifiers(source: TrueAnswer, statement: str) -> Iterator[Replacement]:
     known = source.terms_in_use(statement)
     for match in _MODIFIED.finditer(statement):
         modifier, head = match["modifier"], match["head"]
-        if not (head.islower() and _is_telling(modifier.lower()) and _is_telling(head)):
+        if not (head.islower() and _is_distinctive(modifier.lower()) and _is_distinctive(head)):
             continue
         others = re.findall(rf"\b(?:[Tt]he|[Aa]n?|of|in|by|with|its|their) ([a-z]{{4,}}) {head}\b", source.evidence)
         if modifier.lower() in others and (modifier.islower() or not match.start("modifier")):
-            fresh = (other for other in others if _is_telling(other) and known.isdisjoint(content_terms(other)))
+            fresh = (other for other in others if _is_distinctive(other) and known.isdisjoint(content_terms(other)))
             yield from (replacing(match, other, "modifier") for other in fresh)
 
 
-def _is_telling(word: str) -> bool:
+def _is_distinctive(word: str) -> bool:
     """Whether a word may be a noun or an adjective, and says enough to tell one thing from another."""
     terms = content_terms(word)
     is_other_part = is_verb(word) or word in verbs() or word.endswith(("ly", "ing")) or word in listed("empty_nouns")
