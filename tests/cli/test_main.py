@@ -5,7 +5,7 @@ import sys
 import pytest
 
 import factrail
-from factrail.cli.reports.layout import plain, printable
+from factrail.cli.output import plain, printable
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """The `factrail` command. Each command's file parses, calls the library and renders.
 
-They import the library inside their functions, so that `--help` loads no model code.
+They reach the library through the root's lazy names, or import it inside their functions, so that `--help` loads no
+model code.
 """
 
 import io
@@ -14,7 +15,8 @@ from typing import Annotated, Any, NoReturn
 import typer
 
 from factrail import __version__
-from factrail.cli import ask, batch, calibrate, check, data, evaluate, kb, models, negatives, runs, serve, solver, train
+from factrail.cli import ask, batch, check, data, evaluate, kb, models, negatives, runs, serve, solver, tuning
+from factrail.cli.output import plain
 from factrail.errors import FactrailError, one_line
 
 app = typer.Typer(
@@ -24,7 +26,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
-for command in (check, batch, calibrate, train, kb, ask, solver, negatives, evaluate, runs, data, serve, models):
+for command in (check, batch, tuning, kb, ask, solver, negatives, evaluate, runs, data, serve, models):
     app.add_typer(command.app)
 
 
@@ -79,7 +81,6 @@ def _run() -> None:
 
 
 def _unexpected(error: Exception) -> str:
-    from factrail.cli.reports.layout import plain
     from factrail.models.generators import hide_secrets
 
     frame = traceback.extract_tb(error.__traceback__)[-1]

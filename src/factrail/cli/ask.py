@@ -1,25 +1,20 @@
 """`factrail ask`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
+import factrail
 from factrail.cli import options
 from factrail.cli.options import LlmOptions, with_option_groups
-
-if TYPE_CHECKING:
-    from factrail.answering.multihop.answer import Answer
+from factrail.cli.output import plain, print_json
 
 app = typer.Typer()
 
 Prompts = Annotated[
     Path | None,
     typer.Option("--prompts", metavar="PATH", help="For MeLLo, a file of examples, or MQuAKE's folder of prompts."),
-]
-EntailmentCheck = Annotated[
-    bool,
-    typer.Option("--entailment-check", help="In MeLLo, let the entailment model say if a fact contradicts the LLM."),
 ]
 
 
@@ -38,21 +33,18 @@ def ask(
     model: options.Model = None,
     llm: LlmOptions,
     prompts: Prompts = None,
-    entailment_check: EntailmentCheck = False,
+    entailment_check: options.EntailmentCheck = False,
     as_json: options.Json = False,
 ) -> None:
     """Answer a question from a knowledge base, and show each hop. The status is 1 if there is no answer."""
-    from factrail.answering.multihop import asking
-    from factrail.checking.checker import Checker
-    from factrail.cli.reports.layout import print_json
+    from factrail.answering.multihop.asking import check_method
     from factrail.evaluation.systems.llm import open_generator
-    from factrail.knowledge.base import KnowledgeBase
 
-    asking.check_method(method, bool(llm.given()), prompts, entailment_check)
-    with KnowledgeBase(kb, create=False) as base:
+    check_method(method, bool(llm.given()), prompts, entailment_check)
+    with factrail.KnowledgeBase(kb, create=False) as base:
         generator = open_generator(**llm.given()) if llm.given() else None
-        checker = None if model is None else Checker(model)
-        answer = asking.ask(
+        checker = None if model is None else factrail.Checker(model)
+        answer = factrail.ask(
             question,
             base,
             generator,
@@ -68,8 +60,8 @@ def ask(
     raise typer.Exit(0 if answer else 1)
 
 
-def _show(answer: "Answer") -> None:
-    from factrail.cli.reports.layout import new_console, plain
+def _show(answer: "factrail.Answer") -> None:
+    from factrail.cli.reports.layout import new_console
 
     console = new_console()
     for number, hop in enumerate(answer.hops, 1):

@@ -6,18 +6,16 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+import factrail
 from factrail.cli import options
-from factrail.cli.evaluate.options import FailOver, FailUnder, read_gates
-from factrail.cli.options import CheckerOptions, GuardOptions, with_option_groups
-from factrail.cli.ray_option import Ray, RayCommand
+from factrail.cli.options import CheckerOptions, GuardOptions, Ray, RayCommand, with_option_groups
+from factrail.cli.output import counted, plain
+from factrail.cli.running import FailOver, FailUnder, read_gates
 from factrail.errors import InputError, one_line
-
-if TYPE_CHECKING:
-    from factrail.evaluation.audit.summary import Audit
 
 app = typer.Typer()
 
@@ -66,12 +64,10 @@ class AuditOptions:
         if self.baseline:
             read_verdicts(self.baseline)
 
-    def run(self, verdicts: Path) -> "Audit":
+    def run(self, verdicts: Path) -> "factrail.Audit":
         """Audit the verdicts, and write the reports."""
-        from factrail.evaluation.audit.summary import audit
-
         gates = read_gates(self.fail_under, self.fail_over)
-        result = audit(
+        result = factrail.audit(
             verdicts,
             by=self.by or (),
             worst=self.worst,
@@ -122,8 +118,6 @@ def batch(
     """
     from factrail.checking.checker import Checker
     from factrail.checking.profile import read_profile
-    from factrail.cli.reports.audit import print_audit
-    from factrail.guard.batch import check_file
 
     audit.validate(sources, output)
     columns = options.assignments("--column", column)
@@ -132,7 +126,7 @@ def batch(
         given["profile"] = read_profile(checker.profile)  # A worker on another machine lacks the file.
     load = partial(guard.load, partial(Checker, **given))
     try:
-        summary = check_file(
+        summary = factrail.check_file(
             sources,
             output,
             load,
@@ -156,7 +150,23 @@ def batch(
         print(json.dumps({"output": str(output), **asdict(summary), **audited.to_dict()}))
     else:
         resumed = f" ({summary.resumed:,} from an earlier run)" if summary.resumed else ""
-        print_audit(audited, f"{summary.rows:,} row{'s' * (summary.rows != 1)} in {one_line(output)}{resumed}")
+        _print_audit(audited, f"{counted(summary.rows, 'row')} in {one_line(output)}{resumed}")
     for sentence in audited.missed_gates:
         print(f"Gate missed: {sentence}", file=sys.stderr)
     raise typer.Exit(2 if summary.errors else 1 if audited.missed_gates else 0)
+
+
+def _print_audit(audit: "factrail.Audit", closing: str) -> None:
+    """The worst answers come first, so that the rates end up next to the prompt."""
+    from factrail.cli.reports.layout import new_console, rich_table
+    from factrail.evaluation.audit.reports import headline, sections, worst_answers
+
+    console = new_console()
+    rates, *details = sections(audit)
+    for heading, table, notes in (*worst_answers(audit), *details, rates):
+        console.print(plain(heading), style="bold")
+        console.print(rich_table(table))
+        for note in notes:
+            console.print(plain(note), soft_wrap=True)
+        console.print()
+    console.print(closing, headline(audit), sep="\n", soft_wrap=True)

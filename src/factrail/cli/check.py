@@ -8,8 +8,10 @@ from typing import Annotated
 
 import typer
 
+import factrail
 from factrail.cli import options
 from factrail.cli.options import CheckerOptions, GuardOptions, with_option_groups
+from factrail.cli.output import print_warnings
 from factrail.errors import InputError
 
 app = typer.Typer()
@@ -47,9 +49,7 @@ def check(
     The exit status is 0 if it passes, 1 if it fails, and 2 if it could not be checked.
     """
     from factrail.checking.inputs import as_passages, with_base
-    from factrail.files.documents import read_document
     from factrail.files.opening import read_piped_answer
-    from factrail.knowledge.base import KnowledgeBase
 
     if evidence is None and evidence_file is None and kb is None:
         raise InputError(
@@ -57,16 +57,14 @@ def check(
         )
     passages = as_passages(evidence or [])
     for path in evidence_file or []:
-        passages += as_passages(read_document(path, max_chars=checker.max_evidence_chars), source=str(path))
+        passages += as_passages(factrail.read_document(path, max_chars=checker.max_evidence_chars), source=str(path))
     if answer == "-":
         answer = read_piped_answer(sys.stdin.buffer, checker.max_answer_chars)
-    with KnowledgeBase(kb, create=False) if kb else nullcontext() as base:
-        outcome = guard.load(checker.load).check(
-            answer, passages if base is None else with_base(passages, base), question
-        )
+    with factrail.KnowledgeBase(kb, create=False) if kb else nullcontext() as base:
+        all_evidence = passages if base is None else with_base(passages, base)
+        outcome = guard.load(checker.load).check(answer, all_evidence, question)
     verdict = outcome.verdict
-    for warning in verdict.warnings:
-        print(f"warning: {warning}", file=sys.stderr)
+    print_warnings(verdict.warnings)
     if as_json:
         print(json.dumps(outcome.to_dict()))
     else:

@@ -4,16 +4,14 @@ import sys
 import tempfile
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
+import factrail
 from factrail.cli.options import Encoding, Json
+from factrail.cli.output import plain, print_json
 from factrail.errors import InputError, one_line
-
-if TYPE_CHECKING:
-    from factrail.knowledge.base import KnowledgeBase
-    from factrail.knowledge.facts import Change
 
 app = typer.Typer(name="kb", help="Keep a knowledge base whose facts can be corrected.", no_args_is_help=True)
 
@@ -217,7 +215,6 @@ def index(
 
     For a server that wants a login, set OPENSEARCH_URL to https://USER:PASSWORD@HOST:PORT. It is never stored.
     """
-    from factrail.cli.reports.layout import plain, print_json
 
     with _open(folder) as base:
         if choice is not None:
@@ -228,13 +225,11 @@ def index(
             print(plain(base.index))
 
 
-def _open(folder: Path, create: bool = False) -> "KnowledgeBase":
-    from factrail.knowledge.base import KnowledgeBase
-
-    return KnowledgeBase(folder, create=create)
+def _open(folder: Path, create: bool = False) -> "factrail.KnowledgeBase":
+    return factrail.KnowledgeBase(folder, create=create)
 
 
-def _report(change: "Change", as_json: bool, dry_run: bool = False) -> None:
+def _report(change: "factrail.Change", as_json: bool, dry_run: bool = False) -> None:
     from factrail.cli.reports.knowledge import print_change
 
     print_change(change, as_json, dry_run)

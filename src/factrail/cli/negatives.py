@@ -5,16 +5,15 @@ import sys
 from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+import factrail
 from factrail.cli import options
 from factrail.cli.options import LlmOptions, with_option_groups
+from factrail.cli.output import counted, plain
 from factrail.errors import one_line
-
-if TYPE_CHECKING:
-    from factrail.datasets.negatives.rows import NegativesSummary
 
 app = typer.Typer()
 
@@ -38,13 +37,11 @@ def negatives(
     Each row gets an incorrect_answer: a small change to its answer that the evidence does not support.
     Rules write them, unless --llm names a model. The status is 2 if any row was in error, else 0.
     """
-    from factrail.cli.reports.layout import plain
-    from factrail.datasets.negatives import add_negatives
     from factrail.evaluation.systems.llm import open_generator
 
     columns = options.assignments("--column", column)
     generator = open_generator(**llm.given()) if llm.llm or llm.model_name or llm.base_url else None
-    summary = add_negatives(source, output, seed=seed, llm=generator, columns=columns)
+    summary = factrail.add_negatives(source, output, seed=seed, llm=generator, columns=columns)
     for error in summary.errors[:_SHOWN]:
         print(f"error: {plain(error)}", file=sys.stderr)
     if generator:
@@ -53,10 +50,9 @@ def negatives(
     raise typer.Exit(2 if summary.errors else 0)
 
 
-def _described(summary: "NegativesSummary", output: Path) -> Iterator[str]:
-    from factrail.cli.reports.layout import plain
+def _described(summary: "factrail.NegativesSummary", output: Path) -> Iterator[str]:
 
-    yield f"Wrote {summary.rows:,} row{'s' * (summary.rows != 1)} to {one_line(output)}."
+    yield f"Wrote {counted(summary.rows, 'row')} to {one_line(output)}."
     if summary.kinds:
         kinds = ", ".join(f"{count:,} {kind}" for kind, count in summary.kinds.items())
         yield f"New negatives: {sum(summary.kinds.values()):,} ({kinds})"

@@ -2,19 +2,18 @@
 
 import functools
 import inspect
+import os
 from collections.abc import Callable
 from dataclasses import dataclass, fields, is_dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 import typer
+from typer.core import TyperCommand, TyperGroup
 
+import factrail
 from factrail.errors import InputError
-
-if TYPE_CHECKING:
-    from factrail.checking.checker import Checker
-    from factrail.guard.guard import Guard
-    from factrail.models.generators.protocol import Generator
+from factrail.execution.cluster import LOCAL, is_address
 
 Llm = Annotated[
     str | None,
@@ -85,9 +84,7 @@ def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
 def _use_encoding(context: typer.Context, name: str | None) -> str | None:
     """Apply `--encoding` to every text file that the command reads."""
     if name:
-        from factrail.files.encoding import using_encoding
-
-        context.with_resource(using_encoding(name))
+        context.with_resource(factrail.using_encoding(name))
     return name
 
 
@@ -127,6 +124,18 @@ Encoding = Annotated[
 ]
 EvidenceBase = Annotated[
     Path | None, typer.Option("--kb", metavar="DIR", help="A knowledge base, alone or beside other evidence.")
+]
+Ray = Annotated[
+    str | None,
+    typer.Option(
+        "--ray",
+        metavar="[ADDRESS]",
+        help="Run on Ray: local, auto, or a cluster's HOST:PORT. Without an address, RAY_ADDRESS or else local.",
+    ),
+]
+EntailmentCheck = Annotated[
+    bool,
+    typer.Option("--entailment-check", help="In MeLLo, let the entailment model say if a fact contradicts the LLM."),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 Seed = Annotated[int, typer.Option("--seed", metavar="N", help="The seed of every random choice.")]
@@ -201,11 +210,9 @@ class CheckerOptions(ModelOptions):
         int, typer.Option("--max-depth", min=1, metavar="N", help="Refuse JSON evidence that is nested deeper.")
     ] = 64
 
-    def load(self) -> "Checker":
+    def load(self) -> "factrail.Checker":
         """The checker that these options describe."""
-        from factrail.checking.checker import Checker
-
-        return Checker(**self.given())
+        return factrail.Checker(**self.given())
 
 
 @dataclass(frozen=True)
@@ -231,23 +238,19 @@ class GuardOptions:
         given = {"on_fail": self.on_fail, "fallback": self.fallback, "review": self.review}
         return {name: value for name, value in given.items() if value is not None}
 
-    def load_llm(self) -> "Generator | None":
+    def load_llm(self) -> "factrail.Generator | None":
         """The LLM, if one is named. Its replies quote users' answers, so they are not cached on disk."""
         if not (self.llm or self.model_name or self.base_url or self.review):
             return None
         if not (self.llm or self.model_name):
             raise InputError("--review and --base-url need an LLM. Name one with --llm and --model-name.")
-        from factrail.models.generators.loading import load_generator
-
         limits: dict[str, Any] = {"concurrency": self.llm_concurrency, "timeout": self.llm_timeout}
-        return load_generator(self.llm, self.model_name, self.base_url, cache=False, **limits)
+        return factrail.load_generator(self.llm, self.model_name, self.base_url, cache=False, **limits)
 
-    def load(self, load_checker: Callable[[], "Checker"]) -> "Guard":
+    def load(self, load_checker: Callable[[], "factrail.Checker"]) -> "factrail.Guard":
         """The guard that these options describe."""
-        from factrail.guard.guard import Guard
-
         llm = self.load_llm()
-        return Guard(load_checker(), llm=llm, **self.policy())
+        return factrail.Guard(load_checker(), llm=llm, **self.policy())
 
 
 @dataclass(frozen=True)
@@ -289,3 +292,28 @@ class AccessOptions:
     def keywords(self) -> dict[str, Any]:
         """The keywords of `Access`."""
         return {**vars(self), "allowed_hosts": tuple(self.allowed_hosts or ())}
+
+
+class RayCommand(TyperCommand):
+    """A command that takes `Ray`, whose value is optional, which typer cannot express."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        return super().parse_args(ctx, with_address(args))
+
+
+class RayGroup(TyperGroup):
+    """A group whose commands take `Ray`."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        return super().parse_args(ctx, with_address(args))
+
+
+def with_address(arguments: list[str]) -> list[str]:
+    """`arguments`, with the default address for each `--ray` that is followed by none, as by the name of a file."""
+    filled = list(arguments)
+    for place, (argument, following) in enumerate(zip(arguments, [*arguments[1:], ""], strict=False)):
+        if argument == "--":
+            break
+        if argument == "--ray" and not (is_address(following) or "://" in following):
+            filled[place] = f"--ray={os.environ.get('RAY_ADDRESS') or LOCAL}"
+    return filled

@@ -2,30 +2,23 @@
 
 import sys
 from contextlib import chdir, nullcontext, redirect_stdout
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 import typer
 
 import factrail
-from factrail.cli.evaluate.options import FailOver, FailUnder, read_gates
-from factrail.cli.evaluate.running import conclude, finish
-from factrail.cli.options import Encoding, Json
-from factrail.cli.ray_option import Ray, RayCommand
+from factrail.cli.options import Encoding, Json, Ray, RayCommand
+from factrail.cli.output import print_warnings
+from factrail.cli.running import FailOver, FailUnder, conclude, finish, read_gates
 from factrail.errors import InputError, one_line
 
 app = typer.Typer(
     name="runs", help="Show, compare, tabulate, export, resume and delete stored runs.", no_args_is_help=True
 )
 
+ExportFormat = Literal["jsonl", "csv", "html"]
 RunId = Annotated[str, typer.Argument(metavar="RUN", help="A run's id or name, or `latest`.")]
-
-
-class Format(StrEnum):
-    JSONL = "jsonl"
-    CSV = "csv"
-    HTML = "html"
 
 
 @app.command("list")
@@ -87,8 +80,7 @@ def table(
     reports = [factrail.load_report(run_id) for run_id in run_ids]
     print(format_runs(reports, by, metric or (), kind), end="")
     if kind == "csv":  # The other formats carry these as notes.
-        for caveat in caveats(reports):
-            print(f"warning: {one_line(caveat)}", file=sys.stderr)
+        print_warnings(map(one_line, caveats(reports)))
 
 
 @app.command()
@@ -98,7 +90,7 @@ def export(
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="Where to write. [default: standard output]")
     ] = None,
     kind: Annotated[
-        Format | None, typer.Option("--format", help="What to write. [default: by FILE's extension, else jsonl]")
+        ExportFormat | None, typer.Option("--format", help="What to write. [default: by FILE's extension, else jsonl]")
     ] = None,
 ) -> None:
     """Write a run's results, one row an item, or as one HTML file."""
@@ -106,8 +98,8 @@ def export(
     from factrail.evaluation.store import RunStore
     from factrail.files.writing import atomic_write, require_distinct
 
-    chosen = kind or (output and output.suffix.lower().removeprefix(".")) or Format.JSONL
-    if chosen not in list(Format):
+    chosen = kind or (output and output.suffix.lower().removeprefix(".")) or "jsonl"
+    if chosen not in get_args(ExportFormat):
         raise InputError(
             f"Cannot tell the format of {output}. End its name in .jsonl, .csv or .html, or give --format."
         )
@@ -117,11 +109,11 @@ def export(
         if output:
             require_distinct(output, *run.definition.input_files(), store.path)
         with atomic_write(output) if output else nullcontext(sys.stdout) as stream:
-            if chosen == Format.HTML:
+            if chosen == "html":
                 from factrail.server.pages.saving import saved_page
 
                 stream.write(saved_page(store, run, results))
-            elif chosen == Format.CSV:
+            elif chosen == "csv":
                 stream.write("\ufeff" if output else "")
                 export_csv(results, stream)
             else:

@@ -1,1 +1,1 @@
-"""Evaluations, rendered for a terminal."""
+"""Verdicts, runs and changes to a knowledge base, rendered for a terminal."""

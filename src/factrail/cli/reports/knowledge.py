@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from rich.console import Console
 from rich.text import Text
 
-from factrail.cli.reports.layout import new_console, new_table, plain, print_json
+from factrail.cli.output import plain, print_json
+from factrail.cli.reports.layout import new_console, new_table
 from factrail.knowledge.facts import Change, Conflict, Fact, Hit, Source
 
 _FACTS_SHOWN = 5

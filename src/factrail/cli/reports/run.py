@@ -9,10 +9,11 @@ from rich.console import Console, Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from factrail.cli.reports.layout import bar, duration, new_console, new_table, plain, print_json
+from factrail.cli.output import plain, print_json
+from factrail.cli.reports.layout import bar, duration, new_console, new_table
 from factrail.evaluation.records import name_some
 from factrail.evaluation.report import Report, Summary, options_of, warnings_about
-from factrail.evaluation.tables import interval, title
+from factrail.evaluation.tables import interval, percent, title
 from factrail.models.generators import Usage
 
 _MOST_GROUPS_IN_A_TABLE = 40
@@ -63,7 +64,7 @@ def _overall(report: Report, decimals: int, console: Console) -> Table:
         defining = sum(name in each.metrics for each in sets)
         mean = ", mean of sets" if defining == len(sets) else f", from {defining} of {len(sets)} sets"
         label = Text.assemble(title(name), (mean if len(sets) > 1 and name != "accuracy" else "", "dim"))
-        value = Text(f"{estimate.value * 100:.{decimals}f}", style="bold")
+        value = Text(percent(estimate.value, decimals), style="bold")
         table.add_row(label, value, interval(estimate, decimals), f"{estimate.n:,}", bar(estimate.value, console))
     return table
 
@@ -73,9 +74,9 @@ def _breakdown(by: str, groups: Mapping[str, Summary], decimals: int, console: C
     columns: dict[str, list[Text]] = {}
     if any(group.errors for group in groups.values()):
         columns["Errors"] = [Text(f"{group.errors:,}", "red" if group.errors else "dim") for group in groups.values()]
-    names = _telling_metrics(list(groups.values()))
+    names = _distinct_metrics(list(groups.values()))
     for name in names:
-        columns[title(name)] = [_figure(group, name, decimals) for group in groups.values()]
+        columns[title(name)] = [_cell(group, name, decimals) for group in groups.values()]
     if len(names) == 1:
         columns[""] = [bar(group.metrics[names[0]].value, console) for group in groups.values()]
     elif any(group.latency for group in groups.values()):
@@ -106,7 +107,7 @@ def _pages(columns: Mapping[str, Sequence[Text]], room: int) -> list[list[str]]:
     return pages
 
 
-def _telling_metrics(groups: Sequence[Summary]) -> list[str]:
+def _distinct_metrics(groups: Sequence[Summary]) -> list[str]:
     """Where each group has one label, the accuracy on that label only repeats the accuracy."""
     names = list(dict.fromkeys(name for group in groups for name in group.metrics))
     repeats = all(estimate == group.metrics["accuracy"] for group in groups for estimate in group.metrics.values())
@@ -115,12 +116,10 @@ def _telling_metrics(groups: Sequence[Summary]) -> list[str]:
 
 def _grid(by: str, groups: Mapping[str, Summary], decimals: int) -> Group:
     width = max(len(plain(name, limit=40)) for name in groups)
-    cells = [
-        Text(
-            f"{plain(name, limit=40):<{width}} {group.metrics['accuracy'].value * 100:{decimals + 4}.{decimals}f}"
-        ).append(f" of {group.n:,}", "dim")
-        for name, group in sorted(groups.items(), key=lambda named: named[1].metrics["accuracy"].value)
-    ]
+    cells = []
+    for name, group in sorted(groups.items(), key=lambda named: named[1].metrics["accuracy"].value):
+        accuracy = percent(group.metrics["accuracy"].value, decimals).rjust(decimals + 4)
+        cells.append(Text.assemble(f"{plain(name, limit=40):<{width}} {accuracy}", (f" of {group.n:,}", "dim")))
     return Group(Text(f"Accuracy by {by}, worst first", "bold"), Columns(cells, padding=(0, 4), column_first=True))
 
 
@@ -131,16 +130,16 @@ def _curve(points: Sequence[Mapping[str, float]], console: Console) -> Table:
             shares = point["false_block_rate"], point["miss_rate"]
             cells: list[RenderableType] = []
             for share in shares:
-                cells += [f"{share * 100:.1f}", bar(share, console)]
+                cells += [percent(share), bar(share, console)]
             table.add_row(f"{point['threshold']:.2f}", *cells)
     return table
 
 
-def _figure(group: Summary, name: str, decimals: int) -> Text:
+def _cell(group: Summary, name: str, decimals: int) -> Text:
     if (estimate := group.metrics.get(name)) is None:
         return Text("-", style="dim")
     detail = f"({interval(estimate)})".rjust(12) + f" of {estimate.n:,}" * (estimate.n != group.n)
-    return Text.assemble(f"{estimate.value * 100:.{decimals}f} ", (detail, "dim"))
+    return Text.assemble(f"{percent(estimate.value, decimals)} ", (detail, "dim"))
 
 
 def _notes(report: Report) -> Iterator[Text]:

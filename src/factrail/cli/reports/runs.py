@@ -8,14 +8,15 @@ from typing import Any
 from rich.table import Table
 from rich.text import Text
 
-from factrail.cli.reports.layout import drawn, new_console, new_table, plain, print_json
+from factrail.cli.output import plain, print_json
+from factrail.cli.reports.layout import new_console, new_table, rich_table
 from factrail.evaluation.comparison import Comparison, Paired
 from factrail.evaluation.records import name_some
 from factrail.evaluation.store import Run
-from factrail.evaluation.tables import changes_table
+from factrail.evaluation.tables import changes_table, percent
 
 _FLIPS_SHOWN = 10
-_LONGEST_GIST = 130
+_LONGEST_PREVIEW = 130
 
 
 def print_runs(runs: Sequence[Run], as_json: bool) -> None:
@@ -35,7 +36,7 @@ def print_runs(runs: Sequence[Run], as_json: bool) -> None:
             Text.assemble(run.id, (f"\n{started:%Y-%m-%d %H:%M}", "dim")),
             Text.assemble(plain(run.definition.system_name), (f"\n{plain(data)}", "dim")),
             _progress(run),
-            "-" if run.accuracy is None else f"{run.accuracy * 100:.1f}",
+            "-" if run.accuracy is None else percent(run.accuracy),
         )
     new_console().print(table)
 
@@ -67,7 +68,7 @@ def print_comparison(comparison: Comparison, as_json: bool) -> None:
             console.print()
             console.print(_flips(heading, flips))
     console.print()
-    console.print(drawn(changes_table(comparison.metrics, "First", "Second")))
+    console.print(rich_table(changes_table(comparison.metrics, "First", "Second")))
     console.print(
         f"\n{comparison.n:,} paired items: {len(comparison.fixed):,} fixed, {len(comparison.broken):,} broken."
     )
@@ -79,14 +80,14 @@ def _flips(heading: str, flips: Sequence[Paired]) -> Table:
     shown = f" (first {_FLIPS_SHOWN}; --json lists all)" if len(flips) > _FLIPS_SHOWN else ""
     table = new_table(f"{heading}: {len(flips):,}", shown.strip(), left=2)
     for pair in flips[:_FLIPS_SHOWN]:
-        table.add_row(plain(pair.first.item.id, 40), plain(_gist(pair.first.item.inputs), _LONGEST_GIST))
+        table.add_row(plain(pair.first.item.id, 40), plain(_preview(pair.first.item.inputs), _LONGEST_PREVIEW))
     return table
 
 
-def _gist(inputs: Mapping[str, Any]) -> str:
+def _preview(inputs: Mapping[str, Any]) -> str:
     """An answer, after its evidence if that is as short as a premise of HANS. Else the first input."""
     if "answer" not in inputs:
         first = next(iter(inputs.values()), "")
         return str(first[0] if isinstance(first, list) else first)
     both = f"{inputs['evidence']} => {inputs['answer']}"
-    return both if len(both) <= _LONGEST_GIST else str(inputs["answer"])
+    return both if len(both) <= _LONGEST_PREVIEW else str(inputs["answer"])

@@ -1,11 +1,11 @@
 """A verdict as the terminal shows it: the answer with its wrong words marked, then each claim beside its evidence."""
 
-from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
 from factrail.checking.verdict import Citation, ClaimVerdict, Flag, Verdict
-from factrail.cli.reports.layout import plain, printable
+from factrail.cli.output import plain, printable
+from factrail.cli.reports.layout import new_console
 from factrail.guard.outcome import Outcome
 
 _STYLES = {"supported": "green", "contradicted": "red", "unsupported": "yellow", "no_claims": "cyan"}
@@ -15,7 +15,7 @@ _CITATIONS_SHOWN = 2
 
 def show_verdict(verdict: Verdict) -> None:
     """Print `verdict`. Brackets mark the wrong words too, so that nothing relies on colour."""
-    console = Console(highlight=False, emoji=False, markup=False)
+    console = new_console(width_in_a_file=None)
     if verdict.claims:
         flags = [flag for claim in verdict.claims for flag in claim.flags]
         console.print(_marked(verdict.answer, 0, len(verdict.answer), flags), end="\n\n")
@@ -35,7 +35,7 @@ def show_verdict(verdict: Verdict) -> None:
 
 def show_output(outcome: Outcome) -> None:
     """Print what the reader gets."""
-    console = Console(highlight=False, emoji=False, markup=False)
+    console = new_console(width_in_a_file=None)
     console.print(Text(f"\nThe reader gets ({outcome.action}):", "dim"))
     console.print(Text(printable(outcome.text)), soft_wrap=True)
 

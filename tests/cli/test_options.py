@@ -2,7 +2,7 @@ import socket
 
 import pytest
 
-from factrail.cli.ray_option import with_address
+from factrail.cli.options import with_address
 
 
 @pytest.mark.parametrize(
