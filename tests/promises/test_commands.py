@@ -17,9 +17,9 @@ output, and progress and warnings to standard error.
 | Exit status | Meaning |
 |---|---|
 | 0 | Done |
-| 1 | The answer of `check` failed, `ask` found no answer, or a gate such as `--fail-under` was missed |
-| 2 | Any error, rows in error included |
-| 130 | Interrupted |
+| 1 | The answer of `check` failed, `ask` has no answer, `kb conflicts` found some, or a gate was missed |
+| 2 | Any error: bad input, rows in error, a closed pipe, a fault in factrail |
+| 130 | Ctrl-C. `batch` and `evaluate` keep the results so far. |
 """
 # An option that this many commands have, in the same words, is described only once.
 SHARED_BY = 4
@@ -83,9 +83,8 @@ def _reference(commands):
         if count >= SHARED_BY:
             shared.setdefault(row.split("`")[1].split()[0], row)
     yield INTRODUCTION
-    yield _table(
-        "Command", [f"| [`{name}`](#{name.replace(' ', '-')}) | {each.short_help} |" for name, each in commands.items()]
-    )
+    summaries = {name: command.help.strip().splitlines()[0] for name, command in commands.items()}
+    yield _table("Command", [f"| [`{name}`](#{name.replace(' ', '-')}) | {text} |" for name, text in summaries.items()])
     for name, command in commands.items():
         yield f"## {name}\n"
         yield f"```text\n{' '.join([name, *_usage(command)])} [OPTIONS]\n```\n"
