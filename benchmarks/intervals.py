@@ -17,7 +17,7 @@ import numpy as np
 from factrail.evaluation.benchmark import find_benchmark
 from factrail.evaluation.metrics import estimate_metrics
 from factrail.evaluation.paired import measure_changes
-from factrail.evaluation.records import Item, Result
+from factrail.evaluation.types import Item, Result
 
 LEAST_COVERAGE, MOST_FALSE_FINDINGS = 0.92, 0.06
 METRICS = {name: metric for name, metric in find_benchmark("grounding").metrics.items() if name != "span_f1"}

@@ -4,7 +4,7 @@ import pytest
 from factrail.evaluation import checker_metrics
 from factrail.evaluation.intervals import Resampler, wilson
 from factrail.evaluation.metrics import accuracy
-from factrail.evaluation.records import Item, Result
+from factrail.evaluation.types import Item, Result
 
 
 def results(credits):

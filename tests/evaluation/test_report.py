@@ -4,14 +4,14 @@ import threading
 import pytest
 
 from factrail.evaluation import benchmarks
-from factrail.evaluation.records import Plan, Result
 from factrail.evaluation.report import load_metrics
 from factrail.evaluation.runner import Evaluation, evaluate
 from factrail.evaluation.store import RunStore
+from factrail.evaluation.types import Plan, Result
 
 QUIZ = """
 from factrail.evaluation.benchmark import Benchmark
-from factrail.evaluation.records import Dataset, Item, System
+from factrail.evaluation.types import Dataset, Item, System
 
 BENCHMARK = Benchmark(
     read=lambda plan: Dataset([Item(key, {"stem": "?"}, {"key": key}, {"exam": key}) for key in "ABC"]),

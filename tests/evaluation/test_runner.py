@@ -10,10 +10,10 @@ import pytest
 
 import factrail
 from factrail.errors import InputError
-from factrail.evaluation.records import Plan
 from factrail.evaluation.report import load_metrics
 from factrail.evaluation.runner import Evaluation, evaluate
 from factrail.evaluation.store import RunStore
+from factrail.evaluation.types import Plan
 
 # Logs each call. While the file `hold` exists, it announces crate 7 and then waits for a line of input.
 CHECKER = """

@@ -1,7 +1,7 @@
 from collections import Counter
 
-from factrail.evaluation.records import Item
 from factrail.evaluation.runner import stratified_sample
+from factrail.evaluation.types import Item
 from factrail.files.row_ids import distinct_ids
 
 ITEMS = [Item(str(n), {}, {}, {"set": "big" if n < 900 else "small", "label": str(n % 2)}) for n in range(1000)]

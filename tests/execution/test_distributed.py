@@ -13,9 +13,9 @@ import pytest
 
 from factrail import FactrailError
 from factrail.checking.profile import Profile
-from factrail.evaluation.records import Plan
 from factrail.evaluation.runner import Evaluation, evaluate
 from factrail.evaluation.store import RunStore
+from factrail.evaluation.types import Plan
 from factrail.execution.cluster import connected
 from factrail.guard.batch import check_file
 from factrail.guard.guard import Guard

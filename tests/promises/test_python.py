@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import factrail
-from factrail.evaluation import comparison, records, report, store
+from factrail.evaluation import comparison, report, store, types
 
 PACKAGE = Path(factrail.__file__).parent
 ROOT = Path(__file__).parents[2]
@@ -31,7 +31,7 @@ REACHED = {
     "Comparison": [(".metrics[NAME]", comparison.MetricChange, "first second difference p_value")],
     "Report": [
         (".run", store.Run, "id status"),
-        (".results[N]", records.Result, "credit error output to_dict"),
+        (".results[N]", types.Result, "credit error output to_dict"),
         (".breakdowns[BY][GROUP]", report.Summary, "n errors metrics"),
     ],
 }

@@ -13,7 +13,7 @@ from factrail.cli.options import SOLVERS, CheckerOptions, LlmOptions, RayGroup, 
 from factrail.cli.output import print_json
 from factrail.cli.running import RunOptions, exit_status, measure, read_gates, run_benchmark
 from factrail.errors import InputError
-from factrail.evaluation.records import Plan
+from factrail.evaluation.types import Plan
 
 app = typer.Typer(name="evaluate", help="Measure a checker, an editor or a solver.", no_args_is_help=True, cls=RayGroup)
 

@@ -12,7 +12,7 @@ import factrail
 from factrail.cli import options
 from factrail.errors import InputError, one_line
 from factrail.evaluation.gates import Gates
-from factrail.evaluation.records import Plan
+from factrail.evaluation.types import Plan
 
 if TYPE_CHECKING:
     from factrail.evaluation.runner import Evaluation

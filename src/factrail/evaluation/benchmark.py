@@ -10,7 +10,7 @@ from typing import Any
 from factrail.errors import InputError
 from factrail.evaluation import benchmarks
 from factrail.evaluation.metrics import Metric, accuracy
-from factrail.evaluation.records import Dataset, Item, Output, Plan, Result, System
+from factrail.evaluation.types import Dataset, Item, Output, Plan, Result, System
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,7 +9,7 @@ import numpy as np
 
 from factrail.evaluation.intervals import Floats, Statistic
 from factrail.evaluation.metrics import accuracy_where, divide, mean_of, rate, ratio
-from factrail.evaluation.records import Item, Output, Result
+from factrail.evaluation.types import Item, Output, Result
 
 _CALIBRATION_BINS = 10
 _CURVE_THRESHOLDS = (0.01, 0.02, *(step / 20 for step in range(1, 20)), 0.98, 0.99)

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 from factrail.errors import InputError
 from factrail.evaluation.benchmark import find_benchmark
 from factrail.evaluation.paired import MetricChange, measure_changes
-from factrail.evaluation.records import Result, group_results
 from factrail.evaluation.report import warnings_about
 from factrail.evaluation.store import Run, RunStore
+from factrail.evaluation.types import Result, group_results
 from factrail.files.row_ids import file_names
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
-from factrail.evaluation.records import Plan
+from factrail.evaluation.types import Plan
 from factrail.files.fields import Field
 from factrail.files.row_ids import distinct_ids, file_names, id_among_files
 from factrail.files.rows import Row, read_rows

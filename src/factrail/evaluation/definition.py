@@ -11,7 +11,7 @@ from typing import Any
 import factrail
 from factrail.errors import InputError
 from factrail.evaluation.benchmark import find_benchmark
-from factrail.evaluation.records import UNKNOWN, Plan, System, name_some
+from factrail.evaluation.types import UNKNOWN, Plan, System, name_some
 from factrail.models.generators import public_url
 
 PYTHON_OBJECT = "<a Python object>"

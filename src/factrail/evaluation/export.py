@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import IO, Any
 
-from factrail.evaluation.records import Result
+from factrail.evaluation.types import Result
 from factrail.files.row_output import json_line, write_csv
 
 # `expected` and `output` may use the same keys, so their columns keep a prefix.

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from factrail.evaluation.intervals import Estimate, Floats, Resampler, Statistic
-from factrail.evaluation.records import Item, Result
+from factrail.evaluation.types import Item, Result
 
 Metric = Callable[[Sequence[Result]], Statistic | None]
 """From some results to a statistic of them, or to None if they do not define it."""

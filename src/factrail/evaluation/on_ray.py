@@ -13,7 +13,7 @@ from factrail.checking.profile import read_profile
 from factrail.errors import InputError
 from factrail.evaluation.benchmark import Benchmark, find_benchmark
 from factrail.evaluation.definition import Definition
-from factrail.evaluation.records import Item, Plan, Result, System
+from factrail.evaluation.types import Item, Plan, Result, System
 from factrail.execution.distributed import map_on_ray
 from factrail.execution.worker import Job
 from factrail.files.writing import file_sha256

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from factrail.evaluation.intervals import WEIGHTS_AT_ONCE, Estimate, Floats, Resampler, Statistic
 from factrail.evaluation.metrics import Metric
-from factrail.evaluation.records import Result
+from factrail.evaluation.types import Result
 
 _SIGNIFICANCE = 0.05
 _MOST_SOURCES_TO_ENUMERATE = 12

@@ -14,8 +14,8 @@ from factrail.evaluation.benchmark import Benchmark, find_benchmark
 from factrail.evaluation.gates import Gates
 from factrail.evaluation.intervals import Estimate
 from factrail.evaluation.metrics import estimate_metrics
-from factrail.evaluation.records import Result, group_results
 from factrail.evaluation.store import Run, RunStore
+from factrail.evaluation.types import Result, group_results
 from factrail.files.writing import atomic_write
 
 _CACHE_FORMAT = 2

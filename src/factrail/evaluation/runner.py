@@ -19,9 +19,9 @@ from factrail.datasets.catalogue import resolve_data
 from factrail.errors import FactrailError, InputError
 from factrail.evaluation.benchmark import Benchmark, find_benchmark
 from factrail.evaluation.definition import PYTHON_OBJECT, Definition, describe_change, named_files, storable
-from factrail.evaluation.records import Item, Plan, Result, System
 from factrail.evaluation.report import Report, build_report, cache_metrics
 from factrail.evaluation.store import Run, RunStore
+from factrail.evaluation.types import Item, Plan, Result, System
 from factrail.execution.cluster import require_cluster
 from factrail.execution.local import map_in_order, unless_cancelled
 from factrail.files.writing import atomic_write, file_sha256, require_distinct, require_writable

@@ -15,7 +15,7 @@ from filelock import FileLock, Timeout
 from factrail import bundled
 from factrail.errors import InputError
 from factrail.evaluation.definition import Definition
-from factrail.evaluation.records import Item, Plan, Result
+from factrail.evaluation.types import Item, Plan, Result
 from factrail.files.database import Database
 from factrail.locations import home_folder
 

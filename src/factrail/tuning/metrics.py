@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from factrail.evaluation import checker_metrics
 from factrail.evaluation.intervals import Estimate
 from factrail.evaluation.metrics import estimate_metrics
-from factrail.evaluation.records import Item, Result
+from factrail.evaluation.types import Item, Result
 from factrail.tuning.labelled import LabelledRow
 
 Estimates = dict[str, Estimate]

@@ -6,8 +6,8 @@ import pytest
 from factrail import InputError, compare_runs, load_report
 from factrail.evaluation.benchmarks import mquake
 from factrail.evaluation.editing.editors import Edit
-from factrail.evaluation.records import Plan
 from factrail.evaluation.runner import evaluate
+from factrail.evaluation.types import Plan
 
 RELATIONS = {"author": ("The author of {} is", "Who wrote {}?"), "born": ("{} was born in", "Where was {} born?")}
 

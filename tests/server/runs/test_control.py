@@ -6,9 +6,9 @@ from scripted_solver import scripted_solver, write_exam
 
 from factrail import Checker
 from factrail.errors import StorageError
-from factrail.evaluation.records import Plan
 from factrail.evaluation.runner import Evaluation, evaluate
 from factrail.evaluation.store import RunStore
+from factrail.evaluation.types import Plan
 
 
 @pytest.fixture

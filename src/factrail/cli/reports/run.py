@@ -11,9 +11,9 @@ from rich.text import Text
 
 from factrail.cli.output import plain, print_json
 from factrail.cli.reports.layout import bar, duration, new_console, new_table
-from factrail.evaluation.records import name_some
 from factrail.evaluation.report import Report, Summary, options_of, warnings_about
 from factrail.evaluation.tables import interval, percent, title
+from factrail.evaluation.types import name_some
 from factrail.models.generators import Usage
 
 _MOST_GROUPS_IN_A_TABLE = 40

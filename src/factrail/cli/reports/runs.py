@@ -11,9 +11,9 @@ from rich.text import Text
 from factrail.cli.output import plain, print_json
 from factrail.cli.reports.layout import new_console, new_table, rich_table
 from factrail.evaluation.comparison import Comparison, Paired
-from factrail.evaluation.records import name_some
 from factrail.evaluation.store import Run
 from factrail.evaluation.tables import changes_table, percent
+from factrail.evaluation.types import name_some
 
 _FLIPS_SHOWN = 10
 _LONGEST_PREVIEW = 130

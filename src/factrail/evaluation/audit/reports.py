@@ -11,7 +11,6 @@ from factrail import bundled
 from factrail.evaluation.audit.baseline import Baseline
 from factrail.evaluation.audit.summary import Audit, Rates, worst_lines
 from factrail.evaluation.audit.verdicts import OUTCOMES, Line, as_text, read_lines, reasons
-from factrail.evaluation.records import name_some
 from factrail.evaluation.tables import (
     Table,
     as_html,
@@ -23,6 +22,7 @@ from factrail.evaluation.tables import (
     title,
     with_interval,
 )
+from factrail.evaluation.types import name_some
 from factrail.files.row_output import write_csv
 from factrail.files.writing import atomic_write, require_distinct
 

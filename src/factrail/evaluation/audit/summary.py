@@ -22,7 +22,7 @@ from factrail.evaluation.audit.verdicts import (
 from factrail.evaluation.gates import Gates
 from factrail.evaluation.intervals import Estimate
 from factrail.evaluation.metrics import estimate_metrics
-from factrail.evaluation.records import name_some
+from factrail.evaluation.types import name_some
 
 _NO_GROUP = "(none)"
 

@@ -9,7 +9,7 @@ from typing import Any, Literal, get_args
 from factrail.checking.verdict import Status
 from factrail.errors import InputError
 from factrail.evaluation.metrics import Metric, rate
-from factrail.evaluation.records import Item, Result
+from factrail.evaluation.types import Item, Result
 from factrail.files.opening import open_bytes
 
 Outcome = Literal["passed", "failed", "no_claims", "empty", "error"]

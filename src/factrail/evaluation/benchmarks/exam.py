@@ -17,9 +17,9 @@ from factrail.evaluation.benchmark import Benchmark
 from factrail.evaluation.exams import QUESTION_ID, label_named, read_exam
 from factrail.evaluation.intervals import Statistic
 from factrail.evaluation.metrics import accuracy, rate
-from factrail.evaluation.records import UNKNOWN, Dataset, Item, Output, Plan, Result, System
 from factrail.evaluation.systems.llm import LLM_OPTIONS, open_generator
 from factrail.evaluation.systems.predictions import recorded_system, require_alone
+from factrail.evaluation.types import UNKNOWN, Dataset, Item, Output, Plan, Result, System
 from factrail.files.fields import Field, parse_name
 from factrail.files.row_ids import distinct_ids, file_names
 from factrail.files.rows import Row

@@ -15,9 +15,9 @@ from factrail.evaluation.benchmark import Benchmark
 from factrail.evaluation.checker_metrics import score_decision, supported_accuracy, unsupported_accuracy
 from factrail.evaluation.data_files import DataRow, evidence_digest, read_data
 from factrail.evaluation.metrics import accuracy
-from factrail.evaluation.records import Dataset, Item, Plan, Result, name_some
 from factrail.evaluation.systems.choice import open_checker_system
 from factrail.evaluation.systems.llm import LLM_OPTIONS, open_generator
+from factrail.evaluation.types import Dataset, Item, Plan, Result, name_some
 from factrail.files.fields import (
     ANSWER,
     EVIDENCE,

@@ -8,8 +8,8 @@ from factrail.evaluation import checker_metrics
 from factrail.evaluation.benchmark import Benchmark
 from factrail.evaluation.data_files import DataRow, evidence_digest, read_data
 from factrail.evaluation.metrics import accuracy, mean_over
-from factrail.evaluation.records import Dataset, Item, Plan, Result, group_results
 from factrail.evaluation.systems.choice import open_checker_system
+from factrail.evaluation.types import Dataset, Item, Plan, Result, group_results
 from factrail.files.fields import ANSWER, EVIDENCE, GROUP, ID, LABEL, QUESTION, SPANS, Field, parse_name
 
 _SET = Field("set", ("dataset",), required=False, parse=parse_name)

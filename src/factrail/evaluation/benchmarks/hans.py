@@ -11,10 +11,10 @@ from factrail.evaluation.checker_metrics import score_decision, supported_accura
 from factrail.evaluation.data_files import DataRow, read_data
 from factrail.evaluation.intervals import Statistic
 from factrail.evaluation.metrics import accuracy, rate
-from factrail.evaluation.records import Dataset, Item, Plan, Result, System
 from factrail.evaluation.systems.choice import open_checker_system
 from factrail.evaluation.systems.outputs import from_label
 from factrail.evaluation.systems.predictions import recorded_system
+from factrail.evaluation.types import Dataset, Item, Plan, Result, System
 from factrail.files.fields import Field
 
 

@@ -15,8 +15,8 @@ from factrail.evaluation.editing.editors import open_method
 from factrail.evaluation.editing.memories import edits_of, partition, read_options, spoiled
 from factrail.evaluation.editing.probing import Examples, probe
 from factrail.evaluation.editing.scoring import METRICS, score_case
-from factrail.evaluation.records import Dataset, Item, Output, Plan, Result, System
 from factrail.evaluation.systems.predictions import recorded_system, require_alone
+from factrail.evaluation.types import Dataset, Item, Output, Plan, Result, System
 from factrail.files.fields import Field, parse_text
 
 

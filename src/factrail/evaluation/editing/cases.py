@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from factrail.errors import InputError
 from factrail.evaluation.data_files import DataRow, read_data
-from factrail.evaluation.records import Plan
+from factrail.evaluation.types import Plan
 from factrail.files.fields import Field, parse_name
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from factrail.errors import InputError
 from factrail.evaluation.editing.cases import Case, Rewrite
 from factrail.evaluation.editing.editors import Edit
-from factrail.evaluation.records import Plan
+from factrail.evaluation.types import Plan
 
 
 def memory_size(edited: str) -> int | None:

@@ -9,7 +9,7 @@ import numpy as np
 from factrail.evaluation.editing.probing import Reply
 from factrail.evaluation.intervals import Statistic
 from factrail.evaluation.metrics import Metric, accuracy, rate, ratio
-from factrail.evaluation.records import Item, Output, Result
+from factrail.evaluation.types import Item, Output, Result
 
 
 def score_case(item: Item, output: Output) -> float:

@@ -7,8 +7,8 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from factrail.errors import InputError
-from factrail.evaluation.records import Plan, System
 from factrail.evaluation.systems import function, llm, local, predictions
+from factrail.evaluation.types import Plan, System
 
 Opener = Callable[..., System]
 

@@ -7,8 +7,8 @@ import httpx
 
 from factrail.errors import InputError, ModelError
 from factrail.evaluation.definition import has_private_parts
-from factrail.evaluation.records import Item, Output, System
 from factrail.evaluation.systems.outputs import from_score, passages, usable_threshold
+from factrail.evaluation.types import Item, Output, System
 from factrail.models.generators import public_url
 
 

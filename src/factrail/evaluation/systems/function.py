@@ -7,7 +7,6 @@ from typing import Any
 
 from factrail.datasets.nli import parse_nli_label
 from factrail.errors import InputError, ModelError
-from factrail.evaluation.records import Item, Output, System
 from factrail.evaluation.systems.outputs import (
     THREE_LABELS,
     from_label,
@@ -16,6 +15,7 @@ from factrail.evaluation.systems.outputs import (
     from_verdict,
     usable_threshold,
 )
+from factrail.evaluation.types import Item, Output, System
 from factrail.fingerprints import fingerprint_of
 from factrail.user_code import load_callable
 

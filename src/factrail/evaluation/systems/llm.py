@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from factrail.evaluation.judge import judge_with_llm, read_template
-from factrail.evaluation.records import Item, Output, System
+from factrail.evaluation.types import Item, Output, System
 from factrail.models.generators import Generator, load_generator
 
 

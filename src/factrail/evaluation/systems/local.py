@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from factrail.evaluation.records import Item, Output, System
 from factrail.evaluation.systems.outputs import (
     THREE_LABELS,
     from_probabilities,
@@ -12,6 +11,7 @@ from factrail.evaluation.systems.outputs import (
     passages,
     usable_threshold,
 )
+from factrail.evaluation.types import Item, Output, System
 from factrail.execution.cpus import usable_cpus
 from factrail.models.protocols import Pair
 from factrail.text.words import content_terms

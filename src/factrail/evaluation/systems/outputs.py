@@ -8,7 +8,7 @@ from typing import Any
 
 from factrail.checking.verdict import DEFAULT_THRESHOLD, valid_threshold
 from factrail.errors import ModelError
-from factrail.evaluation.records import Output
+from factrail.evaluation.types import Output
 
 _LABELS = {"contradicted": "contradiction", "unsupported": "neutral"}
 THREE_LABELS = ("entailment", "neutral", "contradiction")

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from factrail.errors import InputError, ModelError
-from factrail.evaluation.records import Dataset, Item, Output, System, name_some
 from factrail.evaluation.systems.outputs import flagged_spans, from_score, usable_threshold
+from factrail.evaluation.types import Dataset, Item, Output, System, name_some
 from factrail.files.fields import ID, LABEL, Field, parse_label
 from factrail.files.row_ids import distinct_ids
 from factrail.files.rows import Row, read_rows

@@ -12,9 +12,9 @@ from pathlib import Path, PurePath
 from string import Template
 from typing import Any
 
-from factrail.evaluation.records import Result
 from factrail.evaluation.report import load_metrics
 from factrail.evaluation.store import Run, RunStore
+from factrail.evaluation.types import Result
 from factrail.server.runs.labels import labels_of
 
 STATIC = Path(__file__).with_name("static")

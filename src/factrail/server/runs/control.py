@@ -5,8 +5,8 @@ from pydantic import Field
 
 from factrail.answering.solvers.remote import solver_info
 from factrail.errors import ModelError
-from factrail.evaluation.records import Plan
 from factrail.evaluation.runner import Evaluation
+from factrail.evaluation.types import Plan
 from factrail.server.bodies import Body, JsonRoute
 from factrail.server.errors import ApiError, documented, refusing_with
 from factrail.server.runs import schemas

@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 
 from factrail.errors import InputError
 from factrail.evaluation.benchmark import find_benchmark
-from factrail.evaluation.records import Plan
 from factrail.evaluation.store import Run
+from factrail.evaluation.types import Plan
 from factrail.files.fields import ANSWER, EVIDENCE, INCORRECT_ANSWER, LABEL, QUESTION
 from factrail.files.rows import read_rows
 from factrail.server.runs.data_sets import data_sets, ready_path, require_rows
