@@ -2,29 +2,23 @@
 
 import sys
 from contextlib import chdir, nullcontext, redirect_stdout
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 import typer
 
-from factrail.cli.evaluate.options import FailOver, FailUnder, read_gates
-from factrail.cli.evaluate.running import conclude, finish
-from factrail.cli.options import Encoding, Json
-from factrail.cli.ray_option import Ray, RayCommand
+import factrail
+from factrail.cli.options import Encoding, Json, Ray, RayCommand
+from factrail.cli.output import print_warnings
+from factrail.cli.running import FailOver, FailUnder, conclude, finish, read_gates
 from factrail.errors import InputError, one_line
 
 app = typer.Typer(
     name="runs", help="Show, compare, tabulate, export, resume and delete stored runs.", no_args_is_help=True
 )
 
+ExportFormat = Literal["jsonl", "csv", "html"]
 RunId = Annotated[str, typer.Argument(metavar="RUN", help="A run's id or name, or `latest`.")]
-
-
-class Format(StrEnum):
-    JSONL = "jsonl"
-    CSV = "csv"
-    HTML = "html"
 
 
 @app.command("list")
@@ -44,12 +38,9 @@ def list_runs(
 def show(run_id: RunId, fail_under: FailUnder = None, fail_over: FailOver = None, as_json: Json = False) -> None:
     """Show a run's report, as far as it has come."""
     from factrail.cli.reports.run import print_report
-    from factrail.evaluation.report import load_report
-    from factrail.evaluation.store import RunStore
 
     gates = read_gates(fail_under, fail_over)
-    with RunStore() as store:
-        report = load_report(store, run_id)
+    report = factrail.load_report(run_id)
     if gates:
         conclude(report, gates, as_json)
     else:
@@ -64,11 +55,8 @@ def compare(
 ) -> None:
     """Compare two runs, item by item."""
     from factrail.cli.reports.runs import print_comparison
-    from factrail.evaluation import comparison
-    from factrail.evaluation.store import RunStore
 
-    with RunStore() as store:
-        print_comparison(comparison.compare(store, first, second), as_json)
+    print_comparison(factrail.compare_runs(first, second), as_json)
 
 
 @app.command()
@@ -88,13 +76,11 @@ def table(
 ) -> None:
     """Print a table of several runs, with intervals."""
     from factrail.evaluation.runs_table import caveats, format_runs
-    from factrail.evaluation.stored import load_report
 
-    reports = [load_report(run_id) for run_id in run_ids]
+    reports = [factrail.load_report(run_id) for run_id in run_ids]
     print(format_runs(reports, by, metric or (), kind), end="")
     if kind == "csv":  # The other formats carry these as notes.
-        for caveat in caveats(reports):
-            print(f"warning: {one_line(caveat)}", file=sys.stderr)
+        print_warnings(map(one_line, caveats(reports)))
 
 
 @app.command()
@@ -104,7 +90,7 @@ def export(
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="Where to write. [default: standard output]")
     ] = None,
     kind: Annotated[
-        Format | None, typer.Option("--format", help="What to write. [default: by FILE's extension, else jsonl]")
+        ExportFormat | None, typer.Option("--format", help="What to write. [default: by FILE's extension, else jsonl]")
     ] = None,
 ) -> None:
     """Write a run's results, one row an item, or as one HTML file."""
@@ -112,8 +98,8 @@ def export(
     from factrail.evaluation.store import RunStore
     from factrail.files.writing import atomic_write, require_distinct
 
-    chosen = kind or (output and output.suffix.lower().removeprefix(".")) or Format.JSONL
-    if chosen not in list(Format):
+    chosen = kind or (output and output.suffix.lower().removeprefix(".")) or "jsonl"
+    if chosen not in get_args(ExportFormat):
         raise InputError(
             f"Cannot tell the format of {output}. End its name in .jsonl, .csv or .html, or give --format."
         )
@@ -123,11 +109,11 @@ def export(
         if output:
             require_distinct(output, *run.definition.input_files(), store.path)
         with atomic_write(output) if output else nullcontext(sys.stdout) as stream:
-            if chosen == Format.HTML:
+            if chosen == "html":
                 from factrail.server.pages.saving import saved_page
 
                 stream.write(saved_page(store, run, results))
-            elif chosen == Format.CSV:
+            elif chosen == "csv":
                 stream.write("\ufeff" if output else "")
                 export_csv(results, stream)
             else:

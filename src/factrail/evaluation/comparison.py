@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 from factrail.errors import InputError
 from factrail.evaluation.benchmark import find_benchmark
 from factrail.evaluation.paired import MetricChange, measure_changes
-from factrail.evaluation.records import Result, group_results
 from factrail.evaluation.report import warnings_about
 from factrail.evaluation.store import Run, RunStore
+from factrail.evaluation.types import Result, group_results
 from factrail.files.row_ids import file_names
 
 
@@ -67,6 +67,12 @@ class Comparison:
             "fixed": [pair.first.item.id for pair in self.fixed],
             "broken": [pair.first.item.id for pair in self.broken],
         }
+
+
+def compare_runs(first: str, second: str) -> Comparison:
+    """How the stored run `second` differs from `first`, on the items that they share."""
+    with RunStore() as store:
+        return compare(store, first, second)
 
 
 def compare(store: RunStore, first_id: str, second_id: str) -> Comparison:

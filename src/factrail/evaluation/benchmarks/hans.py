@@ -11,10 +11,10 @@ from factrail.evaluation.checker_metrics import score_decision, supported_accura
 from factrail.evaluation.data_files import DataRow, read_data
 from factrail.evaluation.intervals import Statistic
 from factrail.evaluation.metrics import accuracy, rate
-from factrail.evaluation.records import Dataset, Item, Plan, Result, System
 from factrail.evaluation.systems.choice import open_checker_system
 from factrail.evaluation.systems.outputs import from_label
 from factrail.evaluation.systems.predictions import recorded_system
+from factrail.evaluation.types import Dataset, Item, Plan, Result, System
 from factrail.files.fields import Field
 
 
@@ -33,7 +33,7 @@ def _item(data: DataRow) -> Item:
         inputs={"evidence": pair["premise"], "answer": pair["hypothesis"]},
         expected={"supported": pair["gold_label"] == "entailment", "label": pair["gold_label"]},
         groups={by: pair[by] for by in BREAKDOWNS if pair[by]},
-        # Templates fill in each HANS pair afresh, where MNLI and SNLI write several hypotheses for one premise.
+        # Templates fill in each HANS pair uncached, where MNLI and SNLI write several hypotheses for one premise.
         source=None if pair["template"] else pair["premise"],
     )
 

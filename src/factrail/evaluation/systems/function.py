@@ -7,7 +7,6 @@ from typing import Any
 
 from factrail.datasets.nli import parse_nli_label
 from factrail.errors import InputError, ModelError
-from factrail.evaluation.records import Item, Output, System
 from factrail.evaluation.systems.outputs import (
     THREE_LABELS,
     from_label,
@@ -16,6 +15,7 @@ from factrail.evaluation.systems.outputs import (
     from_verdict,
     usable_threshold,
 )
+from factrail.evaluation.types import Item, Output, System
 from factrail.fingerprints import fingerprint_of
 from factrail.user_code import load_callable
 
@@ -48,10 +48,9 @@ def open_function(
             match _plain(reply):
                 case str(label):
                     return from_label(parse_nli_label(label))
-                case {**chances}:
-                    return from_probabilities(
-                        {parse_nli_label(key): _plain(chances[key]) for key in chances}, threshold
-                    )
+                case {**probabilities}:
+                    by_label = {parse_nli_label(key): _plain(value) for key, value in probabilities.items()}
+                    return from_probabilities(by_label, threshold)
                 case [_, _, _] as listed:
                     return from_probabilities(dict(zip(order, map(_plain, listed), strict=True)), threshold)
                 case score:
