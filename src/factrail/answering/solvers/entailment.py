@@ -2,15 +2,17 @@
 
 import json
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
 from factrail import bundled
 from factrail.answering.solvers.claims import claim_of
 from factrail.answering.solvers.question import Question, Solution, from_logits, require_question
-from factrail.answering.solvers.retrieval import BEST_FEW, Found, Search, as_evidence, find_ties, mean_of_best
+from factrail.answering.solvers.retrieval import TOP_K, Found, Search, as_evidence, find_ties, mean_of_best
 from factrail.answering.solvers.stems import Stem, read_stem
+from factrail.answering.solvers.yes_no import solve_yes_no, yes_no_labels
+from factrail.checking.checker import Checker
 from factrail.models.protocols import Embedder, NLIModel, Pair, Prediction
 from factrail.text.sentences import estimate_tokens
 from factrail.text.words import content_terms
@@ -33,14 +35,23 @@ class Study(NamedTuple):
 class EntailmentSolver:
     """Weighs the model's judgement of each choice with how near its evidence is, by words and by meaning."""
 
-    def __init__(self, search: Search, settings: Mapping[str, Any], model: NLIModel, embedder: Embedder) -> None:
+    def __init__(
+        self,
+        search: Search,
+        settings: Mapping[str, Any],
+        model: NLIModel,
+        embedder: Embedder,
+        checker: Callable[[], Checker],
+    ) -> None:
         self.name = f"entailment ({model.name})"
-        self._search, self._model, self._embedder = search, model, embedder
+        self._search, self._model, self._embedder, self._checker = search, model, embedder, checker
         self._weights = _weights().get(model.name, _weights()["base"])
         self.settings = {**settings, "model": model.name, "revision": model.revision, "weights": self._weights}
 
     def solve(self, question: Question) -> Solution:
         require_question(question)
+        if yes_no_labels(question):
+            return solve_yes_no(question, self._search, self._checker())
         studies = self.study(question)
         logits = [sum(weight * each.features[name] for name, weight in self._weights.items()) for each in studies]
         return Solution(from_logits(question, logits), as_evidence(question, [each.evidence for each in studies]))
@@ -85,7 +96,7 @@ class EntailmentSolver:
                 "bridge": mean_of_best(cosine(each.text, stem.text) * cosine(each.text, text) for each in found),
                 "topic": cosine(stem.text, text),
             }
-            studies.append(Study(sorted(found, key=lambda each: -nearness[each])[:BEST_FEW], features))
+            studies.append(Study(sorted(found, key=lambda each: -nearness[each])[:TOP_K], features))
         return studies
 
     def _pair(self, evidence: Sequence[str], situation: Sequence[str], claim: str) -> Pair:

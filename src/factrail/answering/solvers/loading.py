@@ -5,6 +5,7 @@ import os
 import random
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
+from functools import cache, partial
 from importlib.metadata import entry_points
 from typing import Any
 
@@ -80,6 +81,7 @@ def _entailment(
     allow_pickle: bool = False,
 ) -> Solver:
     from factrail.answering.solvers.entailment import EntailmentSolver
+    from factrail.checking.checker import Checker
     from factrail.models.load import load_embedder, load_nli_model
 
     search, settings = open_search(stack, kb, index_url)
@@ -87,7 +89,9 @@ def _entailment(
         model = load_nli_model(
             model, threads=threads, labels=labels, trust_remote_code=trust_remote_code, allow_pickle=allow_pickle
         )
-    return EntailmentSolver(search, settings, model, load_embedder(threads))
+    # Only a yes-or-no question needs a checker.
+    checker = cache(partial(Checker, model, threads=threads))
+    return EntailmentSolver(search, settings, model, load_embedder(threads), checker)
 
 
 def _llm(stack: ExitStack, llm: Generator | None = None) -> Solver:

@@ -9,7 +9,7 @@ from factrail.knowledge.base import KnowledgeBase
 from factrail.text.words import content_terms
 
 _HITS_A_CHOICE = 40
-BEST_FEW = 3
+TOP_K = 3
 
 
 class Found(NamedTuple):
@@ -18,6 +18,8 @@ class Found(NamedTuple):
     text: str
     source: str | None
     score: float
+    context: str = ""
+    """The heading above it, or the record that it belongs to."""
 
 
 Search = Callable[[str, int], Sequence[Found]]
@@ -30,7 +32,8 @@ def search_in(kb: KnowledgeBase) -> Search:
     def search(query: str, limit: int) -> list[Found]:
         hits = ((hit.fact, hit.score) for hit in kb.search(query, limit, by_meaning=False))
         return [
-            Found(f"{fact.topic}: {fact.text}" if fact.topic else fact.text, fact.place, score) for fact, score in hits
+            Found(f"{fact.topic}: {fact.text}" if fact.topic else fact.text, fact.place, score, fact.context)
+            for fact, score in hits
         ]
 
     return search
@@ -59,7 +62,7 @@ def find_ties(stem: str, question: Question, search: Search) -> list[list[Found]
 
 def mean_of_best(values: Iterable[float]) -> float:
     """The mean of the best few, with 0 for each that is lacking. One sentence alone is often a chance match."""
-    return sum(sorted(values)[-BEST_FEW:]) / BEST_FEW
+    return sum(sorted(values)[-TOP_K:]) / TOP_K
 
 
 def as_evidence(question: Question, ties: Sequence[Sequence[Found]]) -> dict[str, list[Passage]]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from factrail.answering.solvers.question import Question, Solution, require_question
-from factrail.answering.solvers.retrieval import BEST_FEW, Search, as_evidence, find_ties, mean_of_best
+from factrail.answering.solvers.retrieval import TOP_K, Search, as_evidence, find_ties, mean_of_best
 from factrail.answering.solvers.stems import read_stem
 
 
@@ -20,7 +20,7 @@ class TextSearchSolver:
     def solve(self, question: Question) -> Solution:
         require_question(question)
         stem = read_stem(question.stem)
-        ties = [found[:BEST_FEW] for found in find_ties(stem.text, question, self._search)]
+        ties = [found[:TOP_K] for found in find_ties(stem.text, question, self._search)]
         scores = [mean_of_best(each.score for each in found) for found in ties]
         if stem.is_negative:
             scores = [max(scores) - score for score in scores]
