@@ -14,12 +14,12 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from factrail.answering.multihop import fit
+from factrail.answering.multihop import features as relation_features
 from factrail.answering.multihop.question import ParsedQuestion
 from factrail.knowledge.triples import SUBJECT, VALUE, Triple
 from factrail.models.shared import shared_embedder
 
-WEIGHTS = Path(fit.__file__).with_name("weights.json")
+WEIGHTS = Path(relation_features.__file__).with_name("weights.json")
 NOT_FITTED = tomllib.loads(WEIGHTS.with_name("settings.toml").read_text())
 MOST_STATES = 24
 MOST_HOPS = 5
@@ -49,7 +49,7 @@ def examples(cases):
         start = question.find(gold[0].subject)
         reading = ParsedQuestion(question, (start, start + len(gold[0].subject)))
         if start >= 0 and 1 < len(reading.states) <= MOST_STATES:
-            found = fit.features(reading, tuple(relations.values()), shared_embedder())
+            found = relation_features.features(reading, tuple(relations.values()), shared_embedder())
             found |= {name: np.repeat(values[:, None], len(relations), 1) for name, values in reading.shapes.items()}
             yield reading.steps, found, [list(relations).index(triple.relation) for triple in gold]
 

@@ -1,8 +1,7 @@
 import pytest
 
 from factrail import KnowledgeBase, ask
-from factrail.answering.multihop.mentions import mentions
-from factrail.answering.multihop.question import ParsedQuestion
+from factrail.answering.multihop.question import ParsedQuestion, mentions
 
 FACTS = """
 Acme is owned by Globex.

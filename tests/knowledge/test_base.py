@@ -28,7 +28,7 @@ def test_search_stems_words_and_ranks_rare_ones_higher(kb):
 def test_a_small_base_is_searched_by_meaning_and_a_large_one_by_words(kb, monkeypatch):
     kb.add_facts(["Ana is married to Tom.", "The ferry leaves at nine."])
     assert found(kb, "spouse") == ["Ana is married to Tom."]
-    monkeypatch.setattr(indexes, "SMALL_BASE", 2)
+    monkeypatch.setattr(indexes, "MAX_FULLY_EMBEDDED", 2)
     kb.add_facts(["The bus leaves at ten."])
     assert found(kb, "spouse") == []
     assert found(kb, "when the boat leaves", by_meaning=True)[0] == "The ferry leaves at nine."

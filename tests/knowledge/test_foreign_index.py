@@ -6,6 +6,7 @@ import httpx
 import pytest
 
 from factrail import FactrailError, InputError, Question, open_solver
+from factrail.knowledge.index import foreign
 from factrail.knowledge.index.foreign import ForeignIndex
 
 pytestmark = pytest.mark.slow
@@ -41,22 +42,22 @@ def test_query_syntax_is_just_text(url, query):
     assert [text for text, _ in ForeignIndex(url).search(query, 5)] == SENTENCES[:1]
 
 
-def test_a_field_can_be_a_list_in_an_object(url):
-    assert ForeignIndex(url, field="page.lines").search("magnets", 1)[0][0] == f"{SENTENCES[1]}\nThe end."
+def test_a_field_can_be_a_list_in_an_object(url, monkeypatch):
+    monkeypatch.setattr(foreign, "FIELD", "page.lines")
+    assert ForeignIndex(url).search("magnets", 1)[0][0] == f"{SENTENCES[1]}\nThe end."
 
 
 @pytest.mark.parametrize(
-    ("options", "message"),
+    ("constant", "name", "message"),
     [
-        ({"index": "facts"}, r"no such index \[facts\]"),
-        ({"index": "knowledge/_doc?x="}, "status 40"),
-        ({"field": "text"}, "no document of the index knowledge has the field text"),
-        ({"index": ".."}, "needs a name"),
+        ("INDEX", "facts", r"no such index \[facts\]"),
+        ("FIELD", "text", "no document of the index knowledge has the field text"),
     ],
 )
-def test_a_wrong_name_is_an_error_and_not_an_empty_result(url, options, message):
+def test_a_missing_index_or_field_is_an_error_and_not_an_empty_result(url, monkeypatch, constant, name, message):
+    monkeypatch.setattr(foreign, constant, name)
     with pytest.raises(FactrailError, match=message):
-        ForeignIndex(url, **options).search("iron", 1)
+        ForeignIndex(url).search("iron", 1)
 
 
 def test_a_login_is_sent_and_never_shown(url, gateway):

@@ -93,7 +93,7 @@ def test_writes_while_the_server_is_down_are_acknowledged_and_reach_it_later(kb,
 
 
 def test_a_load_that_is_cut_short_leaves_no_ended_fact_behind(kb, gateway, server, monkeypatch):
-    monkeypatch.setattr(opensearch, "_FACTS_A_REQUEST", 1)
+    monkeypatch.setattr(opensearch, "_FACTS_PER_REQUEST", 1)
     with gateway.down(lambda request: b"tram" in request.body):
         kb.add_facts(["The van is white.", "The tram is blue."])
     with gateway.down():
@@ -167,7 +167,7 @@ def test_copies_at_one_path_on_two_machines_share_an_index_until_they_differ(kb,
 
 
 def test_hits_beyond_one_request_are_neither_lost_nor_repeated(kb, monkeypatch):
-    monkeypatch.setattr(opensearch, "_HITS_A_REQUEST", 4)
+    monkeypatch.setattr(opensearch, "_HITS_PER_REQUEST", 4)
     kb.add_facts([f"Tram {number} is blue." for number in range(9)])
     assert [len(set(found(kb, "tram", limit))) for limit in (4, 6, 10**12)] == [4, 6, 9]
 

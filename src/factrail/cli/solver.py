@@ -38,7 +38,7 @@ def new(name: Annotated[str, typer.Argument(metavar="NAME", help="The solver's n
     """Write a small solver of your own, which runs as it is."""
     from shlex import quote
 
-    from factrail.answering.solvers.new_solver import write_new_solver
+    from factrail.answering.solvers.own import write_new_solver
 
     reference = write_new_solver(name)
     print(f"Wrote {reference.rpartition(':')[0]}. Try it: factrail evaluate exam --solver {quote(reference)}")

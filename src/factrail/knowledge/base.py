@@ -14,8 +14,7 @@ from factrail.errors import InputError
 from factrail.files.writing import storage_errors
 from factrail.knowledge.facts import Action, Change, Conflict, Fact, Hit, Source, Statement
 from factrail.knowledge.grammar import with_topics
-from factrail.knowledge.index.choice import read_choice
-from factrail.knowledge.index.indexes import Indexes
+from factrail.knowledge.index.keyword_search import read_choice
 from factrail.knowledge.ingest import source_sync
 from factrail.knowledge.ingest.source_files import find_roots
 from factrail.knowledge.ingest.statements import Given, as_statement, require_text, sentences_of
@@ -77,7 +76,7 @@ class KnowledgeBase:
     ) -> Change:
         """Add files and folders, all or none. One that was added before, even at another path, is synchronised.
 
-        `name` says outright which source one file or folder is: one that the base holds, or a new one.
+        `name` says outright which source one file or folder is: one that the knowledge base holds, or a new one.
         With `find_conflicts`, the change reports what its first 100 new facts contradict.
         """
         if not all(isinstance(path, str | os.PathLike) for path in paths):
@@ -124,7 +123,7 @@ class KnowledgeBase:
         return self._add(statements, path.name, dry_run, find_conflicts=not dry_run)
 
     def edit(self, fact: Given, *, replaces: int | Sequence[int] | None = None, dry_run: bool = False) -> Change:
-        """Correct the base: add `fact`, and supersede the facts that it replaces, which a model finds by meaning.
+        """Add `fact`, and supersede the facts that it replaces, which a model finds.
 
         Where that is in doubt, `AmbiguousEditError` lists the candidates. `replaces` names the facts outright.
         """
@@ -134,8 +133,7 @@ class KnowledgeBase:
 
         def write(transaction: Transaction) -> None:
             named = None if replaces is None else self._current([replaces] if isinstance(replaces, int) else replaces)
-            with self._indexes.words.falling_back():
-                plan = plan_edit(as_statement(fact), named, self.retriever, self._model())
+            plan = plan_edit(as_statement(fact), named, replace(self.retriever, may_fall_back=True), self._model())
             transaction.insert(plan.statements)
             corrections.correct(transaction, (target.id for target in plan.targets), transaction.id)
             rivals.update(plan.rivals)
@@ -187,7 +185,7 @@ class KnowledgeBase:
             database.copy_to(target / FILE_NAME)
 
     def search(self, query: str, limit: int = 10, *, by_meaning: bool | None = None) -> list[Hit]:
-        """The current facts that best match `query`: by its words, and by its meaning too in a small base."""
+        """The current facts that best match `query`: by its words, and by its meaning too in a small knowledge base."""
         if not isinstance(query, str) or not isinstance(limit, int) or limit < 1:
             raise InputError(f"A search takes a string and a limit from 1, not {query!r} and {limit!r}.")
         return self.retriever.search(query, limit, by_meaning)
@@ -218,12 +216,12 @@ class KnowledgeBase:
         return read_choice(self.folder)
 
     def use_index(self, index: str) -> None:
-        """From now on, search the OpenSearch server at this URL, or the "embedded" index. The base remembers it.
+        """From now on, search the OpenSearch server at this URL, or the "embedded" index. The choice is stored.
 
         The facts are loaded first, and if that fails the choice stays as it was.
         """
         with self._write_lock():
-            self._indexes.words.choose(index)
+            self.retriever.indexes.keywords.choose(index)
 
     @property
     def version(self) -> str:
@@ -238,10 +236,6 @@ class KnowledgeBase:
     @property
     def _store(self) -> Store:
         return self.retriever.store
-
-    @property
-    def _indexes(self) -> Indexes:
-        return self.retriever.indexes
 
     def _model(self) -> NLIModel:
         if isinstance(self._given_model, str | os.PathLike):
@@ -277,7 +271,7 @@ class KnowledgeBase:
         """Run `write` in one transaction. A dry run does the same work, and rolls it back."""
         with (
             self._writable_folder(dry_run) as folder,
-            nullcontext() if dry_run else self._indexes.words.following(),
+            nullcontext() if dry_run else self.retriever.indexes.keywords.synchronised(),
             closing(open_database(folder)) as database,
             database.writing() as connection,
         ):
@@ -287,7 +281,7 @@ class KnowledgeBase:
 
     @contextmanager
     def _writable_folder(self, dry_run: bool) -> Iterator[Path]:
-        """Its own folder, locked. A dry run on a base that cannot be written gets a temporary copy."""
+        """Its own folder, locked. A dry run on a knowledge base that cannot be written gets a temporary copy."""
         if dry_run and not all(os.access(path, os.W_OK) for path in (self.folder, self.folder / FILE_NAME)):
             with tempfile.TemporaryDirectory(prefix="factrail-") as copy:
                 self.backup(copy)

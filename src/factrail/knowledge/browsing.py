@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from factrail.knowledge.facts import MOST_LISTED, Change, Fact
+from factrail.knowledge.facts import MAX_LISTED, Change, Fact
 from factrail.knowledge.store.queries import among, read_change, select_facts
 from factrail.knowledge.store.reader import open_database
 from factrail.knowledge.store.undo import is_in_force, root_of
@@ -84,7 +84,7 @@ def _entry(database: sqlite3.Connection, number: int, ids: list[int] | None) -> 
 
         def moved(side: str) -> tuple[Fact, ...]:
             chosen = f"SELECT fact FROM ({_MOVES}) WHERE {condition} AND change = ? AND {side} = 'current' LIMIT ?"
-            return tuple(select_facts(database, f"WHERE facts.id IN ({chosen})", listed, number, MOST_LISTED))
+            return tuple(select_facts(database, f"WHERE facts.id IN ({chosen})", listed, number, MAX_LISTED))
 
         change = replace(change, added=moved("after"), ended=moved("before"), held=())
     return Entry(change, is_in_force(database, number), root_of(database, number)[1])

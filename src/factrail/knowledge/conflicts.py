@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from factrail.errors import FactrailError
 from factrail.knowledge.facts import Change, Conflict, Fact
-from factrail.knowledge.index.terms import searched_text
+from factrail.knowledge.index.bm25 import searched_text
 from factrail.knowledge.retriever import Retriever
 from factrail.knowledge.store.corrections import plain_text
 from factrail.knowledge.update_pairs import setting_of, update_pair
@@ -18,9 +18,9 @@ _log = logging.getLogger(__name__)
 # The probability of a contradiction, in whichever order the two are read, from which they are reported.
 CONFLICTING = 0.8
 
-_FOUND_BY_WORDS, _JUDGED_A_FACT = 8, 2
-_LEAST_SIMILARITY = 0.6
-_FACTS_A_STEP = 100
+_FOUND_BY_WORDS, _JUDGED_PER_FACT = 8, 2
+_MIN_SIMILARITY = 0.6
+_FACTS_PER_STEP = 100
 
 
 def find_conflicts(
@@ -28,7 +28,7 @@ def find_conflicts(
 ) -> list[Conflict]:
     """The conflicts of these facts with any current fact, the likeliest first. The model is loaded if it is needed."""
     scores: dict[tuple[Fact, Fact], float] = {}
-    for step in in_steps(facts, "Comparing facts", _FACTS_A_STEP, total):
+    for step in in_steps(facts, "Comparing facts", _FACTS_PER_STEP, total):
         scores |= _scored((pair for pair in _close_pairs(step, (), retriever) if pair not in scores), model)
     return _conflicts(scores)
 
@@ -57,8 +57,8 @@ def _close_pairs(facts: Sequence[Fact], ended: Sequence[Fact], retriever: Retrie
     vectors, texts = retriever.indexes.vectors(pool), [plain_text(fact.text) for fact in pool]
     for own in range(len(set(facts))):
         cosines = vectors @ vectors[own]
-        close = [n for n in (-cosines).argsort() if cosines[n] >= _LEAST_SIMILARITY and texts[n] != texts[own]]
-        for other in close[:_JUDGED_A_FACT]:
+        close = [n for n in (-cosines).argsort() if cosines[n] >= _MIN_SIMILARITY and texts[n] != texts[own]]
+        for other in close[:_JUDGED_PER_FACT]:
             older, newer = sorted((own, other), key=lambda n: (not pool[n].id, pool[n].id, n))
             yield pool[newer], pool[older]
 

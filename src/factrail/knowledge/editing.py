@@ -32,7 +32,7 @@ _CAUSES: dict[Doubt, str] = {
 
 @dataclass(frozen=True, slots=True)
 class EditPlan:
-    """What an edit would do. It has no statement if the base already holds it."""
+    """What an edit would do. It has no statement if the knowledge base already holds it."""
 
     statements: list[Statement]
     targets: list[Fact]

@@ -10,7 +10,7 @@ Action = Literal["add", "edit", "retract", "undo"]
 SourceEvent = Literal["removed", "updated", "renamed", "skipped", "added", "moved"]
 Doubt = Literal["unsure", "several", "partial"]
 
-MOST_LISTED = 100
+MAX_LISTED = 100
 ABSENT: tuple[State, ...] = ("removed", "undone")
 """The states of a fact that is not in its source. Any other fact is current unless a correction applies to it."""
 

@@ -8,7 +8,7 @@ from factrail.knowledge.triples import ARTICLES, RELATIVES, SUBJECT, VALUE, Trip
 from factrail.text.lexicon import word_list
 from factrail.text.words import is_verb
 
-_MOST_WORDS = 45
+_MAX_WORDS = 45
 _COPULAS = frozenset({"is", "was", "are", "were"})
 _POSSESSIVE = re.compile(r"(.+?)(?:['’]s|(?<=s)['’]) ((?:[a-z][\w-]*|[A-Z]{2,})(?: [a-z][\w-]*)*)")
 _ASIDE = re.compile(r"(?<=\w), (?:an?|the|which|who|[a-z]+ed) [^,]*,| \([^()\d]*\)(?= [a-z])")
@@ -62,7 +62,7 @@ def is_denial(text: str) -> bool:
 
 
 def _read_sentence(text: str, topic: str, owner: str) -> Iterator[Triple]:
-    if text.endswith("?") or text.count(" ") >= _MOST_WORDS:
+    if text.endswith("?") or text.count(" ") >= _MAX_WORDS:
         return
     text = _without_stop(text)
     if "," in text or "(" in text:

@@ -24,7 +24,7 @@ class WatchedFolder:
                 stamp = self._stamp()
                 # A snapshot misses writes, so it is also taken again when the file has been written to.
                 compared = None if self._opened[-1].store.is_snapshot else 2
-                if stamp[:compared] != self._opened_at[:compared]:
+                if stamp[:compared] != self._opened_stamp[:compared]:
                     self._open(stamp)
             return self._opened[-1]
 
@@ -37,7 +37,7 @@ class WatchedFolder:
     def _open(self, stamp: tuple[int, ...] | None) -> None:
         store = Store(self._folder)
         self._opened.append(Retriever(store, Indexes(self._folder, store)))
-        self._opened_at = stamp or self._stamp()
+        self._opened_stamp = stamp or self._stamp()
         # The files before these stay open, for the threads that are still reading them.
         if len(self._opened) > 2:
             _close(self._opened.pop(0))

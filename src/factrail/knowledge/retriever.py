@@ -15,8 +15,8 @@ _CANDIDATES = 40
 # What the best match by words gains, on top of its cosine.
 _WORDS_WEIGHT = 0.4
 # A fact with no word of the query needs this cosine.
-_LEAST_SIMILARITY = 0.3
-_FACTS_A_QUERY = 12
+_MIN_SIMILARITY = 0.3
+_FACTS_PER_QUERY = 12
 _FACTS_WITH_NEIGHBOURS = 4
 _WINDOW_REACH, _WINDOW_WORDS = 6, 80
 
@@ -27,12 +27,15 @@ class Retriever:
 
     store: Store
     indexes: Indexes
+    may_fall_back: bool = False
+    """Whether to use the embedded index if the search server fails, however long that takes to build."""
 
     def search(self, query: str, limit: int, by_meaning: bool | None = None) -> list[Hit]:
-        """See `KnowledgeBase.search`."""
-        everything = None if by_meaning is False else self.indexes.small_base()
+        """The best matches by keyword search, joined by semantic search if `by_meaning` or there are few facts."""
+        everything = None if by_meaning is False else self.indexes.all_embedded()
         by_meaning = bool(everything) if by_meaning is None else by_meaning
-        scores = dict(self.indexes.words.search(query, max(limit, _CANDIDATES) if by_meaning else limit))
+        wanted = max(limit, _CANDIDATES) if by_meaning else limit
+        scores = dict(self.indexes.keywords.search(query, wanted, self.may_fall_back))
         # The store has the last word on what is current.
         facts = everything.facts if everything else list(self.store.current(scores).values())
         if by_meaning and facts and query.strip():
@@ -40,7 +43,7 @@ class Retriever:
             cosines = vectors @ self.indexes.embed(query)
             by_words = np.array([scores.get(fact.id, 0) for fact in facts]) / max(scores.values(), default=1)
             joined = cosines + _WORDS_WEIGHT * by_words
-            related = np.flatnonzero((by_words > 0) | (cosines >= _LEAST_SIMILARITY))
+            related = np.flatnonzero((by_words > 0) | (cosines >= _MIN_SIMILARITY))
             scores = {facts[place].id: float(joined[place]) for place in related}
         best = sorted((fact for fact in facts if fact.id in scores), key=lambda fact: (-scores[fact.id], fact.id))
         # Read again, because a file can be renamed, or its lines can shift, with no change to any fact.
@@ -48,13 +51,13 @@ class Retriever:
         return [Hit(fresh[fact.id], scores[fact.id]) for fact in best[:limit] if fact.id in fresh]
 
     def nearest(self, text: str) -> Fact | None:
-        """The fact nearest in meaning, however far. In a large base, it must also share a word."""
-        if everything := self.indexes.small_base():
+        """The fact nearest in meaning, however far. In a large knowledge base, it must also share a word."""
+        if everything := self.indexes.all_embedded():
             return self.store.fact(everything.facts[int((everything.vectors @ self.indexes.embed(text)).argmax())].id)
         return next((hit.fact for hit in self.search(text, 1, by_meaning=True)), None)
 
     def windows_about(self, query: str, limit: int) -> list[list[Fact]]:
-        """The best matches by words and by meaning, each among the facts that stand around it under its heading."""
+        """The best matches of keyword and semantic search, each among its neighbours under its heading."""
         windows: list[list[Fact]] = []
         covered: set[int] = set()
         for hit in self.search(query, 3 * limit, by_meaning=True):
@@ -68,7 +71,7 @@ class Retriever:
         facts: dict[int, Fact] = {}
         following: dict[int, int] = {}
         for query in dict.fromkeys(queries):
-            for rank, hit in enumerate(self.search(query, _FACTS_A_QUERY)):
+            for rank, hit in enumerate(self.search(query, _FACTS_PER_QUERY)):
                 facts[hit.fact.id] = hit.fact
                 if rank < _FACTS_WITH_NEIGHBOURS:
                     before, after = (self.store.neighbour(hit.fact, step) for step in (-1, 1))

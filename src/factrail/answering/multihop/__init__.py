@@ -1,1 +1,1 @@
-"""Multi-hop questions: a walk over the base's triples, or MeLLo's loop with an LLM."""
+"""Multi-hop questions: graph search over the knowledge base's triples, or MeLLo's loop with an LLM."""

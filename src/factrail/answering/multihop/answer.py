@@ -35,7 +35,7 @@ class Answer:
     missing: str | None = None
     """The hop that could not be made, as a question."""
     others: tuple[str, ...] = ()
-    """Further answers that the base gives by the same relations, as when a company owns several."""
+    """Further answers that the knowledge base gives by the same relations, as when a company owns several."""
     evidence: tuple[Fact, ...] = ()
     """The facts that the checker read: those of the hops, and the neighbours that they need."""
     score: float | None = None

@@ -3,22 +3,18 @@
 import os
 import re
 from dataclasses import replace
-from pathlib import Path
 from typing import Literal
 
 from factrail.answering.multihop.answer import Answer
-from factrail.answering.multihop.chain import walk
+from factrail.answering.multihop.chain import graph_search
+from factrail.answering.multihop.generation import generate
 from factrail.answering.multihop.kinds import is_yes_or_no, unsupported_kind
-from factrail.answering.multihop.mello import mello
+from factrail.answering.multihop.mello import mello, mello_examples
 from factrail.answering.multihop.models import Models
-from factrail.answering.multihop.prompts import prompt
-from factrail.answering.multihop.reading import read
+from factrail.answering.multihop.reading import read, yes_or_no
 from factrail.answering.multihop.routing import keeps_to_short_facts
-from factrail.answering.multihop.writing import write
-from factrail.answering.multihop.yes_no import yes_or_no
 from factrail.checking.checker import Checker
 from factrail.errors import InputError, LimitError
-from factrail.files.opening import read_text
 from factrail.knowledge.base import KnowledgeBase
 from factrail.models.generators import Generator
 from factrail.models.protocols import Reader, Reranker
@@ -26,7 +22,6 @@ from factrail.text.quantities import find_quantities
 
 _MAX_QUESTION_CHARS = 1000
 _NOT_FOUND = "The facts do not say."
-_ORIGINAL_NAME = "MeLLo-prompt.txt"
 
 
 def ask(
@@ -64,7 +59,9 @@ def ask(
     if is_yes_or_no(question):
         answer = yes_or_no(question, kb, models)
         return answer if answer else replace(answer, reason=_NOT_FOUND)
-    answer = walk(question, kb, models, llm) if method == "chain" else _search_then_read(question, kb, models, llm)
+    answer = (
+        graph_search(question, kb, models, llm) if method == "chain" else _search_then_read(question, kb, models, llm)
+    )
     return answer if answer.reason or (answer and (llm or method == "chain")) else _by_kind(answer, models)
 
 
@@ -82,12 +79,12 @@ def _by_kind(answer: Answer, models: Models) -> Answer:
 
 def _search_then_read(question: str, kb: KnowledgeBase, models: Models, llm: Generator | None) -> Answer:
     """Graph search has the first try, and counts if it kept to short facts. With no answer, the hops made are shown."""
-    walked = walk(question, kb, models)
-    counts = keeps_to_short_facts(walked)
-    if counts and walked:
-        return walked
-    found = write(question, kb, models, llm) if llm else read(question, kb, models)
-    return walked if counts and not (found.hops or found.reason) else found
+    searched = graph_search(question, kb, models)
+    counts = keeps_to_short_facts(searched)
+    if counts and searched:
+        return searched
+    found = generate(question, kb, models, llm) if llm else read(question, kb, models)
+    return searched if counts and not (found.hops or found.reason) else found
 
 
 def _validate(question: object, kb: object, llm: object, checker: object, reranker: object, reader: object) -> None:
@@ -114,10 +111,3 @@ def check_method(method: str, has_llm: bool, prompts: object, entailment_check: 
         raise InputError("--method mello needs an LLM. Name one with --llm and --model-name.")
     if method != "mello" and (prompts or entailment_check):
         raise InputError(f"--{'prompts' if prompts else 'entailment-check'} does not apply to --method {method}.")
-
-
-def mello_examples(prompts: str | os.PathLike[str] | None) -> str:
-    """Our worked examples, or those in a file or in MQuAKE's folder of prompts."""
-    if prompts is None:
-        return prompt("mello").template
-    return read_text(Path(prompts, _ORIGINAL_NAME) if Path(prompts).is_dir() else Path(prompts))

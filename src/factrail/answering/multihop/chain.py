@@ -1,4 +1,4 @@
-"""Graph search: from a name in the question along the base's triples, perhaps with an LLM for the hops they lack."""
+"""Graph search: from an entity in the question along the stored triples, perhaps with an LLM for the hops they lack."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -7,12 +7,11 @@ from functools import partial
 from itertools import pairwise
 
 from factrail.answering.multihop.answer import Answer, Hop
-from factrail.answering.multihop.models import Models
+from factrail.answering.multihop.models import Models, prompt
 from factrail.answering.multihop.passages import Passage
 from factrail.answering.multihop.phrasing import hop_question
-from factrail.answering.multihop.prompts import prompt
-from factrail.answering.multihop.question import ParsedQuestion, read_question
-from factrail.answering.multihop.search import MOST_HOPS, Chain, Search
+from factrail.answering.multihop.question import ParsedQuestion, parse_question
+from factrail.answering.multihop.search import MAX_HOPS, Chain, Search
 from factrail.answering.multihop.short_names import full_name
 from factrail.answering.multihop.verification import score_as_statement, support, verify
 from factrail.checking.checker import Checker
@@ -25,65 +24,63 @@ from factrail.models.protocols import Embedder
 from factrail.text.lexicon import word_list
 from factrail.text.quantities import Date, find_quantities
 
-_MOST_WORDS = 30
+_MAX_WORDS = 30
 _MAX_TOKENS = 32
 _DECLINES = re.compile(
     r"^\W*(?:Unknown|None|N/A)?\W*$|^\W*(?:Sorry|I(?:'m| am| do| can))"
     r"|\b(?:unknown|no information|not (?:known|sure))\b"
 )
 _KIND_ASKED = re.compile(r"(?:\w+ )?wh(?:ich|at) (\w+)", re.IGNORECASE)
-_LIKE_A_TIME = 0.43
-_LEAST_AS_STATEMENT = 0.3
+_MIN_TIME_COSINE = 0.43
+_MIN_AS_STATEMENT = 0.3
 # The statement of a longer question is too involved to judge.
-_MOST_HOPS_AS_STATEMENT = 3
+_MAX_HOPS_AS_STATEMENT = 3
 
 
-def walk(question: str, base: KnowledgeBase, models: Models, llm: Generator | None = None) -> Answer:
-    """Answer from the base's facts, if the checker agrees. `llm` is asked only for a hop that they lack."""
-    triples = base.retriever.indexes.triples()
-    readings = read_question(question, triples.known, partial(full_name, triples=triples))
+def graph_search(question: str, kb: KnowledgeBase, models: Models, llm: Generator | None = None) -> Answer:
+    """Answer from the knowledge base's facts, if the checker agrees. `llm` is asked only for a hop that they lack."""
+    triples = kb.retriever.indexes.triples()
+    parses = parse_question(question, triples.known, partial(full_name, triples=triples))
     searches = [
-        Search(each, triples, models.nli_model, models.embedder)
-        for each in readings
-        if 0 < len(each.words) <= _MOST_WORDS
+        Search(each, triples, models.nli_model, models.embedder) for each in parses if 0 < len(each.words) <= _MAX_WORDS
     ]
     # A chain of facts cannot say why, or what is not so.
     if not searches or question.lower().startswith("why") or is_denial(question):
         return Answer(question, None, missing=question)
     starts = {search: _start(search, triples) for search in searches}
-    search = max(searches, key=lambda each: each.merit(each.best(starts[each])[0]))
-    reading, start = search.reading, starts[search]
+    search = max(searches, key=lambda each: each.total_score(each.best(starts[each])[0]))
+    parsed, start = search.parsed, starts[search]
     hops: list[Hop] = []
     while True:
-        chains = search.best_vetted(start)
+        chains = search.best_verified(start)
         if search.is_complete(chains[0]):
-            return _joined([_answer(chain, hops, reading, base, models) for chain in chains])
+            return _joined([_answer(chain, hops, parsed, kb, models) for chain in chains])
         chain = chains[0]
-        hops += _hops(chain, reading, base)
+        hops += _hops(chain, parsed, kb)
         step = search.next_step(chain)
-        missing = hop_question(reading, step, chain.name)
-        recalled = _recall(llm, reading.subquestion(step, chain.name)) if llm and len(hops) < MOST_HOPS else None
+        missing = hop_question(parsed, step, chain.name)
+        recalled = _recall(llm, parsed.subquestion(step, chain.name)) if llm and len(hops) < MAX_HOPS else None
         if not recalled:
             return Answer(question, None, tuple(hops), missing)
-        start = Chain(_as_stored(recalled, triples), int(reading.steps[step, 1]))
+        start = Chain(_as_stored(recalled, triples), int(parsed.steps[step, 1]))
         hops.append(Hop(missing, start.name, "llm"))
 
 
-def _hops(chain: Chain, reading: ParsedQuestion, base: KnowledgeBase) -> list[Hop]:
+def _hops(chain: Chain, parsed: ParsedQuestion, kb: KnowledgeBase) -> list[Hop]:
     return [
-        Hop.from_fact(hop_question(reading, step, subject), edge.triple.value, base.fact(edge.fact))
+        Hop.from_fact(hop_question(parsed, step, subject), edge.triple.value, kb.fact(edge.fact))
         for subject, step, _, edge in chain.moves
     ]
 
 
-def _answer(chain: Chain, earlier: list[Hop], reading: ParsedQuestion, base: KnowledgeBase, models: Models) -> Answer:
-    hops = _hops(chain, reading, base)
+def _answer(chain: Chain, earlier: list[Hop], parsed: ParsedQuestion, kb: KnowledgeBase, models: Models) -> Answer:
+    hops = _hops(chain, parsed, kb)
     assumed = {
         hop: fill(following.edge.triple.relation, move.subject, following.edge.triple.value) + "."
         for hop, (move, following) in zip(hops, pairwise(chain.moves), strict=False)
-        if not reading.taken[move.step].any()
+        if not parsed.taken[move.step].any()
     }
-    return checked(reading.text, [*earlier, *hops], assumed, models)
+    return _checked(parsed.text, [*earlier, *hops], assumed, models)
 
 
 def _joined(answers: list[Answer]) -> Answer:
@@ -94,10 +91,10 @@ def _joined(answers: list[Answer]) -> Answer:
 
 
 def _start(search: Search, triples: TripleIndex) -> Chain:
-    """The name as it is written, or the full name that it is short for, if the base has the first hop from that."""
-    written = search.reading.written_name
+    """The name as it is written, or the full name that it is short for, if a stored fact gives the first hop."""
+    written = search.parsed.written_name
     full = full_name(written, triples)
-    return Chain(full if full and search.best_vetted(Chain(full))[0].moves else written)
+    return Chain(full if full and search.best_verified(Chain(full))[0].moves else written)
 
 
 def _recall(llm: Generator, question: str) -> str | None:
@@ -110,7 +107,7 @@ def _recall(llm: Generator, question: str) -> str | None:
 
 
 def _as_stored(name: str, triples: TripleIndex) -> str:
-    """The base's name for what an LLM calls `name`: "United States of America" for "United States"."""
+    """The knowledge base's name for what an LLM calls `name`: "United States of America" for "United States"."""
     spellings = [triple.subject for _, triple in triples.about(name)] or [
         triple.value for _, triple in triples.pointing_to(name)
     ]
@@ -120,7 +117,7 @@ def _as_stored(name: str, triples: TripleIndex) -> str:
     return longer[0] if len(longer) == 1 else name
 
 
-def checked(question: str, hops: Sequence[Hop], assumed: Mapping[Hop, str], models: Models) -> Answer:
+def _checked(question: str, hops: Sequence[Hop], assumed: Mapping[Hop, str], models: Models) -> Answer:
     """The chain's answer, if it passes as a whole or hop by hop. One with a hop from an LLM gets no score.
 
     `assumed` has each hop that the question did not ask for, with what it assumes: to go from Ana to her manager's
@@ -129,8 +126,8 @@ def checked(question: str, hops: Sequence[Hop], assumed: Mapping[Hop, str], mode
     last, facts, checker = hops[-1], tuple(hop.fact for hop in hops if hop.fact), models.checker
     is_stored, evidence = len(facts) == len(hops), Passage(facts).text
     score = verify(question, last.answer, evidence, checker) if is_stored else None
-    if score and assumed and len(hops) <= _MOST_HOPS_AS_STATEMENT:
-        score = score if score_as_statement(question, last.answer, evidence, checker) >= _LEAST_AS_STATEMENT else None
+    if score and assumed and len(hops) <= _MAX_HOPS_AS_STATEMENT:
+        score = score if score_as_statement(question, last.answer, evidence, checker) >= _MIN_AS_STATEMENT else None
     score = score or min((each or 0 for each in _hop_by_hop(hops, assumed, checker)), default=1)
     if not score or _is_stray_date(last, models.embedder):
         return Answer(question, None, missing=question)
@@ -153,4 +150,4 @@ def _is_stray_date(hop: Hop, embedder: Embedder) -> bool:
     if not asked or asked[1] in word_list("function") or dates != [hop.answer]:
         return False
     kind, *times = embedder.embed([asked[1], "year", "date"])
-    return bool(max(kind @ time for time in times) < _LIKE_A_TIME)
+    return bool(max(kind @ time for time in times) < _MIN_TIME_COSINE)

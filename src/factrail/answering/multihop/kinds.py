@@ -14,7 +14,7 @@ _QUESTION_WORD = re.compile(r"(?:\w+ )?(?:wh(?:o|om|ose|at|ich|y)|how)\b|wh(?:en
 _RIDGE = 0.3
 _OPENING_WORDS = 3
 # How far another kind must lead a plain lookup before it is named.
-_LEAST_LEAD = 0.2
+_MIN_LEAD = 0.2
 
 
 def is_yes_or_no(question: str) -> bool:
@@ -33,7 +33,7 @@ def unsupported_kind(question: str, embedder: Embedder) -> tuple[str, str] | Non
     kinds = bundled.read_toml(__package__, "kinds.toml")
     scores = dict(zip(kinds, _features([last_sentence(question)], embedder)[0] @ _classifier(embedder), strict=True))
     best = max(scores, key=scores.__getitem__)
-    return (best, kinds[best]["reason"]) if scores[best] - scores["lookup"] > _LEAST_LEAD else None
+    return (best, kinds[best]["reason"]) if scores[best] - scores["lookup"] > _MIN_LEAD else None
 
 
 @lru_cache(maxsize=2)

@@ -1,11 +1,13 @@
-"""The models that answer a question."""
+"""The models that answer a question, and the prompts of an LLM."""
 
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
+from string import Template
 from typing import TypeVar
 
+from factrail import bundled
 from factrail.checking.checker import Checker, default_checker
 from factrail.models.load import load_reader, load_reranker
 from factrail.models.protocols import Embedder, NLIModel, Reader, Reranker
@@ -48,3 +50,9 @@ class Models:
 def _once(load: Callable[[], _Model]) -> _Model:
     with _loading:
         return load()
+
+
+@cache
+def prompt(name: str) -> Template:
+    """The prompt of that name in prompts.toml."""
+    return Template(bundled.read_toml(__package__, "prompts.toml")[name].strip())

@@ -46,9 +46,9 @@ class Passage:
             yield ": ".join([*lead, fact.text]) + "." * (fact.text.rstrip(_CLOSING)[-1:] not in ".!?:;,") + " "
 
 
-def find_passages(query: str, base: KnowledgeBase) -> list[Passage]:
-    """Search by words and by meaning."""
-    return [Passage(tuple(facts)) for facts in base.retriever.windows_about(query, _RERANKED)]
+def find_passages(query: str, kb: KnowledgeBase) -> list[Passage]:
+    """Keyword and semantic search."""
+    return [Passage(tuple(facts)) for facts in kb.retriever.windows_about(query, _RERANKED)]
 
 
 def rerank(question: str, passages: list[Passage], reranker: Reranker) -> dict[Passage, float]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from factrail import bundled
 from factrail.answering.multihop.question import ParsedQuestion
-from factrail.answering.multihop.wording import listed_terms, listed_words
+from factrail.answering.multihop.words import listed_terms, listed_words
 from factrail.knowledge.index.triples import TripleIndex
 from factrail.knowledge.triples import SUBJECT, VALUE, Triple, name_key, relation_terms, terms_of
 from factrail.text.lexicon import word_list
@@ -24,16 +24,16 @@ class _Kind(NamedTuple):
 
 
 @lru_cache(maxsize=8)
-def kinds_asked(reading: ParsedQuestion) -> list[str | None]:
+def kinds_asked(parsed: ParsedQuestion) -> list[str | None]:
     """For each step, the kind of place that it must end at, if any."""
-    before, after = reading.phrases
+    before, after = parsed.phrases
     asked: list[str | None] = []
-    for start, end in reading.steps.tolist():
-        (left, right), (new_left, new_right) = reading.states[start], reading.states[end]
+    for start, end in parsed.steps.tolist():
+        (left, right), (new_left, new_right) = parsed.states[start], parsed.states[end]
         heads = []
         if new_left > left:
             phrase = before[new_left - 1]
-            is_head = reading.tokens(phrase[-1].place + 1, phrase[-1].place + 2) == ["of"]
+            is_head = parsed.tokens(phrase[-1].place + 1, phrase[-1].place + 2) == ["of"]
             heads = [word for word in phrase if word.is_kind or (is_head and word is phrase[-1])]
         elif new_right > right:
             phrase = after[new_right - 1]
@@ -43,7 +43,7 @@ def kinds_asked(reading: ParsedQuestion) -> list[str | None]:
 
 
 def kinds_of_value(triple: Triple, triples: TripleIndex) -> frozenset[str]:
-    """What kinds of place a triple's value may be: by the triple, by its name, or by what else the base says of it.
+    """What kinds of place a triple's value may be: by the triple, by its name, or by other facts about it.
 
     There are none if nothing shows that it is a place.
     """

@@ -12,19 +12,21 @@ from itertools import pairwise, product
 import numpy as np
 from numpy.typing import NDArray
 
-from factrail.answering.multihop.wording import BE, POSSESSIVES, TOKEN, Word, may_be_verb, words_around
+from factrail.answering.multihop.words import BE, POSSESSIVES, TOKEN, Word, listed_terms, may_be_verb, words_around
 from factrail.knowledge.triples import ARTICLES, RELATIVES, name_key
 from factrail.text.lexicon import word_list
 from factrail.text.spans import Span
 from factrail.text.words import content_words
 
-_LONGEST_NAME = 14
+_MAX_NAME_TOKENS = 14
 _NAMES_TRIED = 3
-_MOST_PHRASES_A_HOP = 5
+_MAX_PHRASES_PER_HOP = 5
 _BARE_VERB_AFTER = frozenset({"do", "does", "did", "can", "will", "would", "should"})
 _ASKS_KIND = re.compile(r"\W*(?:\w+ )?(?:which|what) (?!(?:is|was|are|were|do|does|did|the)\b)", re.IGNORECASE)
 _SECOND_QUESTION = re.compile(r"\band (?:\w+ )?wh(?:o|at|ich|ere|en)\b")
 _QUOTED = re.compile(r'"([^"]+)"|“([^”]+)”')
+
+_JOINTS = frozenset({"and", "or"})
 
 
 @dataclass(frozen=True)
@@ -92,7 +94,7 @@ class ParsedQuestion:
             (start, end)
             for start, (left, right) in enumerate(self.states[: max(last, 1)])
             for end, (new_left, new_right) in enumerate(self.states)
-            if left <= new_left and right <= new_right and new_left - left + new_right - right <= _MOST_PHRASES_A_HOP
+            if left <= new_left and right <= new_right and new_left - left + new_right - right <= _MAX_PHRASES_PER_HOP
         ]
         return np.array(pairs)
 
@@ -181,20 +183,20 @@ class ParsedQuestion:
         return start, end
 
 
-def read_question(
+def parse_question(
     text: str, known: Callable[[Iterable[str]], set[str]], is_short_name: Callable[[str], object]
 ) -> list[ParsedQuestion]:
-    """A reading for each of the likeliest names in `text`. `known` picks out the keys that the base has."""
+    """A parse for each of the likeliest names in `text`. `known` picks out the keys that the knowledge base has."""
     tokens = list(TOKEN.finditer(text))
     spans = {
         (first.start(), last.end())
         for index, first in enumerate(tokens)
-        for last in tokens[index : index + _LONGEST_NAME]
+        for last in tokens[index : index + _MAX_NAME_TOKENS]
         if not {first[0], last[0]} & POSSESSIVES and (first[0] not in ARTICLES or first is last)
     }
     keys = {span: name_key(text[slice(*span)]) for span in spans}
     found = known(set(keys.values()))
-    stored = {span for span in spans if keys[span] in found and _is_telling(text, span)}
+    stored = {span for span in spans if keys[span] in found and _is_name(text, span)}
     written = {match.span(match.lastindex or 0) for match in _QUOTED.finditer(text)} | set(_capitalised(text, tokens))
     names = [
         span
@@ -211,7 +213,7 @@ def read_question(
     return [ParsedQuestion(text, span) for span in names[:_NAMES_TRIED]]
 
 
-def _is_telling(text: str, span: Span) -> bool:
+def _is_name(text: str, span: Span) -> bool:
     """A stored name may be a mere word of the question, as "Who" and "It" are titles."""
     words = text[slice(*span)]
     is_small = all(word.lower() in word_list("function") for word in TOKEN.findall(words))
@@ -248,3 +250,51 @@ def _is_title(text: str, span: Span, other: Span) -> bool:
 def _prominence(name: str, is_stored: bool) -> float:
     words = name.split()
     return sum(2 if word[0].isupper() and not word.isupper() else 1 for word in words) + 1.5 * is_stored
+
+
+def mentions(parsed: ParsedQuestion) -> list[list[Word]]:
+    """The parts of a question that each name a relation: who [runs] the [parent company] of Acme?
+
+    They are its roles and its verbs, but for those that only lead up to another, as in "holds the post of CEO".
+    """
+    found = [*_mentions_before(parsed), *_mentions_after(parsed)]
+    return [words for words in found if any(word.term not in listed_terms("light") for word in words)]
+
+
+def _mentions_before(parsed: ParsedQuestion) -> list[list[Word]]:
+    found = []
+    for phrase in parsed.phrases[0]:
+        last = phrase[-1]
+        opening = _token(parsed, phrase[0].place - 1)
+        if last.is_role:
+            found.append([*phrase])  # A copy, since a word may join it below.
+        elif _token(parsed, last.place + 1) in _JOINTS and found:
+            found[-1].append(last)
+        elif not last.is_kind and opening not in ARTICLES and _takes_object(parsed, last, opening):
+            found.append([last])
+    return found
+
+
+def _takes_object(parsed: ParsedQuestion, word: Word, opening: str) -> bool:
+    following = _token(parsed, word.place + 1)
+    if opening in BE and following in word_list("prepositions") - {"of"}:
+        # "Responsible for the owner" is a relation, where "responsible for creating" only leads up to one.
+        return not _token(parsed, word.place + 2).endswith("ing")
+    return bool(word.verb_side) or following in ARTICLES or (opening in RELATIVES and following != "of")
+
+
+def _mentions_after(parsed: ParsedQuestion) -> list[list[Word]]:
+    """The roles, and then all the verbs as one: "specialises in", "was first introduced"."""
+    roles = [phrase for phrase in parsed.phrases[1] if phrase[0].is_role]
+    verbs = [phrase[0] for phrase in parsed.phrases[1] if is_verb_after(parsed, phrase[0])]
+    return [*roles, verbs]
+
+
+def is_verb_after(parsed: ParsedQuestion, word: Word) -> bool:
+    """Whether a word that follows the name is a verb."""
+    opens_noun = _token(parsed, word.place - 1) in word_list("determiners") | word_list("prepositions")
+    return not (opens_noun or word.is_role or word.is_kind or word.text.endswith(("ly", "ing")))
+
+
+def _token(parsed: ParsedQuestion, place: int) -> str:
+    return "".join(parsed.tokens(place, place + 1))

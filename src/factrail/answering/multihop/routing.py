@@ -7,15 +7,15 @@ from factrail.answering.multihop.passages import Passage
 from factrail.knowledge.facts import Fact
 from factrail.knowledge.grammar import read_triples
 
-_MOST_WORDS = 20
+_MAX_WORDS = 20
 _VALUE = re.compile(r"(?:the )?(?:[A-Z]\S*(?: \S+){0,4}|\d+)")
 _NAME = re.compile(r"[^.?!] [\"“]?(?!I\b)[A-Z]")
 
 
-def keeps_to_short_facts(walked: Answer) -> bool:
+def keeps_to_short_facts(searched: Answer) -> bool:
     """Whether graph search's result counts. It misreads prose, so there it needs a whole chain of several hops."""
-    facts = [hop.fact for hop in walked.hops if hop.fact]
-    is_chain = bool(walked) and len(facts) > 1
+    facts = [hop.fact for hop in searched.hops if hop.fact]
+    is_chain = bool(searched) and len(facts) > 1
     return all(_relates_names(fact) or (_is_short(fact) and (is_chain or not fact.source)) for fact in facts)
 
 
@@ -39,4 +39,4 @@ def _relates_names(fact: Fact) -> bool:
 
 
 def _is_short(fact: Fact) -> bool:
-    return bool(fact.subject) or (len(fact.text.split()) <= _MOST_WORDS and any(read_triples(fact)))
+    return bool(fact.subject) or (len(fact.text.split()) <= _MAX_WORDS and any(read_triples(fact)))

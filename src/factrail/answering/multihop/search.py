@@ -1,6 +1,6 @@
 """The search for the chain of triples that best accounts for every word of a question.
 
-Each chain competes with the best reading that the base cannot complete. That is how a missing hop is noticed.
+Each chain competes with the best parse that the knowledge base cannot complete. That is how a missing hop is noticed.
 """
 
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from factrail.answering.multihop.edges import Edge, Edges, edges_from
-from factrail.answering.multihop.fit import Array, fit_scores, is_repeated, unknown_scores, weights
+from factrail.answering.multihop.features import Array, fit_scores, is_repeated, unknown_scores, weights
 from factrail.answering.multihop.paraphrases import paraphrases
 from factrail.answering.multihop.places import is_placing, is_within, kinds_asked
 from factrail.answering.multihop.question import ParsedQuestion
@@ -21,14 +21,14 @@ from factrail.knowledge.index.triples import TripleIndex
 from factrail.knowledge.triples import fill, name_key
 from factrail.models.protocols import Embedder, NLIModel, Pair
 
-MOST_HOPS = 8
+MAX_HOPS = 8
 
-_BEAM = 24
-# A chain this far behind the best reading is given up.
-_HOPELESS = 6.0
-_SECOND_CHANCES = 3
+_BEAM_WIDTH = 24
+# A chain this far behind the best parse is given up.
+_BEAM_MARGIN = 6.0
+_MAX_RESCUES = 3
 # Names that mean nothing, so that the model goes by the wording alone, and a wording is judged only once.
-SUBJECT_STAND_IN, _VALUE_STAND_IN = "Quenby", "Varo"
+_SUBJECT_PLACEHOLDER, _VALUE_PLACEHOLDER = "Quenby", "Varo"
 
 
 class Move(NamedTuple):
@@ -51,30 +51,30 @@ class Chain:
 
 
 class Search:
-    """The chains for one reading of a question."""
+    """The chains for one parse of a question."""
 
-    def __init__(self, reading: ParsedQuestion, triples: TripleIndex, nli_model: NLIModel, embedder: Embedder) -> None:
-        self.reading = reading
+    def __init__(self, parsed: ParsedQuestion, triples: TripleIndex, nli_model: NLIModel, embedder: Embedder) -> None:
+        self.parsed = parsed
         self._triples, self._nli_model, self._embedder = triples, nli_model, embedder
         self._edges: dict[str, Edges] = {}
-        self._vetted: set[tuple[str, int, int]] = set()
+        self._verified: set[tuple[str, int, int]] = set()
 
     def best(self, start: Chain) -> list[Chain]:
         """The best chain by its words, complete or not, and then those that differ from it only in their names."""
         seen, beam = [start], [start]
-        for _ in range(MOST_HOPS):
-            floor = max(map(self.merit, seen)) - _HOPELESS
+        for _ in range(MAX_HOPS):
+            floor = max(map(self.total_score, seen)) - _BEAM_MARGIN
             grown = [longer for chain in beam if not self.is_complete(chain) for longer in self._grow(chain, floor)]
             # The sort is stable, so among equals the newest fact stays first.
             distinct: dict[tuple[str, int], Chain] = {}
-            for chain in sorted(grown, key=self._promise, reverse=True):
+            for chain in sorted(grown, key=self._estimate, reverse=True):
                 distinct.setdefault((name_key(chain.name), chain.state), chain)
             seen += distinct.values()
-            beam = list(distinct.values())[:_BEAM]
-        best = max(seen, key=self.merit)
+            beam = list(distinct.values())[:_BEAM_WIDTH]
+        best = max(seen, key=self.total_score)
         return [best, *(chain for chain in seen if chain is not best and _route(chain) == _route(best))]
 
-    def best_vetted(self, start: Chain) -> list[Chain]:
+    def best_verified(self, start: Chain) -> list[Chain]:
         """As `best`, once the entailment model has had its say on each doubtful hop, and on a hop that is missing."""
         while True:
             chains = self.best(start)
@@ -85,23 +85,23 @@ class Search:
                 return chains
 
     def is_complete(self, chain: Chain) -> bool:
-        return chain.state == len(self.reading.states) - 1
+        return chain.state == len(self.parsed.states) - 1
 
-    def merit(self, chain: Chain) -> float:
+    def total_score(self, chain: Chain) -> float:
         """Stored facts get the benefit of the doubt over a hop that would be missing."""
-        return self._promise(chain) - (0 if self.is_complete(chain) else weights()["missing"])
+        return self._estimate(chain) - (0 if self.is_complete(chain) else weights()["missing"])
 
     def next_step(self, chain: Chain) -> int:
         """The step that an incomplete chain lacks."""
-        steps = self.reading.steps
+        steps = self.parsed.steps
         onward = np.flatnonzero((steps[:, 0] == chain.state) & (steps[:, 1] != chain.state))
-        return int(onward[(self._imagined[onward] + self._rest[steps[onward, 1]]).argmax()])
+        return int(onward[(self._step_priors[onward] + self._remaining[steps[onward, 1]]).argmax()])
 
     def _is_refuted(self, move: Move, following: Move | None) -> bool:
-        """Whether a hop fails on a closer look. One that repeats the question's own words needs none."""
-        words, relation = list(compress(self.reading.words, self.reading.taken[move.step])), move.edge.triple.relation
+        """Whether a hop fails the entailment check. One that repeats the question's own words is not checked."""
+        words, relation = list(compress(self.parsed.words, self.parsed.taken[move.step])), move.edge.triple.relation
         if not words:
-            return following is None or not self._goes_without_saying(move, following)
+            return following is None or not self._is_implicit(move, following)
         lead = (
             self._edges[move.subject].scores[move.step, move.relation] - weights()["stored"] - self._unknown[move.step]
         )
@@ -109,28 +109,28 @@ class Search:
             return 0 <= self._support(move) < weights()["doubtful_needs"]
         return not is_repeated(words, relation, self._embedder) and 0 <= self._support(move) < weights()["likely_needs"]
 
-    def _goes_without_saying(self, unsaid: Move, asked: Move) -> bool:
-        """Whether the base shows that what is asked belongs to the unsaid hop's values, and not to its subjects.
+    def _is_implicit(self, unsaid: Move, asked: Move) -> bool:
+        """Whether the facts show that what is asked belongs to the unsaid hop's values, and not to its subjects.
 
         "Ana's sport" may mean the sport of her position. "Acme's city" does not mean the city of a firm that it owns.
         """
         if is_within(unsaid.edge.triple) and is_within(asked.edge.triple):
             return True
-        asks_only_where = self.reading.taken[asked.step].sum() == 1 and kinds_asked(self.reading)[asked.step]
+        asks_only_where = self.parsed.taken[asked.step].sum() == 1 and kinds_asked(self.parsed)[asked.step]
         if asks_only_where and not is_placing(unsaid.edge.triple):
             return False
         after, beside = self._triples.count_pairs(unsaid.edge.triple.relation, asked.edge.triple.relation)
         return after >= weights()["unsaid_precedents"] * max(beside, 1)
 
     def _rescue(self, chain: Chain) -> bool:
-        """Where no relation of the base fits the missing hop's words, look for a fact that answers them anyway."""
+        """Where no stored relation fits the missing hop's words, look for a fact that answers them anyway."""
         if self.is_complete(chain):
             return False
         step, (edges, scores) = self.next_step(chain), self._edges_from(chain.name)
-        if self._imagined[step] > self._unknown[step]:
+        if self._step_priors[step] > self._unknown[step]:
             return False
         near = np.count_nonzero(scores[step] - weights()["stored"] > self._unknown[step] - weights()["rescued_within"])
-        for relation in np.argsort(-scores[step], kind="stable")[: min(near, _SECOND_CHANCES)].tolist():
+        for relation in np.argsort(-scores[step], kind="stable")[: min(near, _MAX_RESCUES)].tolist():
             if self._support(Move(chain.name, step, relation, edges[relation][0])) > weights()["rescued_above"]:
                 scores[step, relation] = self._unknown[step] + weights()["stored"]
                 return True
@@ -138,39 +138,40 @@ class Search:
 
     def _support(self, move: Move) -> float:
         """The entailment model's view of a hop, or -1 if it has given it already."""
-        if move[:3] in self._vetted:
+        if move[:3] in self._verified:
             return -1
-        self._vetted.add(move[:3])
-        triple, question = move.edge.triple, self.reading.subquestion(move.step, SUBJECT_STAND_IN)
-        return support(question, triple.relation, triple.value[0].isdigit(), self._nli_model)
+        self._verified.add(move[:3])
+        triple, question = move.edge.triple, self.parsed.subquestion(move.step, _SUBJECT_PLACEHOLDER)
+        return _entailment(question, triple.relation, triple.value[0].isdigit(), self._nli_model)
 
-    def _promise(self, chain: Chain) -> float:
-        return chain.score + float(self._rest[chain.state])
+    def _estimate(self, chain: Chain) -> float:
+        """The chain's score so far, plus the best that the rest of the question could add."""
+        return chain.score + float(self._remaining[chain.state])
 
     @cached_property
     def _unknown(self) -> Array:
-        return unknown_scores(self.reading)
+        return unknown_scores(self.parsed)
 
     @cached_property
-    def _imagined(self) -> Array:
-        """Each step's score with the best of the base's usual relations, or with one that it has never seen."""
+    def _step_priors(self) -> Array:
+        """Each step's score with the best of the most frequent stored relations, or with an unknown one."""
         usual = self._triples.usual_relations()
         return np.maximum(
-            self._unknown, fit_scores(self.reading, usual, self._embedder).max(axis=1) if usual else -np.inf
+            self._unknown, fit_scores(self.parsed, usual, self._embedder).max(axis=1) if usual else -np.inf
         )
 
     @cached_property
-    def _rest(self) -> Array:
+    def _remaining(self) -> Array:
         """For each state, the best score with which the rest of the question could be read, facts or no facts."""
-        rest = [-np.inf] * (len(self.reading.states) - 1) + [0.0]
-        for (start, end), score in zip(self.reading.steps[::-1].tolist(), self._imagined[::-1].tolist(), strict=True):
+        rest = [-np.inf] * (len(self.parsed.states) - 1) + [0.0]
+        for (start, end), score in zip(self.parsed.steps[::-1].tolist(), self._step_priors[::-1].tolist(), strict=True):
             if start != end:
                 rest[start] = max(rest[start], score + rest[end])
         return np.array(rest, np.float32)
 
     def _grow(self, chain: Chain, floor: float) -> list[Chain]:
-        (edges, scores), steps = self._edges_from(chain.name), self.reading.steps
-        is_open = (chain.score + scores + self._rest[steps[:, 1:]] > floor) & (steps[:, :1] == chain.state)
+        (edges, scores), steps = self._edges_from(chain.name), self.parsed.steps
+        is_open = (chain.score + scores + self._remaining[steps[:, 1:]] > floor) & (steps[:, :1] == chain.state)
         # Going straight back along the same fact answers nothing.
         back = [(move.edge.fact, not move.edge.is_reverse) for move in chain.moves[-1:]]
         return [
@@ -187,7 +188,7 @@ class Search:
 
     def _edges_from(self, name: str) -> Edges:
         if name not in self._edges:
-            self._edges[name] = edges_from(name, self.reading, self._triples, self._embedder)
+            self._edges[name] = edges_from(name, self.parsed, self._triples, self._embedder)
         return self._edges[name]
 
 
@@ -196,16 +197,16 @@ def _route(chain: Chain) -> list[tuple[int, str]]:
 
 
 @lru_cache(maxsize=1 << 14)
-def support(question: str, relation: str, is_number: bool, nli_model: NLIModel) -> float:
-    """The entailment model's probability that the relation's value answers a question about `SUBJECT_STAND_IN`.
+def _entailment(question: str, relation: str, is_number: bool, nli_model: NLIModel) -> float:
+    """The entailment model's probability that the relation's value answers a question about `_SUBJECT_PLACEHOLDER`.
 
     It is a second opinion on a loose fit: to the embedder, "lives in" is near "born", and "runs" far from "CEO".
     """
-    value = "1984" if is_number else _VALUE_STAND_IN
+    value = "1984" if is_number else _VALUE_PLACEHOLDER
     claim = claim_of(question, value)
 
     def entailment(wording: str) -> float:
-        return nli_model.judge([Pair(f"{fill(wording, SUBJECT_STAND_IN, value)}.", claim)])[0].entailment
+        return nli_model.judge([Pair(f"{fill(wording, _SUBJECT_PLACEHOLDER, value)}.", claim)])[0].entailment
 
     # One wording may have a second sense: "reports to" also means "informs". What follows must follow from most.
     stated, others = entailment(relation), paraphrases(relation)

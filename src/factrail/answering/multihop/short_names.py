@@ -1,15 +1,15 @@
-"""The one name of the base that a question gives only a part of: "Dana" or "Ms Whitfield" for "Dana Whitfield"."""
+"""The one stored name that a question gives only a part of: "Dana" or "Ms Whitfield" for "Dana Whitfield"."""
 
 import re
 
 from factrail.answering.multihop.places import is_listed
-from factrail.answering.multihop.wording import listed_words
+from factrail.answering.multihop.words import listed_words
 from factrail.knowledge.index.triples import TripleIndex
 from factrail.knowledge.triples import name_key
 from factrail.text.lexicon import word_list
 from factrail.text.words import is_verb
 
-_MOST_COMPARED = 200
+_MAX_COMPARED = 200
 
 
 def full_name(name: str, triples: TripleIndex) -> str | None:
@@ -20,11 +20,11 @@ def full_name(name: str, triples: TripleIndex) -> str | None:
     words = key.split()
     while words[1:] and words[0] in listed_words("honorifics"):
         del words[0]
-    candidates = triples.names_with_end(words[0], words[-1], _MOST_COMPARED + 1)
+    candidates = triples.names_with_end(words[0], words[-1], _MAX_COMPARED + 1)
     fitting = [other for other in candidates if _is_part(words, name_key(other).split())]
     # A list is stored whole as well as item by item, and is no rival to its own items.
     fitting = [other for other in fitting if not any(_is_item(each, other) for each in fitting)]
-    if len(fitting) != 1 or len(candidates) > _MOST_COMPARED:
+    if len(fitting) != 1 or len(candidates) > _MAX_COMPARED:
         return None
     # Without a title, the end of a name may be another's whole name: Macbeth is not Lady Macbeth, nor York New York.
     if words == key.split() and words[0] != name_key(fitting[0]).split()[0]:

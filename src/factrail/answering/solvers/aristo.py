@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
-from factrail.answering.solvers.question import Question, Solution, sound_confidences
+from factrail.answering.solvers.question import Question, Solution, valid_confidences
 from factrail.checking.inputs import Passage
 from factrail.errors import ModelError
 
@@ -29,7 +29,7 @@ def read_reply(question: Question, reply: Any) -> Solution:
         raise ModelError(
             "The solver's reply must have multipleChoiceAnswer.choiceConfidences, each with a choice and a confidence."
         ) from None
-    return Solution(sound_confidences(question, given), _evidence(question, reply.get("evidence")))
+    return Solution(valid_confidences(question, given), _evidence(question, reply.get("evidence")))
 
 
 def _evidence(question: Question, given: Any) -> dict[str, list[Passage]]:

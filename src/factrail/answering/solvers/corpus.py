@@ -37,12 +37,12 @@ def open_search(stack: ExitStack, kb: Base, index_url: str | None) -> tuple[Sear
 
 
 def state_of(base: KnowledgeBase, kb: Base) -> dict[str, Any]:
-    """What tells one base, at one time, from another. The sample's is made afresh each time."""
+    """What tells one knowledge base, at one time, from another. The sample's is made afresh each time."""
     return {"facts": base.count(), BASE_VERSION: SAMPLE_CORPUS if kb is None else base.version}
 
 
 def open_base(stack: ExitStack, kb: Base) -> KnowledgeBase:
-    """The base that `kb` is or names, or else one of the sample corpus."""
+    """The knowledge base that `kb` is or names, or else one of the sample corpus."""
     if isinstance(kb, KnowledgeBase):
         return kb
     if kb is not None:

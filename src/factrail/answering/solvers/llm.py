@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from dataclasses import asdict
-from functools import cache
 from string import Template, ascii_uppercase
 
 from factrail import bundled
@@ -13,6 +12,7 @@ from factrail.errors import ModelError
 from factrail.models.generators import CutReplyError, Generator
 from factrail.text.words import lower_words
 
+_PROMPTS = bundled.read_toml(__package__, "prompts.toml")
 # Room for a model that explains itself although it was asked not to.
 _MAX_TOKENS = 512
 # A choice's likelihood is taken for this many of its characters, on average, so that a long one is not held back.
@@ -65,12 +65,7 @@ class LlmSolver:
 
 
 def _prompt(name: str, **values: str) -> str:
-    return Template(_prompts()[name]).substitute(values)
-
-
-@cache
-def _prompts() -> dict[str, str]:
-    return bundled.read_toml(__package__, "prompts.toml")
+    return Template(_PROMPTS[name]).substitute(values)
 
 
 def read_choice(reply: str, texts: Sequence[str]) -> int | None:

@@ -43,13 +43,11 @@ def _choose(solver: Any) -> tuple[str, Callable[..., Solver]]:
     if isinstance(solver, str) and solver in _BUILT_IN:
         return f"the {solver} solver", _BUILT_IN[solver]
     if isinstance(solver, str) and "://" in solver:
-        return "a solver's address", lambda stack, solver_timeout=None: _remote(stack, solver, solver_timeout)
-    return "a solver of your own", lambda stack, kb=None: _own(stack, solver, kb)
+        return "a solver's address", partial(_remote, solver)
+    return "a solver of your own", partial(_own, solver)
 
 
 def _random(stack: ExitStack, seed: int = 0) -> Solver:
-    from factrail.answering.solvers.loading import RandomSolver
-
     return RandomSolver(seed)
 
 
@@ -104,13 +102,13 @@ def _llm(stack: ExitStack, llm: Generator | None = None) -> Solver:
     return LlmSolver(llm)
 
 
-def _remote(stack: ExitStack, url: str, timeout: float | None) -> Solver:
-    from factrail.answering.solvers.remote import DEFAULT_TIMEOUT, RemoteSolver
+def _remote(url: str, stack: ExitStack, solver_timeout: float = 60.0) -> Solver:
+    from factrail.answering.solvers.remote import RemoteSolver
 
-    return stack.enter_context(closing(RemoteSolver(url, DEFAULT_TIMEOUT if timeout is None else timeout)))
+    return stack.enter_context(closing(RemoteSolver(url, solver_timeout)))
 
 
-def _own(stack: ExitStack, solver: Any, kb: Base) -> Solver:
+def _own(solver: Any, stack: ExitStack, kb: Base = None) -> Solver:
     given, code = _load_own(solver) if isinstance(solver, str) else (solver, fingerprint_of(solver))
     if takes_kb(given):
         base = open_base(stack, kb)

@@ -1,18 +1,23 @@
-"""A solver that a user wrote in Python."""
+"""A solver that a user writes in Python, and the file that `solver new` starts one with."""
 
 import inspect
+import keyword
+import re
 import threading
 import traceback
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from string import Template
 from typing import Any
 
 import numpy as np
 
-from factrail.answering.solvers.question import Question, Solution, require_question, sound_confidences
+from factrail import bundled
+from factrail.answering.solvers.question import Question, Solution, require_question, valid_confidences
 from factrail.checking.inputs import Passage
 from factrail.errors import FactrailError, InputError, ModelError
+from factrail.files.writing import atomic_write
 from factrail.knowledge.base import KnowledgeBase
 from factrail.models.generators import hide_secrets
 
@@ -27,7 +32,7 @@ class OwnSolver:
 
     def __init__(self, given: Any, settings: Mapping[str, Any], kb: KnowledgeBase | None = None) -> None:
         called, keywords = name_of(given), {"kb": kb} if kb else {}
-        with _blaming(called, InputError):
+        with _user_errors(called, InputError):
             solver = given(**keywords) if inspect.isclass(given) else given
             self.name = str(solver.solver_info() if hasattr(solver, "solver_info") else getattr(solver, "name", called))
         method = getattr(solver, "solve", None) or getattr(solver, "answer_question", solver)
@@ -39,11 +44,11 @@ class OwnSolver:
 
     def solve(self, question: Question) -> Solution:
         require_question(question)
-        with self._turn, _blaming(self.name, ModelError):
+        with self._turn, _user_errors(self.name, ModelError):
             reply = self._solve(question)
         if not isinstance(reply, Solution):
-            return Solution(sound_confidences(question, _labelled(question, reply)))
-        return Solution(sound_confidences(question, _labelled(question, reply.confidences)), _evidence(reply.evidence))
+            return Solution(valid_confidences(question, _labelled(question, reply)))
+        return Solution(valid_confidences(question, _labelled(question, reply.confidences)), _evidence(reply.evidence))
 
 
 def name_of(given: Any) -> str:
@@ -57,7 +62,7 @@ def takes_kb(given: Any) -> bool:
 
 
 @contextmanager
-def _blaming(called: str, kind: type[FactrailError]) -> Iterator[None]:
+def _user_errors(called: str, kind: type[FactrailError]) -> Iterator[None]:
     """Turn what the user's code raises into one line, with the last place in the user's own file."""
     try:
         yield
@@ -89,3 +94,17 @@ def _evidence(given: Any) -> dict[str, list[Passage]]:
         label: [each if isinstance(each, Passage) else Passage(str(each)) for each in found]
         for label, found in listed.items()
     }
+
+
+def write_new_solver(name: str) -> str:
+    """Write NAME.py, a solver that runs as it is, and return its FILE.py:Class."""
+    path = Path(name if name.endswith(".py") else f"{name}.py")
+    class_name = "".join(word[:1].upper() + word[1:] for word in re.split(r"[-_]", path.stem))
+    if not class_name.isidentifier() or keyword.iskeyword(class_name):
+        raise InputError(f"{path.stem!r} cannot name a solver. Use letters, digits, - and _, and start with a letter.")
+    if path.exists():
+        raise InputError(f"{path} exists. Choose another name.")
+    template = Template(bundled.read_text(__package__, "new_solver.py.txt"))
+    with atomic_write(path) as file:
+        file.write(template.substitute(name=path.stem, file=path.name, Name=class_name))
+    return f"{path}:{class_name}"

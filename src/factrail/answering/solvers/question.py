@@ -12,8 +12,8 @@ from typing import Any, NamedTuple, Protocol
 from factrail.checking.inputs import Passage
 from factrail.errors import InputError, LimitError, ModelError
 
-MOST_CHOICES = len(ascii_uppercase)
-MOST_CHARACTERS = 100_000
+MAX_CHOICES = len(ascii_uppercase)
+MAX_CHARACTERS = 100_000
 
 
 class Choice(NamedTuple):
@@ -38,14 +38,14 @@ class Question:
             raise InputError(f"The stem must be the question's text, not {reprlib.repr(stem)}.")
         if not isinstance(choices, list | tuple) or len(choices) < 2:
             raise InputError(f"The choices must be a list of at least two, not {reprlib.repr(choices)}.")
-        if len(choices) > MOST_CHOICES:
-            raise LimitError(f"The question has {len(choices):,} choices, and the most is {MOST_CHOICES}.")
+        if len(choices) > MAX_CHOICES:
+            raise LimitError(f"The question has {len(choices):,} choices, and the most is {MAX_CHOICES}.")
         read = tuple(_read_choice(choice, place) for place, choice in enumerate(choices))
         label, count = Counter(choice.label for choice in read).most_common(1)[0]
         if count > 1:
             raise InputError(f"{count} choices have the label {reprlib.repr(label)}. Give each its own.")
-        if (length := len(stem) + sum(len(label) + len(text) for label, text in read)) > MOST_CHARACTERS:
-            raise LimitError(f"The question has {length:,} characters, and the most is {MOST_CHARACTERS:,}.")
+        if (length := len(stem) + sum(len(label) + len(text) for label, text in read)) > MAX_CHARACTERS:
+            raise LimitError(f"The question has {length:,} characters, and the most is {MAX_CHARACTERS:,}.")
         object.__setattr__(self, "stem", stem)
         object.__setattr__(self, "choices", read)
 
@@ -97,7 +97,7 @@ def require_question(given: object) -> None:
         raise InputError(f"solve takes a factrail.Question(stem, choices), not {reprlib.repr(given)}.")
 
 
-def sound_confidences(question: Question, given: Iterable[tuple[object, object]]) -> dict[str, float]:
+def valid_confidences(question: Question, given: Iterable[tuple[object, object]]) -> dict[str, float]:
     """Another's labels and confidences, in the question's order. A choice that it left out cannot be chosen."""
     confidences = {}
     for given_label, confidence in given:

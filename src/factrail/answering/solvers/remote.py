@@ -14,14 +14,12 @@ from factrail.answering.solvers.question import Question, Solution, require_ques
 from factrail.errors import InputError, ModelError
 from factrail.models.generators import hide_secrets, public_url
 
-DEFAULT_TIMEOUT = 60.0
-
-_SECONDS_FOR_A_RESTART = 30.0
+_RESTART_SECONDS = 30.0
 _SECONDS_BETWEEN_TRIES = 0.25
-_SECONDS_FOR_A_NAME = 3.0
-_LARGEST_REPLY = 16 << 20
-_LONGEST_NAME = 200
-_LONGEST_CAUSE = 400
+_INFO_TIMEOUT = 3.0
+_MAX_REPLY_BYTES = 16 << 20
+_MAX_NAME_CHARS = 200
+_MAX_CAUSE_CHARS = 400
 
 
 class _DownError(ModelError):
@@ -31,16 +29,16 @@ class _DownError(ModelError):
 class RemoteSolver:
     """Asks the solver at `url`. If that goes down, it is waited for once; after that each question fails at once."""
 
-    def __init__(self, url: str, timeout: float = DEFAULT_TIMEOUT) -> None:
-        self._link = _Link(url, timeout)
-        self.name = self._link.shown
-        self.settings = {"url": self._link.shown}
-        self._seconds_for_a_name = min(timeout, _SECONDS_FOR_A_NAME)
+    def __init__(self, url: str, timeout: float) -> None:
+        self._connection = _Connection(url, timeout)
+        self.name = self._connection.shown
+        self.settings = {"url": self._connection.shown}
+        self._info_timeout = min(timeout, _INFO_TIMEOUT)
         self.info = self._current_info()
         """What the solver called itself when it was opened, if it was up."""
         self._was_up = self.info is not None
         if self._was_up:
-            self.name = f"{self.info} at {self._link.shown}"
+            self.name = f"{self.info} at {self._connection.shown}"
 
     def solve(self, question: Question) -> Solution:
         return self.solve_and_identify(question)[0]
@@ -52,25 +50,25 @@ class RemoteSolver:
         try:
             reply = json.loads(body)
         except (ValueError, RecursionError):
-            raise ModelError(f"The solver at {self._link.shown} did not reply with JSON.") from None
+            raise ModelError(f"The solver at {self._connection.shown} did not reply with JSON.") from None
         solution = read_reply(question, reply)
         if "solverInfo" in reply:
             return solution, _as_name(str(reply["solverInfo"]))
         return solution, None if self.info is None else self._current_info()
 
     def close(self) -> None:
-        self._link.close()
+        self._connection.close()
 
     def _current_info(self) -> str | None:
         with suppress(ModelError):
-            return self._link.name(self._seconds_for_a_name)
+            return self._connection.name(self._info_timeout)
         return None
 
     def _ask(self, question: str) -> bytes:
-        deadline = time.monotonic() + min(_SECONDS_FOR_A_RESTART, self._link.timeout) * self._was_up
+        deadline = time.monotonic() + min(_RESTART_SECONDS, self._connection.timeout) * self._was_up
         while True:
             try:
-                body = self._link.call("answer", question)
+                body = self._connection.call("answer", question)
             except _DownError:
                 if time.monotonic() >= deadline:
                     self._was_up = False
@@ -81,21 +79,21 @@ class RemoteSolver:
                 return body
 
 
-def solver_info(url: str, timeout: float = _SECONDS_FOR_A_NAME) -> str:
+def solver_info(url: str, timeout: float = _INFO_TIMEOUT) -> str:
     """The name that the solver at `url` gives itself."""
-    link = _Link(url, timeout)
+    connection = _Connection(url, timeout)
     try:
-        return link.name(timeout)
+        return connection.name(timeout)
     finally:
-        link.close()
+        connection.close()
 
 
 def _as_name(text: str) -> str:
     name = " ".join(text.split())
-    return name if len(name) <= _LONGEST_NAME else f"{name[:_LONGEST_NAME]}..."
+    return name if len(name) <= _MAX_NAME_CHARS else f"{name[:_MAX_NAME_CHARS]}..."
 
 
-class _Link:
+class _Connection:
     """httpx's messages and a server's complaints can repeat the URL's secrets, so they are quoted with care."""
 
     def __init__(self, url: str, timeout: float) -> None:
@@ -136,8 +134,8 @@ class _Link:
         body = bytearray()
         for chunk in response.iter_bytes():
             body += chunk
-            if len(body) > _LARGEST_REPLY:
-                raise ModelError(f"The solver at {self.shown} replied with over {_LARGEST_REPLY >> 20} MiB.")
+            if len(body) > _MAX_REPLY_BYTES:
+                raise ModelError(f"The solver at {self.shown} replied with over {_MAX_REPLY_BYTES >> 20} MiB.")
             if time.monotonic() > deadline:
                 raise httpx.ReadTimeout("The reply is coming too slowly.")
         if response.status_code != httpx.codes.OK:
@@ -150,5 +148,5 @@ class _Link:
         """The end of a sentence, with the body's `error` if it has one and the URL has no secret."""
         with suppress(ValueError, RecursionError, LookupError, TypeError):
             if "@" not in self._url.netloc and not self._url.query:
-                return f": {textwrap.shorten(hide_secrets(str(json.loads(body)['error'])), _LONGEST_CAUSE)}"
+                return f": {textwrap.shorten(hide_secrets(str(json.loads(body)['error'])), _MAX_CAUSE_CHARS)}"
         return "."

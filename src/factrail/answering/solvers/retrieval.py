@@ -8,7 +8,7 @@ from factrail.checking.inputs import Passage
 from factrail.knowledge.base import KnowledgeBase
 from factrail.text.words import content_terms
 
-_HITS_A_CHOICE = 40
+_HITS_PER_CHOICE = 40
 TOP_K = 3
 
 
@@ -27,7 +27,7 @@ Search = Callable[[str, int], Sequence[Found]]
 
 
 def search_in(kb: KnowledgeBase) -> Search:
-    """A search of the base's current facts, each with what it cannot be understood without."""
+    """A search of the knowledge base's current facts, each with what it cannot be understood without."""
 
     def search(query: str, limit: int) -> list[Found]:
         hits = ((hit.fact, hit.score) for hit in kb.search(query, limit, by_meaning=False))
@@ -39,7 +39,7 @@ def search_in(kb: KnowledgeBase) -> Search:
     return search
 
 
-def find_ties(stem: str, question: Question, search: Search) -> list[list[Found]]:
+def find_matches(stem: str, question: Question, search: Search) -> list[list[Found]]:
     """For each choice, the matches for "stem choice" that have a word of the stem and a word of the choice's own.
 
     A match for the stem alone would speak for every choice alike.
@@ -47,17 +47,17 @@ def find_ties(stem: str, question: Question, search: Search) -> list[list[Found]
     asked = content_terms(stem)
     offered = [content_terms(choice.text) for choice in question.choices]
     shared = set.intersection(*offered)
-    ties = []
+    matches = []
     for choice, terms in zip(question.choices, offered, strict=True):
         own = terms - asked - shared or terms - asked or terms
         distinct: dict[frozenset[str], Found] = {}
-        for found in search(f"{stem} {choice.text}", _HITS_A_CHOICE):
+        for found in search(f"{stem} {choice.text}", _HITS_PER_CHOICE):
             has = frozenset(content_terms(found.text))
             # A textbook's own exercises ask, and say nothing.
             if has & own and (has & asked or not asked) and not found.text.endswith("?"):
                 distinct.setdefault(has, found)
-        ties.append(list(distinct.values()))
-    return ties
+        matches.append(list(distinct.values()))
+    return matches
 
 
 def mean_of_best(values: Iterable[float]) -> float:
@@ -65,9 +65,9 @@ def mean_of_best(values: Iterable[float]) -> float:
     return sum(sorted(values)[-TOP_K:]) / TOP_K
 
 
-def as_evidence(question: Question, ties: Sequence[Sequence[Found]]) -> dict[str, list[Passage]]:
+def as_evidence(question: Question, matches: Sequence[Sequence[Found]]) -> dict[str, list[Passage]]:
     """Each choice's sentences, by its label."""
     return {
         label: [Passage(each.text, each.source) for each in found]
-        for label, found in zip(question.labels, ties, strict=True)
+        for label, found in zip(question.labels, matches, strict=True)
     }

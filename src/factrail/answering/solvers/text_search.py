@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from factrail.answering.solvers.question import Question, Solution, require_question
-from factrail.answering.solvers.retrieval import TOP_K, Search, as_evidence, find_ties, mean_of_best
+from factrail.answering.solvers.retrieval import TOP_K, Search, as_evidence, find_matches, mean_of_best
 from factrail.answering.solvers.stems import read_stem
 
 
@@ -20,8 +20,8 @@ class TextSearchSolver:
     def solve(self, question: Question) -> Solution:
         require_question(question)
         stem = read_stem(question.stem)
-        ties = [found[:TOP_K] for found in find_ties(stem.text, question, self._search)]
-        scores = [mean_of_best(each.score for each in found) for found in ties]
+        matches = [found[:TOP_K] for found in find_matches(stem.text, question, self._search)]
+        scores = [mean_of_best(each.score for each in found) for found in matches]
         if stem.is_negative:
             scores = [max(scores) - score for score in scores]
-        return Solution(dict(zip(question.labels, scores, strict=True)), as_evidence(question, ties))
+        return Solution(dict(zip(question.labels, scores, strict=True)), as_evidence(question, matches))

@@ -8,7 +8,7 @@ from pathlib import Path
 from gensim.models import Word2Vec
 from gensim.models.word2vec import LineSentence
 
-from factrail.answering.solvers.word_vectors import stem, telling_words
+from factrail.answering.solvers.word_vectors import content_tokens, stem
 from factrail.errors import InputError
 from factrail.execution.cpus import usable_cpus
 from factrail.files.opening import lines_of, open_text
@@ -16,7 +16,7 @@ from factrail.files.writing import atomic_path, require_distinct
 from factrail.progress import Advance, progress
 
 _WINDOW = 10
-_LEAST_COUNT = 3
+_MIN_COUNT = 3
 
 
 def train_vectors(
@@ -33,11 +33,11 @@ def train_vectors(
         _write_stems(sentences, stems)
         workers = threads or usable_cpus()
         model = Word2Vec(
-            vector_size=size, window=_WINDOW, min_count=_LEAST_COUNT, sg=1, seed=seed % 2**32, workers=workers
+            vector_size=size, window=_WINDOW, min_count=_MIN_COUNT, sg=1, seed=seed % 2**32, workers=workers
         )
         model.build_vocab(LineSentence(stems))
         if not len(model.wv):
-            raise InputError(f"No word is in {sentences} {_LEAST_COUNT} times, so there is nothing to learn from.")
+            raise InputError(f"No word is in {sentences} {_MIN_COUNT} times, so there is nothing to learn from.")
         with progress("Training", model.corpus_count * epochs) as advance:
             model.train(_Counted(stems, advance), total_examples=model.corpus_count, epochs=epochs)
         model.wv.save_word2vec_format(str(draft), binary=True)
@@ -49,7 +49,7 @@ def _write_stems(sentences: Path, stems: Path) -> None:
     known_stem = lru_cache(1 << 18)(stem)
     with open_text(sentences) as text, stems.open("w", encoding="utf-8") as file, progress("Reading") as advance:
         for line in lines_of(text, sentences):
-            print(*map(known_stem, telling_words(line)), file=file)
+            print(*map(known_stem, content_tokens(line)), file=file)
             advance(1)
 
 

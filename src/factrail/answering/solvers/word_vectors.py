@@ -34,7 +34,7 @@ class WordVectorsSolver:
         return Solution({label: self._cosine(asked, self._keys(text) - asked) for label, text in question.choices})
 
     def _keys(self, text: str) -> set[str]:
-        spellings = ((word, stem(word), word.title(), word.upper()) for word in telling_words(text))
+        spellings = ((word, stem(word), word.title(), word.upper()) for word in content_tokens(text))
         return {next((key for key in keys if key in self._vectors), "") for keys in spellings} - {""}
 
     def _cosine(self, first: set[str], second: set[str]) -> float:
@@ -44,7 +44,7 @@ class WordVectorsSolver:
         return float(np.dot(one, other) / (np.linalg.norm(one) * np.linalg.norm(other) or 1))
 
 
-def telling_words(text: str) -> list[str]:
+def content_tokens(text: str) -> list[str]:
     """The words of `text` in lower case, without stop words."""
     return [word for word in simple_preprocess(text, max_len=40) if word not in STOPWORDS]
 

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 from factrail.answering.multihop import asking
 from factrail.answering.multihop.answer import Answer
-from factrail.answering.multihop.fit import weights
+from factrail.answering.multihop.features import weights
+from factrail.answering.multihop.mello import mello_examples
 from factrail.errors import InputError
 from factrail.evaluation.editing.protocol import Edit, Editor
 from factrail.evaluation.systems.llm import LLM_OPTIONS, open_generator
@@ -76,7 +77,7 @@ def open_method(method: Any = "chain", prompts: Any = None, entailment_check: bo
         asking.check_method(method, has_llm, prompts, entailment_check)
         llm = open_generator(**options) if has_llm else None
         ask = partial(asking.ask, llm=llm, method=method, prompts=prompts, entailment_check=entailment_check)
-        decides = asking.mello_examples(prompts) if method == "mello" else str(weights())
+        decides = mello_examples(prompts) if method == "mello" else str(weights())
         settings = {"entailment_check": entailment_check, "digest": hashlib.sha256(decides.encode()).hexdigest()[:16]}
         name = f"{method} with {llm.name}" if llm else method
         return Method(name, {"method": method, **settings}, partial(_InKnowledgeBase, ask), llm)

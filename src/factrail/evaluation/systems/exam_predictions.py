@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from factrail.answering.solvers.question import Question, Solution, sound_confidences
+from factrail.answering.solvers.question import Question, Solution, valid_confidences
 from factrail.errors import InputError, ModelError
 from factrail.evaluation.exams import QUESTION_ID, label_named
 from factrail.evaluation.records import Item, Output, System
@@ -31,7 +31,7 @@ def _fitted(item: Item, given: Output) -> Output:
         labels = {label_named(choice, question, what="prediction") for choice in given["prediction"]}
         return Solution({label: float(label in labels) for label in question.labels}).to_dict()
     try:
-        return Solution(sound_confidences(question, given["confidences"].items())).to_dict()
+        return Solution(valid_confidences(question, given["confidences"].items())).to_dict()
     except ModelError as error:
         raise InputError(str(error)) from None
 

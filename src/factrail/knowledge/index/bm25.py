@@ -1,6 +1,7 @@
-"""Keyword search: BM25 with stemming, on tantivy."""
+"""Keyword search: BM25 with stemming, on tantivy. An OpenSearch index uses the same terms."""
 
 import json
+import re
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -11,12 +12,14 @@ import tantivy
 from factrail.files.writing import PRIVATE_FOLDER
 from factrail.knowledge.facts import Fact
 from factrail.knowledge.index.sync import LostIndexError
-from factrail.knowledge.index.terms import new_analyzer, query_terms, searched_text
-from factrail.knowledge.store.reader import Mark
+from factrail.knowledge.store.reader import Watermark
+from factrail.text.lexicon import word_list
 
 # An index of another version is rebuilt.
 _VERSION = 1
 _WRITER_BYTES = 96_000_000
+
+_WORD = re.compile(r"[^\W_]+")
 
 
 def _schema() -> tantivy.Schema:
@@ -35,7 +38,7 @@ class Bm25Index:
         self._schema, self._analyzer = _schema(), new_analyzer()
         self._index: tantivy.Index | None = None
 
-    def mark(self) -> Mark | None:
+    def mark(self) -> Watermark | None:
         try:
             # Opened afresh, in case another process has rebuilt it.
             searcher = self._adopt(tantivy.Index.open(str(self._folder))).searcher()
@@ -45,17 +48,17 @@ class Bm25Index:
             if not _is_fault(error):
                 raise
             return None
-        return Mark(*mark) if version == _VERSION else None
+        return Watermark(*mark) if version == _VERSION else None
 
     def clear(self) -> None:
-        with self._explained():
+        with self._translated_errors():
             shutil.rmtree(self._folder, ignore_errors=True)
             self._folder.mkdir(PRIVATE_FOLDER, parents=True, exist_ok=True)
             self._adopt(tantivy.Index(self._schema, str(self._folder), reuse=False))
 
-    def update(self, dropped: Sequence[int], gained: Iterable[Fact], mark: Mark) -> None:
+    def update(self, dropped: Sequence[int], gained: Iterable[Fact], mark: Watermark) -> None:
         assert self._index is not None
-        with self._explained():
+        with self._translated_errors():
             writer = self._index.writer(_WRITER_BYTES, 1)
             try:
                 for number in (0, *dropped):
@@ -75,7 +78,7 @@ class Bm25Index:
         assert self._index is not None
         terms = query_terms(query, self._analyzer)
         clauses = [(tantivy.Occur.Should, tantivy.Query.term_query(self._schema, "words", t, "freq")) for t in terms]
-        with self._explained():
+        with self._translated_errors():
             searcher = self._index.searcher()
             most = max(1, min(limit, searcher.num_docs))
             hits = searcher.search(tantivy.Query.boolean_query(clauses), most, count=False).hits
@@ -89,7 +92,7 @@ class Bm25Index:
         return index
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _translated_errors(self) -> Iterator[None]:
         try:
             yield
         except BaseException as error:
@@ -104,3 +107,28 @@ class Bm25Index:
 def _is_fault(error: BaseException) -> bool:
     """Some damage makes tantivy panic, which reaches Python as an exception that cannot be imported."""
     return isinstance(error, ValueError | OSError) or type(error).__name__ == "PanicException"
+
+
+def new_analyzer() -> tantivy.TextAnalyzer:
+    """What turns text into terms."""
+    builder = tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.simple())
+    for step in (tantivy.Filter.lowercase(), tantivy.Filter.ascii_fold(), tantivy.Filter.stemmer("english")):
+        builder = builder.filter(step)
+    return builder.build()
+
+
+def searched_text(fact: Fact) -> str:
+    """A fact is also found by its heading and its topic."""
+    return f"{fact.setting} {fact.text}"
+
+
+def query_terms(query: str, analyzer: tantivy.TextAnalyzer) -> list[str]:
+    """The distinct terms of a query. It is only ever split into words: it has no syntax."""
+    words = _WORD.findall(query)
+    # "US" and "IT" are names, though "us" and "it" are not.
+    telling = [word for word in words if word.lower() not in word_list("function") or _is_acronym(word)]
+    return list(dict.fromkeys(analyzer.analyze(" ".join(telling or words))))
+
+
+def _is_acronym(word: str) -> bool:
+    return len(word) > 1 and word.isupper()

@@ -1,7 +1,7 @@
-"""Searching by words, in the index that a base has chosen, which is first synchronised with the store."""
+"""Keyword search, in the index that a knowledge base has chosen, which is first synchronised with the store."""
 
+import json
 import logging
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -9,11 +9,10 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from filelock import FileLock, Timeout
 
-from factrail.errors import FactrailError, InputError, MissingExtraError
-from factrail.files.writing import storage_errors
-from factrail.knowledge.index.choice import EMBEDDED, read_choice, write_choice
+from factrail.errors import FactrailError, InputError, MissingExtraError, StorageError
+from factrail.files.writing import atomic_write, storage_errors
 from factrail.knowledge.index.sync import Index, LostIndexError, SearchServerError, synchronise
-from factrail.knowledge.store.reader import Mark, Store
+from factrail.knowledge.store.reader import Store, Watermark
 
 if TYPE_CHECKING:
     from factrail.knowledge.index.opensearch import OpenSearchIndex
@@ -23,6 +22,10 @@ _log = logging.getLogger(__name__)
 
 Matches = list[tuple[int, float]]
 
+EMBEDDED = "embedded"
+_CHOICE_FILE = "index-choice.json"
+_CHOICE_FORMAT = 1
+
 
 class Searchable(Index, Protocol):
     def search(self, query: str, limit: int) -> Matches:
@@ -31,7 +34,7 @@ class Searchable(Index, Protocol):
 
 class _Synced(NamedTuple):
     choice: str
-    mark: Mark
+    mark: Watermark
     searchable: Searchable
 
 
@@ -42,37 +45,27 @@ class KeywordSearch:
         self._base_folder, self._store, self._folder, self._locks = base_folder, store, folder, locks
         self._synced: _Synced | None = None
         self._servers: dict[str, OpenSearchClient] = {}
-        self._this_thread = threading.local()
 
     def close(self) -> None:
         self._synced = None
         while self._servers:
             self._servers.popitem()[1].close()
 
-    def search(self, query: str, limit: int) -> Matches:
+    def search(self, query: str, limit: int, may_fall_back: bool) -> Matches:
         """The ids and scores of the best matches. They may lack an `add` that has yet to return."""
         choice = read_choice(self._base_folder)
         try:
             return self._search(choice, query, limit)
         except (SearchServerError, MissingExtraError) as error:
-            if not getattr(self._this_thread, "may_fall_back", False):
+            if not may_fall_back:
                 way_back = f"To search without it: factrail kb index {self._base_folder} {EMBEDDED}"
                 raise type(error)(f"{str(error).rstrip('.')}. {way_back}") from None
             _log.warning("warning: %s The embedded index stands in for it during this edit.", error)
             return self._search(EMBEDDED, query, limit)
 
     @contextmanager
-    def falling_back(self) -> Iterator[None]:
-        """Let this thread search the embedded index if the server fails, however long that takes to build."""
-        self._this_thread.may_fall_back = True
-        try:
-            yield
-        finally:
-            self._this_thread.may_fall_back = False
-
-    @contextmanager
-    def following(self) -> Iterator[None]:
-        """Around a write, which leaves the index level. An index that fails afterwards catches up later."""
+    def synchronised(self) -> Iterator[None]:
+        """Synchronise the index before and after a write. If that fails afterwards, the index catches up later."""
         choice = read_choice(self._base_folder)
         if choice == EMBEDDED:
             self._sync(choice)
@@ -82,7 +75,7 @@ class KeywordSearch:
         except FactrailError as error:
             # The change is stored, so an error would invite the caller to make it twice.
             behind = "index" if choice == EMBEDDED else "server"
-            _log.warning("warning: %s The base is up to date, and the %s will catch up when next used.", error, behind)
+            _log.warning("warning: %s The change is stored, and the %s will catch up when next used.", error, behind)
 
     def choose(self, choice: str) -> None:
         """Fill the chosen index, and only then give up the old one. The caller holds the write lock."""
@@ -96,13 +89,13 @@ class KeywordSearch:
                 if new == EMBEDDED or self._on_server(old).identity() != self._on_server(new).identity():
                     self._on_server(old).delete()
             except FactrailError as error:
-                _log.warning("warning: %s The base's old index stays on that server.", error)
+                _log.warning("warning: %s The old index stays on that server.", error)
 
     def _search(self, choice: str, query: str, limit: int) -> Matches:
         with suppress(LostIndexError):
             return self._ready(choice).search(query, limit)
         with self._lock(choice):
-            return self._mending(choice, lambda index: index.search(query, limit))
+            return self._with_rebuild(choice, lambda index: index.search(query, limit))
 
     def _ready(self, choice: str) -> Searchable:
         latest, synced = self._store.latest(), self._synced
@@ -121,10 +114,10 @@ class KeywordSearch:
         synced = self._synced
         if not synced or (synced.choice, synced.mark) != (choice, self._store.latest()):
             with self._lock(choice):
-                self._mending(choice, lambda _: [])
+                self._with_rebuild(choice, lambda _: [])
 
-    def _mending(self, choice: str, use: Callable[[Searchable], Matches]) -> Matches:
-        """Use the index, rebuilding it if it is lost. It is opened afresh, in case another reader has mended it."""
+    def _with_rebuild(self, choice: str, use: Callable[[Searchable], Matches]) -> Matches:
+        """Use the index, rebuilding it if it is lost. It is opened afresh, in case another reader has rebuilt it."""
         index = self._open(choice)
         with suppress(LostIndexError):
             return use(self._caught_up(choice, index))
@@ -159,7 +152,7 @@ class KeywordSearch:
         finally:
             lock.release()
 
-    def _lacks_only_an_add(self, mark: Mark, latest: Mark) -> bool:
+    def _lacks_only_an_add(self, mark: Watermark, latest: Watermark) -> bool:
         is_previous = mark.change == latest.change - 1 and self._store.has_passed(mark)
         return is_previous and self._store.change(latest.change).action == "add"
 
@@ -171,5 +164,32 @@ def _storable_url(url: str) -> str:
         raise InputError(f"The index must be {EMBEDDED}, or an OpenSearch server's URL, such as http://localhost:9200.")
     shown = shown_url(url)
     if login_in(url) not in (None, configured_login(shown)):
-        raise InputError(f"A base stores no login. Put the whole URL in {URL_VARIABLE}, and name {shown} here.")
+        raise InputError(
+            f"A knowledge base stores no login. Put the whole URL in {URL_VARIABLE}, and name {shown} here."
+        )
     return shown
+
+
+def read_choice(base_folder: Path) -> str:
+    """`EMBEDDED`, or the URL of an OpenSearch server."""
+    path = base_folder / _CHOICE_FILE
+    try:
+        stored = json.loads(path.read_bytes())
+        if stored["format"] > _CHOICE_FORMAT:
+            raise StorageError(f"{path} was written by a newer factrail (format {stored['format']}). Upgrade factrail.")
+        return str(stored["opensearch"])
+    except FileNotFoundError:
+        return EMBEDDED
+    except (OSError, ValueError, TypeError, KeyError) as error:
+        raise StorageError(f"Cannot read {path}. Delete it, and choose again with factrail kb index.") from error
+
+
+def write_choice(base_folder: Path, choice: str) -> None:
+    """Remember `choice`, which has no login."""
+    path = base_folder / _CHOICE_FILE
+    if choice == EMBEDDED:
+        with storage_errors(path):
+            path.unlink(missing_ok=True)
+    else:
+        with atomic_write(path) as file:
+            print(json.dumps({"format": _CHOICE_FORMAT, "opensearch": choice}), file=file)

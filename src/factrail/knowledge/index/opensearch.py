@@ -1,8 +1,8 @@
 """Keyword search on an OpenSearch server.
 
-A server has no transactions, and copies of a base may reach it from anywhere. So before an update changes anything,
-it claims the index for its own history, by compare-and-swap on the document that holds the mark. A base that finds an
-index claimed for a history that is not its own leaves it alone, and takes the next name.
+A server has no transactions, and copies of a knowledge base may reach it from anywhere. So before an update changes
+anything, it claims the index for its own history, by compare-and-swap on the document that holds the watermark. A copy
+that finds an index claimed for a history that is not its own leaves it alone, and takes the next name.
 """
 
 import hashlib
@@ -19,10 +19,10 @@ from opensearchpy import ConflictError, NotFoundError, RequestError
 from opensearchpy.helpers import streaming_bulk
 
 from factrail.knowledge.facts import Fact
+from factrail.knowledge.index.bm25 import new_analyzer, query_terms, searched_text
 from factrail.knowledge.index.opensearch_client import OpenSearchClient
 from factrail.knowledge.index.sync import LostIndexError
-from factrail.knowledge.index.terms import new_analyzer, query_terms, searched_text
-from factrail.knowledge.store.reader import Mark, Store
+from factrail.knowledge.store.reader import Store, Watermark
 
 _log = logging.getLogger(__name__)
 
@@ -30,12 +30,12 @@ _log = logging.getLogger(__name__)
 _VERSION = 1
 _MARK_ID = "mark"
 _MISSING_INDEX = "index_not_found_exception"
-_FACTS_A_REQUEST = 5000
-_BYTES_A_REQUEST = 5_000_000
+_FACTS_PER_REQUEST = 5000
+_BYTES_PER_REQUEST = 5_000_000
 _TRIES_WHEN_BUSY = 4
 # A server's usual limits are 10,000 hits and 1,024 clauses a request.
-_HITS_A_REQUEST = 10_000
-_TERMS_A_REQUEST = 1000
+_HITS_PER_REQUEST = 10_000
+_TERMS_PER_REQUEST = 1000
 _LAYOUT = {
     "settings": {"refresh_interval": -1},
     "mappings": {
@@ -49,8 +49,8 @@ _LAYOUT = {
 
 
 class _Progress(NamedTuple):
-    held: Mark = Mark()
-    claimed: Mark = Mark()
+    held: Watermark = Watermark()
+    claimed: Watermark = Watermark()
     """Later than `held` while an update is under way, or if it was cut short."""
     version: dict[str, int] | None = None
 
@@ -70,8 +70,8 @@ class OpenSearchIndex:
         digest = hashlib.sha256(self._store.origin().encode() + self._place).hexdigest()
         return f"factrail-{digest[:16]}-{self._number}-v{_VERSION}"
 
-    def mark(self) -> Mark:
-        with self._explained():
+    def mark(self) -> Watermark:
+        with self._translated_errors():
             for self._number in count():
                 self._progress = self._read_progress()
                 if self._store.has_passed(self._progress.claimed):
@@ -84,22 +84,22 @@ class OpenSearchIndex:
     def identity(self) -> list[str]:
         """The id that the server gave the index, if it has one."""
         self.mark()
-        with self._explained():
+        with self._translated_errors():
             found = self._client.indices.get_settings(index=self.name, ignore_unavailable=True)
             return [index["settings"]["index"]["uuid"] for index in found.values()]
 
     def delete(self) -> None:
         """Remove the index from the server."""
         self.mark()
-        with self._explained():
+        with self._translated_errors():
             self._client.indices.delete(index=f"{self.name}-facts", ignore_unavailable=True)
 
-    def update(self, dropped: Sequence[int], gained: Iterable[Fact], mark: Mark) -> None:
+    def update(self, dropped: Sequence[int], gained: Iterable[Fact], mark: Watermark) -> None:
         held, claimed, version = self._progress
         if claimed != held:
             # An update that was cut short may have loaded facts that have ended since.
             dropped = self._store.touched(held._replace(last_fact=claimed.last_fact), mark)
-        with self._explained():
+        with self._translated_errors():
             if version is None:
                 self._create()
             # Copies that are all making the same update would otherwise keep taking the claim from each other.
@@ -114,13 +114,13 @@ class OpenSearchIndex:
 
     def search(self, query: str, limit: int) -> list[tuple[int, float]]:
         """The ids and scores of the best matches."""
-        if self._progress.held == Mark():
+        if self._progress.held == Watermark():
             return []
         terms = query_terms(query, self._analyzer)
         scores: dict[int, float] = defaultdict(float)
-        with self._explained():
-            for first in range(0, len(terms), _TERMS_A_REQUEST):
-                for score, number in self._matches(terms[first : first + _TERMS_A_REQUEST], limit):
+        with self._translated_errors():
+            for first in range(0, len(terms), _TERMS_PER_REQUEST):
+                for score, number in self._matches(terms[first : first + _TERMS_PER_REQUEST], limit):
                     scores[number] += score
             # Asked afterwards, because a claim comes before any change.
             now = self._read_progress()
@@ -135,17 +135,18 @@ class OpenSearchIndex:
             "stored_fields": "_none_",
             "track_total_hits": False,
         }
-        for first in range(0, limit, _HITS_A_REQUEST):
-            hits = self._server.search(self.name, request | {"size": min(limit - first, _HITS_A_REQUEST)})
+        for first in range(0, limit, _HITS_PER_REQUEST):
+            hits = self._server.search(self.name, request | {"size": min(limit - first, _HITS_PER_REQUEST)})
             yield from (hit["sort"] for hit in hits)
-            if len(hits) < _HITS_A_REQUEST:
+            if len(hits) < _HITS_PER_REQUEST:
                 return
             request["search_after"] = hits[-1]["sort"]
 
     def _create(self) -> None:
         if self._number:
             _log.warning(
-                "warning: another copy of this base, or a later state of it, has an index at %s. This one gets %s.",
+                "warning: another copy of this knowledge base, or a later state of it, has an index at %s. "
+                "This one gets %s.",
                 self._server.url,
                 self.name,
             )
@@ -160,14 +161,14 @@ class OpenSearchIndex:
         words = " ".join(self._analyzer.analyze(searched_text(fact)))
         return {"_id": fact.id, "_source": {"id": fact.id, "words": words}}
 
-    def _load(self, actions: Iterable[dict[str, Any]], mark: Mark) -> None:
+    def _load(self, actions: Iterable[dict[str, Any]], mark: Watermark) -> None:
         # With versions, a request that timed out here and arrives late cannot undo a newer one.
         versioned = (action | {"version": mark.change, "version_type": "external_gte"} for action in actions)
         failures = streaming_bulk(
             self._client,
             versioned,
-            _FACTS_A_REQUEST,
-            _BYTES_A_REQUEST,
+            _FACTS_PER_REQUEST,
+            _BYTES_PER_REQUEST,
             raise_on_error=False,
             yield_ok=False,
             max_retries=_TRIES_WHEN_BUSY,
@@ -188,17 +189,19 @@ class OpenSearchIndex:
         # Any web server can reply with a mere 404.
         if found.get("error", {}).get("type") == _MISSING_INDEX or not found["found"]:
             return _Progress()
-        return _Progress(Mark(*found["_source"]["held"]), Mark(*found["_source"]["claimed"]), _version_of(found))
+        return _Progress(
+            Watermark(*found["_source"]["held"]), Watermark(*found["_source"]["claimed"]), _version_of(found)
+        )
 
-    def _write_progress(self, held: Mark, claimed: Mark) -> None:
+    def _write_progress(self, held: Watermark, claimed: Watermark) -> None:
         unchanged: Mapping[str, object] = self._progress.version or {"op_type": "create"}
         body = {"held": list(held), "claimed": list(claimed)}
         written = self._client.index(index=self.name, id=_MARK_ID, body=body, require_alias=True, **unchanged)
         self._progress = _Progress(held, claimed, _version_of(written))
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
-        with self._server.explained():
+    def _translated_errors(self) -> Iterator[None]:
+        with self._server.translated_errors():
             try:
                 yield
             except (ConflictError, NotFoundError) as error:

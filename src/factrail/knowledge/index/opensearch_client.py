@@ -16,7 +16,7 @@ URL_VARIABLE = "OPENSEARCH_URL"
 
 _SECONDS_TO_WAIT = 30
 _CONNECTIONS = 32
-_LONGEST_REASON = 300
+_MAX_REASON_CHARS = 300
 
 
 class OpenSearchClient:
@@ -44,13 +44,13 @@ class OpenSearchClient:
         self.client.close()
 
     def search(self, index: str, body: Mapping[str, Any]) -> list[dict[str, Any]]:
-        """The hits, from every shard or not at all. Call it within `explained`."""
+        """The hits, from every shard or not at all. Call it within `translated_errors`."""
         path, whole = f"/{quote(index, safe=',*')}/_search", {"allow_partial_search_results": "false"}
         reply = self.client.transport.perform_request("POST", path, params=whole, body=body)
         return list(reply["hits"]["hits"])
 
     @contextmanager
-    def explained(self) -> Iterator[None]:
+    def translated_errors(self) -> Iterator[None]:
         """Turn the client's errors, and replies of the wrong shape, into a `SearchServerError`."""
         from opensearchpy import OpenSearchException
 
@@ -62,7 +62,7 @@ class OpenSearchClient:
     def error(self, cause: str) -> SearchServerError:
         """The error for a `cause` that may quote the server."""
         line = "".join(filter(str.isprintable, " ".join(self._address.scrub(cause).split())))
-        return SearchServerError(f"Cannot use OpenSearch at {self.url}: {line[:_LONGEST_REASON].rstrip('.')}.")
+        return SearchServerError(f"Cannot use OpenSearch at {self.url}: {line[:_MAX_REASON_CHARS].rstrip('.')}.")
 
 
 def shown_url(url: str) -> str:
@@ -83,7 +83,7 @@ def login_in(url: str) -> str | None:
 
 
 def configured_login(url: str) -> str | None:
-    """The environment's login, which goes to its own server alone: a base from elsewhere may name any other."""
+    """The environment's login, which goes to its own server alone: a copied folder may name any other."""
     configured = os.environ.get(URL_VARIABLE, "")
     with suppress(InputError):
         if shown_url(configured) == url:

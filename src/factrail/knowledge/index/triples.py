@@ -14,9 +14,9 @@ from factrail.errors import StorageError
 from factrail.files.writing import storage_errors
 from factrail.knowledge.facts import Fact
 from factrail.knowledge.grammar import read_triples
-from factrail.knowledge.index.disposable import Disposable
+from factrail.knowledge.index.cache_file import CacheFile
 from factrail.knowledge.index.sync import synchronise
-from factrail.knowledge.store.reader import Mark, Store
+from factrail.knowledge.store.reader import Store, Watermark
 from factrail.knowledge.triples import Triple, name_key
 
 # In the file's name. Raise it when sentences come to be read differently.
@@ -35,19 +35,19 @@ _SCHEMA = """
 _TRIPLES = "SELECT fact, subject, relation, value, is_part FROM links"
 
 
-class _TripleTable(Disposable):
+class _TripleTable(CacheFile):
     """The file, as an index that follows the store."""
 
-    def mark(self) -> Mark | None:
+    def mark(self) -> Watermark | None:
         with self.reading() as database:
-            return next((Mark(*json.loads(mark)) for (mark,) in database.execute("SELECT mark FROM mark")), None)
+            return next((Watermark(*json.loads(mark)) for (mark,) in database.execute("SELECT mark FROM mark")), None)
 
     def clear(self) -> None:
         with self.writing() as database:
             for table in ("mark", "links", "last_words"):
                 database.execute(f"DELETE FROM {table}")
 
-    def update(self, dropped: Sequence[int], gained: Iterable[Fact], mark: Mark) -> None:
+    def update(self, dropped: Sequence[int], gained: Iterable[Fact], mark: Watermark) -> None:
         with self.writing() as database:
             database.executemany("DELETE FROM links WHERE fact = ?", ((number,) for number in dropped))
             for fact in gained:
@@ -64,8 +64,8 @@ class TripleIndex:
         self._folder, self._store, self._lock = folder, store, lock
         self._table = _TripleTable(folder / f"links-{_VERSION}.sqlite", _SCHEMA)
         self._mutex = threading.RLock()
-        self._mark: Mark | None = None
-        self._usual: tuple[Mark | None, tuple[Triple, ...]] = None, ()
+        self._mark: Watermark | None = None
+        self._usual: tuple[Watermark | None, tuple[Triple, ...]] = None, ()
 
     def close(self) -> None:
         self._table.close()
@@ -142,7 +142,7 @@ class TripleIndex:
             if afresh:
                 self._mark = None
                 self._table.renew()
-            self._mark = synchronise(self._table, self._store, "Linking facts")
+            self._mark = synchronise(self._table, self._store, "Parsing facts")
 
 
 def _insert(database: sqlite3.Connection, fact: int, triple: Triple) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from factrail.files.pages import page_at
 from factrail.knowledge.facts import Statement
-from factrail.knowledge.ingest.statements import LONGEST_PLAIN_LINE, as_statement
+from factrail.knowledge.ingest.statements import MAX_PLAIN_LINE_CHARS, as_statement
 from factrail.text.markdown import plain
 from factrail.text.pieces import Piece, cut_text
 
@@ -27,7 +27,7 @@ def statements_in(text: str, has_lines: bool = True) -> Iterator[Statement]:
         if page := page_at(text, piece.start):
             position = f"page {page}, {position}"
         cells = _cells(piece)
-        if _table(piece) not in keyed or max(len(cell) for _, cell in cells) > LONGEST_PLAIN_LINE:
+        if _table(piece) not in keyed or max(len(cell) for _, cell in cells) > MAX_PLAIN_LINE_CHARS:
             yield Statement(piece.text, position, piece.context, continues)
         elif not continues:
             # A fact for each cell, so that one can be corrected alone.

@@ -35,7 +35,7 @@ _SENTENCE = (
     *(Field(name, required=False, parse=parse_name) for name in ("context", "topic", "state", "subject", "value")),
 )
 _LINES_TO_JUDGE_BY = 300
-_STATEMENTS_A_STEP = 1000
+_STATEMENTS_PER_STEP = 1000
 _ENDS_SENTENCE = re.compile(r"[.!?][\"'”’)\]]*$")
 # A sheet's name, a header and its rule, with no row under them.
 _EMPTY_TABLE = re.compile(r"^(?:## .*\n\n)?\|.*\n\|(?: --- \|)+(?=\n\n|\Z)", re.MULTILINE)
@@ -48,7 +48,7 @@ _MARKUP = re.compile(r"#{1,6} |[-*+] |\||[=-]{3}|\d+[.)] ")
 def read_statements(path: Path, format: str) -> Iterator[Statement]:
     """The statements of a file, which `format` may say how to read."""
     step: list[Statement] = []
-    for step in in_steps(with_topics(_read(path, format)), f"Reading {one_line(path.name)}", _STATEMENTS_A_STEP):
+    for step in in_steps(with_topics(_read(path, format)), f"Reading {one_line(path.name)}", _STATEMENTS_PER_STEP):
         yield from step
     if not step:
         _log.warning("warning: %s holds no sentences.", one_line(path))

@@ -17,7 +17,7 @@ from factrail.knowledge.store.sources import StoredSource, find_sources, is_gone
 _log = logging.getLogger(__name__)
 
 # Shares of the earlier pages' sentences that the new place has.
-_MOST, _SOME = 1 / 2, 1 / 3
+_HIGH_OVERLAP, _LOW_OVERLAP = 1 / 2, 1 / 3
 
 
 class Place(NamedTuple):
@@ -88,7 +88,7 @@ def earlier_places(
     # By the number of pages shared, so that a subfolder that is alike cannot beat the folder around it.
     for overlap, place in sorted(scored, key=lambda pair: (-pair[0] * len(pair[1].pages), -len(pair[1].location))):
         if found:
-            is_double = place.is_from_first_release and overlap > _MOST and _is_namesake(root, place)
+            is_double = place.is_from_first_release and overlap > _HIGH_OVERLAP and _is_namesake(root, place)
             is_apart = all(set(each.sources.values()).isdisjoint(place.sources.values()) for each in found)
             found += [place] if is_double and is_apart and (place.is_gone or place.name == root.given) else []
             continue
@@ -112,7 +112,7 @@ def earlier_places(
 
 
 def _candidates(root: Root, from_base: str, sources: list[StoredSource]) -> Iterator[str]:
-    """The places that have the root's name, one of its files' paths, or its path from the base."""
+    """The places that have the root's name, one of its files' paths, or its path from the knowledge base."""
     own_name, members = posixpath.basename(root.location), set(root.members)
     for source in sources:
         if not source.is_held:
@@ -142,7 +142,7 @@ def _overlap(root: Root, place: Place, fingerprints: Fingerprints) -> float:
     for rest, source in changed.items():
         old = fingerprints.of_source(source)
         by_words = dice(bigrams(old), bigrams(files.get(rest, ()))) if may_be_edited else 0
-        shares.append(max(len(old & sentences) / (len(old) or 1), by_words if by_words >= _MOST else 0))
+        shares.append(max(len(old & sentences) / (len(old) or 1), by_words if by_words >= _HIGH_OVERLAP else 0))
     return fmean(shares)
 
 
@@ -152,14 +152,14 @@ def _is_same(root: Root, from_base: str, place: Place, overlap: float) -> bool |
     if place.name == root.given and Path(root.given).is_absolute():
         return True  # A symbolic link has been pointed at a new release.
     if any(source.path_from_base == from_base + rest for rest, source in place.sources.items()):
-        return True if is_gone or overlap > _SOME else None  # The knowledge base came along.
+        return True if is_gone or overlap > _LOW_OVERLAP else None  # The knowledge base came along.
     is_namesake = _is_namesake(root, place)
-    is_small_part = not (is_gone or is_namesake) and len(place.pages) <= _MOST * len(root.members)
-    if overlap <= _SOME or is_small_part:
+    is_small_part = not (is_gone or is_namesake) and len(place.pages) <= _HIGH_OVERLAP * len(root.members)
+    if overlap <= _LOW_OVERLAP or is_small_part:
         return False
     if not is_gone and (repository := _repository(root.location)) and repository == _repository(place.location):
         return False
-    if overlap < _MOST or (overlap == _MOST and not is_gone):
+    if overlap < _HIGH_OVERLAP or (overlap == _HIGH_OVERLAP and not is_gone):
         return None if is_namesake else False
     # Two relative paths from one working folder, such as eu/docs and us/docs, are rarely two checkouts.
     name = place.name or ""

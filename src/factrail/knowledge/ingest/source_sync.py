@@ -9,9 +9,8 @@ from typing import NamedTuple
 
 from factrail.errors import InputError
 from factrail.knowledge.facts import Statement
-from factrail.knowledge.ingest.fingerprints import Fingerprints
+from factrail.knowledge.ingest.fingerprints import Fingerprints, find_renames
 from factrail.knowledge.ingest.relocation import Place, earlier_places, named_places
-from factrail.knowledge.ingest.renames import find_renames
 from factrail.knowledge.ingest.source_files import Root
 from factrail.knowledge.store import corrections
 from factrail.knowledge.store.sources import StoredSource, find_sources, is_gone, is_within, location_of, stored_sources
@@ -38,7 +37,7 @@ class _Plan:
     """Each source whose file has gone, and the same at the place where that file would now be."""
 
 
-def add_files(transaction: Transaction, roots: list[Root], base: Path, format: str, name: str | None) -> None:
+def add_files(transaction: Transaction, roots: list[Root], kb_folder: Path, format: str, name: str | None) -> None:
     """Make the knowledge base say what these files and folders say."""
     sources, fingerprints = stored_sources(transaction.database), Fingerprints(transaction.database, format)
     locations = {root.location for root in roots} | {target for root in roots for target in root.links.values()}
@@ -52,7 +51,7 @@ def add_files(transaction: Transaction, roots: list[Root], base: Path, format: s
     plan = _Plan()
     # Outer folders come first, so that they name the files of the inner ones.
     for root in sorted(roots, key=lambda root: (not root.is_folder, root.is_folder and root.location.count("/"))):
-        from_base = _relative(root.location, base)
+        from_base = _relative(root.location, kb_folder)
         own = sources if root.is_folder else [by_path[root.location]] if root.location in by_path else []
         here = Place.at(root.location, own)
         if name is not None:
@@ -78,7 +77,7 @@ def add_files(transaction: Transaction, roots: list[Root], base: Path, format: s
     for location, page in plan.pages.items():
         _update(transaction, location, page, fingerprints)
     for before, source in plan.vanished.items():
-        _files(transaction, source, before)
+        _store_location(transaction, source, before)
         transaction.remove_source(source, before)
     corrections.reapply(transaction)
 
@@ -177,7 +176,7 @@ def _identify_new_files(
 def _update(transaction: Transaction, location: str, page: _Page, fingerprints: Fingerprints) -> None:
     before = page.source or transaction.new_source(page.name, location)
     source = before._replace(name=page.name, path=location, path_from_base=page.path_from_base)
-    _files(transaction, source, before)
+    _store_location(transaction, source, before)
     if source.is_retracted and not page.is_named_outright:
         transaction.note("skipped", source, before)
         return
@@ -195,14 +194,14 @@ def _update(transaction: Transaction, location: str, page: _Page, fingerprints: 
         transaction.note("moved", source, before)
 
 
-def _files(transaction: Transaction, source: StoredSource, before: StoredSource) -> None:
+def _store_location(transaction: Transaction, source: StoredSource, before: StoredSource) -> None:
     if source != before:
         row = source.name, source.path, source.path_from_base, source.id
         transaction.database.execute("UPDATE sources SET name = ?, path = ?, path_from_base = ? WHERE id = ?", row)
 
 
-def _relative(location: str, base: Path) -> str:
+def _relative(location: str, kb_folder: Path) -> str:
     try:
-        return Path(os.path.relpath(location, location_of(base))).as_posix()
+        return Path(os.path.relpath(location, location_of(kb_folder))).as_posix()
     except ValueError:  # They are on two Windows drives.
         return location

@@ -15,9 +15,9 @@ from factrail.text.words import has_verb, is_verb
 Given: TypeAlias = str | tuple[str, str, str]
 
 MAX_FACT_CHARS = 10_000
-LONGEST_PLAIN_LINE = 600
+MAX_PLAIN_LINE_CHARS = 600
 
-_WORDS_OF_A_LONG_NAME = 8
+_WORDS_OF_PER_LONG_NAME = 8
 _INNER_STOP = re.compile(r"[.!?][\"'”’)]*\s+[\"“(]?[A-Z]")
 _JOINT = re.compile(r"_+|(?<=[a-z])(?=[A-Z][a-z])")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
@@ -36,15 +36,8 @@ def as_statement(given: object, position: str = "", context: str = "") -> Statem
     if len(parts) == 1:
         return Statement(parts[0], position, context)
     subject, relation, value = parts
-    return Statement(
-        f"{_lead_up(subject, relation, value[0].isdigit())} {value}" + "." * (value[-1] != "."),
-        position,
-        context,
-        False,
-        "",
-        subject,
-        value,
-    )
+    text = f"{_lead_up(subject, relation, value[0].isdigit())} {value.removesuffix('.')}."
+    return Statement(text, position, context, subject=subject, value=value)
 
 
 def require_text(text: object) -> None:
@@ -77,12 +70,14 @@ def _lead_up(subject: str, relation: str, is_number: bool) -> str:
 def sentences_of(whole: Statement) -> Iterator[Statement]:
     """The sentences of a line. A stop inside a name, as in "Yahoo! Japan", leaves a short part with no verb."""
     text = whole.text
-    if whole.subject or (len(text) <= LONGEST_PLAIN_LINE and not _INNER_STOP.search(text)):
+    if whole.subject or (len(text) <= MAX_PLAIN_LINE_CHARS and not _INNER_STOP.search(text)):
         yield whole
         return
     spans: list[tuple[int, int]] = []
     for start, end in sentence_spans(text):
-        sides = (text[slice(*spans[-1])], text[start:end]) if spans and end - spans[-1][0] < LONGEST_PLAIN_LINE else ()
+        sides = (
+            (text[slice(*spans[-1])], text[start:end]) if spans and end - spans[-1][0] < MAX_PLAIN_LINE_CHARS else ()
+        )
         if not all(map(_stands_alone, sides)):
             start = spans.pop()[0]
         spans.append((start, end))
@@ -91,4 +86,4 @@ def sentences_of(whole: Statement) -> Iterator[Statement]:
 
 
 def _stands_alone(text: str) -> bool:
-    return text.count(" ") >= _WORDS_OF_A_LONG_NAME or has_verb(text) or any(read_triples(Statement(text)))
+    return text.count(" ") >= _WORDS_OF_PER_LONG_NAME or has_verb(text) or any(read_triples(Statement(text)))

@@ -136,17 +136,9 @@ def _follow_moved_sentences(transaction: Transaction, left: list[_Row], came: It
 
 def _follow_headings(transaction: Transaction) -> None:
     """Move each edit to the heading that its targets now have. The oldest go first, since an edit can be a target."""
-    database = transaction.database
-    query = f"""SELECT {_COLUMNS}, targets.id, targets.context FROM {IN_FORCE}
-                JOIN facts AS targets ON targets.id = fact JOIN facts ON facts.id = last_fact
-                WHERE action = 'edit' AND facts.change = changes.id AND targets.state NOT IN {ABSENT}
-                ORDER BY facts.id"""
-    targets = defaultdict(list)
-    for *columns, number, context in database.execute(query):
-        targets[_Row(*columns)].append((number, context))
     moved: dict[int, str] = {}
-    for edit, its_targets in targets.items():
-        contexts = {moved.get(number, context) for number, context in its_targets} - {""}
+    for edit, targets in _edits(transaction.database, f"targets.state NOT IN {ABSENT}").items():
+        contexts = {moved.get(target.id, target.context) for target in targets} - {""}
         if len(contexts) == 1 and edit.context not in contexts:
             now = edit._replace(context=contexts.pop())
             moved[edit.id] = now.context
@@ -174,25 +166,30 @@ def _pair(old: list[_Row], new: list[_Row], may_have_moved: Callable[[_Row], boo
 
 def _review_edits(transaction: Transaction, left: list[_Row], reworded: set[tuple[int | None, str]]) -> None:
     """Retire an edit that its page adopted and has now rewritten. Report one whose page no longer has its target."""
-    query = f"""SELECT {_COLUMNS}, targets.id, targets.source, targets.state FROM {IN_FORCE}
-                JOIN facts AS targets ON targets.id = fact JOIN facts ON facts.id = last_fact
-                WHERE action = 'edit' AND facts.change = changes.id AND facts.state = 'current'"""
-    targets = defaultdict(list)
-    for *columns, number, source, state in transaction.database.execute(query):
-        targets[_Row(*columns)].append((number, source, state))
     left_ids, departures = {row.id for row in left}, _grouped(left, lambda row: row.sentence)
-    for edit, its_targets in targets.items():
-        numbers, sources, states = zip(*its_targets, strict=True)
-        if set(states) - set(ABSENT):
+    for edit, targets in _edits(transaction.database, "facts.state = 'current'").items():
+        if any(target.state not in ABSENT for target in targets):
             continue
+        numbers, sources = {target.id for target in targets}, {target.source for target in targets}
         # An edit of an edit has no source among its targets, so the heading alone ties it to a page.
         adopted = [
             row for row in departures[edit.sentence] if row.source in sources or row.context == edit.context != ""
         ]
         if any(row.section in reworded for row in adopted):
             transaction.move([edit.id], "removed")
-        elif adopted or (left_ids.intersection(numbers) and not _is_stated(transaction.database, edit, sources)):
+        elif adopted or (left_ids & numbers and not _is_stated(transaction.database, edit, sources)):
             transaction.still_current.append(edit.id)
+
+
+def _edits(database: sqlite3.Connection, condition: str) -> dict[_Row, list[_Row]]:
+    """The fact of each edit in force, the oldest first, with the facts that it corrects."""
+    query = f"""SELECT {_COLUMNS}, {_COLUMNS.replace("facts.", "targets.")} FROM {IN_FORCE}
+                JOIN facts AS targets ON targets.id = fact JOIN facts ON facts.id = last_fact
+                WHERE action = 'edit' AND facts.change = changes.id AND {condition} ORDER BY facts.id"""
+    edits, width = defaultdict(list), len(_Row._fields)
+    for row in database.execute(query):
+        edits[_Row(*row[:width])].append(_Row(*row[width:]))
+    return edits
 
 
 def _is_stated(database: sqlite3.Connection, edit: _Row, sources: Iterable[int | None]) -> bool:

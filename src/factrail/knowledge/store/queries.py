@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Iterable
 from typing import Any, get_args
 
-from factrail.knowledge.facts import ABSENT, MOST_LISTED, Change, Fact, SourceChange, SourceEvent
+from factrail.knowledge.facts import ABSENT, MAX_LISTED, Change, Fact, SourceChange, SourceEvent
 
 PRESENT = f"state NOT IN {ABSENT}"
 
@@ -37,13 +37,13 @@ def read_change(database: sqlite3.Connection, number: int) -> Change:
     at, action, undoes = database.execute("SELECT at, action, undoes FROM changes WHERE id = ?", (number,)).fetchone()
 
     def listed(ids: str) -> tuple[tuple[Fact, ...], int]:
-        facts = select_facts(database, f"WHERE facts.id IN ({ids} LIMIT ?2) ORDER BY facts.id", number, MOST_LISTED)
+        facts = select_facts(database, f"WHERE facts.id IN ({ids} LIMIT ?2) ORDER BY facts.id", number, MAX_LISTED)
         return tuple(facts), database.execute(f"SELECT count(*) FROM ({ids})", (number,)).fetchone()[0]
 
     (added, added_count), (ended, ended_count), (held, held_count) = map(listed, (_ADDED, _ENDED, _HELD))
     query = "SELECT name, event, nullif(previous_name, name) FROM source_changes WHERE change = ? ORDER BY name"
     rows = sorted(database.execute(query, (number,)), key=lambda row: get_args(SourceEvent).index(row[1]))
-    sources = tuple(SourceChange(*row) for row in rows[:MOST_LISTED])
+    sources = tuple(SourceChange(*row) for row in rows[:MAX_LISTED])
     return Change(
         number, at, action, added, ended, added_count, ended_count, undoes, held, held_count, sources, len(rows)
     )

@@ -1,6 +1,5 @@
 """Reading the store of a knowledge base: the SQLite file from which everything else can be rebuilt."""
 
-import json
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,16 +8,16 @@ from factrail import bundled
 from factrail.errors import InputError, StorageError
 from factrail.files.database import Database
 from factrail.knowledge.facts import Change, Fact, Source
-from factrail.knowledge.store.queries import read_change, select_facts
+from factrail.knowledge.store.queries import among, read_change, select_facts
 from factrail.knowledge.store.sources import list_sources
 
 FILE_NAME = "facts.sqlite"
 
 _PAGE = 5000
-_LARGEST_ID = 2**63 - 1
+_MAX_ID = 2**63 - 1
 
 
-class Mark(NamedTuple):
+class Watermark(NamedTuple):
     """A point in the store's history: the moment after a change."""
 
     change: int = 0
@@ -33,8 +32,7 @@ def open_database(folder: Path) -> Database:
     if (folder / "index").exists() and path.exists() and not path.stat().st_size:
         raise StorageError(f"Cannot use the knowledge base {path}: it is damaged (empty). Use a copy of it.")
     schema = bundled.read_text(__package__, "schema.sql")
-    remedy = "use a copy of it"
-    return Database(path, "the knowledge base", remedy, schema, durable=True)
+    return Database(path, "the knowledge base", "use a copy of it", schema, durable=True)
 
 
 class Store:
@@ -47,17 +45,19 @@ class Store:
     def close(self) -> None:
         self._database.close()
 
-    def latest(self) -> Mark:
-        """The present."""
-        return Mark(*next(iter(self._rows("SELECT id, token, last_fact FROM changes ORDER BY id DESC LIMIT 1")), ()))
+    def latest(self) -> Watermark:
+        """The point after the last change."""
+        return Watermark(
+            *next(iter(self._rows("SELECT id, token, last_fact FROM changes ORDER BY id DESC LIMIT 1")), ())
+        )
 
     def origin(self) -> str:
         """The token of the first change, which only copies of this store share. Empty before there is one."""
         return "".join(token for (token,) in self._rows("SELECT token FROM changes WHERE id = 1"))
 
-    def has_passed(self, mark: Mark) -> bool:
+    def has_passed(self, mark: Watermark) -> bool:
         """Whether `mark` is in this store's history."""
-        return mark == Mark() or bool(self._rows("SELECT 1 FROM changes WHERE id = ? AND token = ?", *mark[:2]))
+        return mark == Watermark() or bool(self._rows("SELECT 1 FROM changes WHERE id = ? AND token = ?", *mark[:2]))
 
     def count(self, most: int = -1) -> int:
         """How many facts are current, counting no further than `most`."""
@@ -72,22 +72,22 @@ class Store:
 
     def current(self, numbers: Iterable[int]) -> dict[int, Fact]:
         """Those of the facts with these ids that are current."""
-        clause = "WHERE facts.id IN (SELECT value FROM json_each(?)) AND state = 'current'"
-        return {fact.id: fact for fact in self._facts(clause, json.dumps(list(numbers)))}
+        condition, ids = among("facts.id", numbers)
+        return {fact.id: fact for fact in self._facts(f"WHERE {condition} AND state = 'current'", ids)}
 
-    def facts(self, after: int = 0, until: int = _LARGEST_ID, *, ended_too: bool = False) -> Iterator[Fact]:
+    def facts(self, after: int = 0, until: int = _MAX_ID, *, ended_too: bool = False) -> Iterator[Fact]:
         """The facts in a range of ids, a page at a time."""
         clause = "WHERE facts.id > ? AND facts.id <= ? AND (? OR state = 'current') ORDER BY facts.id LIMIT ?"
         while page := self._facts(clause, after, until, ended_too, _PAGE):
             yield from page
             after = page[-1].id
 
-    def touched(self, since: Mark, until: Mark) -> list[int]:
+    def touched(self, since: Watermark, until: Watermark) -> list[int]:
         """The ids of the facts that were there at `since`, and have changed their state."""
         query = "SELECT DISTINCT fact FROM transitions WHERE change > ? AND change <= ? AND fact <= ? ORDER BY fact"
         return [fact for (fact,) in self._rows(query, since.change, until.change, since.last_fact)]
 
-    def added_or_revived(self, since: Mark, until: Mark) -> Iterator[Fact]:
+    def added_or_revived(self, since: Watermark, until: Watermark) -> Iterator[Fact]:
         """The facts that an index must gain, once it has dropped the `touched` ones."""
         touched = self.touched(since, until)
         for first in range(0, len(touched), _PAGE):
@@ -136,4 +136,4 @@ class Store:
 
 
 def _is_id(number: object) -> bool:
-    return type(number) is int and 0 < number <= _LARGEST_ID
+    return type(number) is int and 0 < number <= _MAX_ID

@@ -41,7 +41,7 @@ def stored_sources(database: sqlite3.Connection, called: str | None = None) -> l
 
 
 def list_sources(database: sqlite3.Connection) -> list[Source]:
-    """See `KnowledgeBase.sources`."""
+    """The sources that have facts or were retracted, by name."""
     counts = dict(database.execute("SELECT source, count(*) FROM facts WHERE state = 'current' GROUP BY source"))
     return [
         Source(

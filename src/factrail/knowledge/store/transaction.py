@@ -7,7 +7,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import pairwise
 
-from factrail.knowledge.facts import MOST_LISTED, Action, Change, Fact, SourceEvent, State, Statement
+from factrail.knowledge.facts import MAX_LISTED, Action, Change, Fact, SourceEvent, State, Statement
 from factrail.knowledge.store.queries import PRESENT, among, read_change, select_facts
 from factrail.knowledge.store.sources import StoredSource
 
@@ -45,7 +45,7 @@ class Transaction:
         )
         database.executemany(retitled, ((self.id, number) for number in self._retitled))
         condition, ids = among("facts.id", self.still_current)
-        left = select_facts(database, f"WHERE {condition} AND state = 'current' LIMIT ?", ids, MOST_LISTED)
+        left = select_facts(database, f"WHERE {condition} AND state = 'current' LIMIT ?", ids, MAX_LISTED)
         change = replace(read_change(database, self.id), still_current=tuple(left))
         if self._is_dry_run:
             database.rollback()

@@ -9,7 +9,7 @@ from factrail.files.database import Database
 from factrail.files.writing import storage_errors
 
 
-class Disposable:
+class CacheFile:
     """It is made anew if it cannot be opened. Most damage shows only in use, and then its owner calls `renew`."""
 
     def __init__(self, path: Path, schema: str) -> None:

@@ -50,7 +50,7 @@ def listed_terms(name: str) -> frozenset[str]:
 
 
 def words_around(before: Sequence[str], after: Sequence[str]) -> list[Word]:
-    """The telling words of the tokens before and after a name."""
+    """The content words of the tokens before and after a name."""
     tokens = [token.lower() for token in (*before, "", *after)]
     words = []
     for index, token in enumerate((*before, "", *after)):

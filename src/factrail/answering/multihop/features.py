@@ -10,10 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from factrail import bundled
-from factrail.answering.multihop.mentions import mentions
 from factrail.answering.multihop.places import PLACING, is_location
-from factrail.answering.multihop.question import ParsedQuestion
-from factrail.answering.multihop.wording import TOKEN, Word, listed_terms, words_around
+from factrail.answering.multihop.question import ParsedQuestion, mentions
+from factrail.answering.multihop.words import TOKEN, Word, listed_terms, words_around
 from factrail.knowledge.triples import SUBJECT, VALUE, Triple, fill
 from factrail.models.protocols import Embedder
 from factrail.text.lexicon import word_list
@@ -49,23 +48,23 @@ def weights() -> dict[str, float]:
     }
 
 
-def fit_scores(reading: ParsedQuestion, triples: tuple[Triple, ...], embedder: Embedder) -> Array:
+def fit_scores(parsed: ParsedQuestion, triples: tuple[Triple, ...], embedder: Embedder) -> Array:
     """For each step and triple, a score that adds up along a chain as a log-probability does."""
-    return _weighed(reading, features(reading, triples, embedder))
+    return _weighted(parsed, features(parsed, triples, embedder))
 
 
 def stored_scores(
-    reading: ParsedQuestion, triples: tuple[Triple, ...], are_reverse: tuple[bool, ...], embedder: Embedder
+    parsed: ParsedQuestion, triples: tuple[Triple, ...], are_reverse: tuple[bool, ...], embedder: Embedder
 ) -> Array:
-    """As `fit_scores`, for triples from the name that the walk is at. That they exist speaks for them."""
-    found, is_reverse = features(reading, triples, embedder), np.array(are_reverse)
+    """As `fit_scores`, for triples from the name that the search has reached. That they exist speaks for them."""
+    found, is_reverse = features(parsed, triples, embedder), np.array(are_reverse)
     # A triple that is read from its value must be asked for in words, and costs more unless the grammar calls for it.
     found["reverse"] = is_reverse * np.maximum(1 - 3 * found["same_way"], 0)
-    scores = _weighed(reading, found) + weights()["stored"]
-    scores[np.outer(reading.shapes["unsaid"], is_reverse) > 0] = -np.inf
+    scores = _weighted(parsed, found) + weights()["stored"]
+    scores[np.outer(parsed.shapes["unsaid"], is_reverse) > 0] = -np.inf
     # "Which sport does Ana play?" may need a hop that only "sport" asks for.
-    for step in np.flatnonzero(reading.taken.sum(axis=1) == 1):
-        word = reading.words[reading.taken[step].argmax()]
+    for step in np.flatnonzero(parsed.taken.sum(axis=1) == 1):
+        word = parsed.words[parsed.taken[step].argmax()]
         if word.is_kind:
             kind = _vector(embedder, word.text)
             least = max(
@@ -91,27 +90,27 @@ def is_repeated(words: Sequence[Word], relation: str, embedder: Embedder) -> boo
     )
 
 
-def _weighed(reading: ParsedQuestion, found: dict[str, Array]) -> Array:
-    return sum((weights()[name] * values for name, values in found.items()), shape_scores(reading)[:, None])
+def _weighted(parsed: ParsedQuestion, found: dict[str, Array]) -> Array:
+    return sum((weights()[name] * values for name, values in found.items()), shape_scores(parsed)[:, None])
 
 
-def shape_scores(reading: ParsedQuestion) -> Array:
+def shape_scores(parsed: ParsedQuestion) -> Array:
     """The part of each step's score that no relation changes."""
-    return sum((weights()[name] * values for name, values in reading.shapes.items()), np.zeros(1, np.float32))
+    return sum((weights()[name] * values for name, values in parsed.shapes.items()), np.zeros(1, np.float32))
 
 
-def unknown_scores(reading: ParsedQuestion) -> Array:
-    """Each step's score if it asks for a relation that the base does not have."""
-    amounts = reading.taken @ np.array([word.weight * (1 - word.is_kind / 2) for word in reading.words], np.float32)
+def unknown_scores(parsed: ParsedQuestion) -> Array:
+    """Each step's score if it asks for a relation that the knowledge base does not have."""
+    amounts = parsed.taken @ np.array([word.weight * (1 - word.is_kind / 2) for word in parsed.words], np.float32)
     score = weights()["unknown_hop"] + weights()["unknown_word"] * np.minimum(amounts, 2)
-    for takes_both, _ in _pairs_of_mentions(reading):
+    for takes_both, _ in _pairs_of_mentions(parsed):
         score = score + weights()["unknown_pair"] * takes_both
-    return np.where(amounts > 0, shape_scores(reading) + score, -np.inf).astype(np.float32)
+    return np.where(amounts > 0, shape_scores(parsed) + score, -np.inf).astype(np.float32)
 
 
-def features(reading: ParsedQuestion, triples: tuple[Triple, ...], embedder: Embedder) -> dict[str, Array]:
+def features(parsed: ParsedQuestion, triples: tuple[Triple, ...], embedder: Embedder) -> dict[str, Array]:
     """Each feature's value for each step and triple."""
-    relations, words, taken = _describe(triples, embedder), reading.words, reading.taken
+    relations, words, taken = _describe(triples, embedder), parsed.words, parsed.taken
     vectors = np.stack([_vector(embedder, word.text) for word in words])
     same = np.array([[word.term == other.term for other in relations.words] for word in words])
     cosines = np.where(same, np.float32(1), vectors @ relations.vectors.T)
@@ -127,8 +126,8 @@ def features(reading: ParsedQuestion, triples: tuple[Triple, ...], embedder: Emb
         found[f"stated_{level}"] = _above(stated, level) @ relations.shares
         found[f"best_{level}"] = _above(best, level)
     found |= _strays(words, taken, asked)
-    found["confused"] = _confused(reading, relations)
-    found["two_relations"] = _two_relations(reading, relations, cosines)
+    found["confused"] = _confused(parsed, relations)
+    found["two_relations"] = _two_relations(parsed, relations, cosines)
     sums = (taken * weight) @ vectors
     found["phrase"] = sums @ relations.phrases.T / (np.linalg.norm(sums, axis=1, keepdims=True) + 1e-6)
     of_values = _above(vectors @ relations.values.T, _LEVELS[0])
@@ -137,8 +136,8 @@ def features(reading: ParsedQuestion, triples: tuple[Triple, ...], embedder: Emb
     agreement = _agreement(words, relations, cosines)
     for name, sign in (("same_way", 1), ("turned_round", -1)):
         found[name] = taken @ np.maximum.reduceat(np.maximum(sign * agreement, 0), relations.firsts, axis=1)
-    is_last = reading.steps[:, 1] == len(reading.states) - 1
-    found["wrong_kind"] = np.outer(is_last, relations.misfits.get(_question_word(reading), np.zeros(len(triples))))
+    is_last = parsed.steps[:, 1] == len(parsed.states) - 1
+    found["wrong_kind"] = np.outer(is_last, relations.misfits.get(_question_word(parsed), np.zeros(len(triples))))
     return found
 
 
@@ -159,13 +158,13 @@ def _strays(words: Sequence[Word], taken: Array, asked: Array) -> dict[str, Arra
     return found
 
 
-def _two_relations(reading: ParsedQuestion, relations: _Relations, cosines: Array) -> Array:
+def _two_relations(parsed: ParsedQuestion, relations: _Relations, cosines: Array) -> Array:
     """1 where a step takes in two mentions of a relation, and the triple lacks a word of its own for each.
 
     "Leads the government of X" may be the one relation "head of government". "Runs the owner of X" is not "owned by".
     """
-    found = np.zeros((len(reading.steps), len(relations.firsts)), np.float32)
-    for takes_both, pair in _pairs_of_mentions(reading):
+    found = np.zeros((len(parsed.steps), len(relations.firsts)), np.float32)
+    for takes_both, pair in _pairs_of_mentions(parsed):
         one, other = (cosines[some].max(axis=0) > _RELATED for some in pair)
         of_one, of_other, of_either = (
             np.add.reduceat(fits.astype(int), relations.firsts) for fits in (one, other, one | other)
@@ -175,19 +174,19 @@ def _two_relations(reading: ParsedQuestion, relations: _Relations, cosines: Arra
 
 
 @lru_cache(maxsize=8)
-def _pairs_of_mentions(reading: ParsedQuestion) -> list[tuple[NDArray[np.bool], tuple[list[int], list[int]]]]:
+def _pairs_of_mentions(parsed: ParsedQuestion) -> list[tuple[NDArray[np.bool], tuple[list[int], list[int]]]]:
     """For each pair, the steps that take in both, and the numbers of each one's words."""
-    numbers = [[reading.words.index(word) for word in words] for words in mentions(reading)]
+    numbers = [[parsed.words.index(word) for word in words] for words in mentions(parsed)]
     return [
-        (np.all([reading.taken[:, some].any(axis=1) for some in pair], axis=0), pair)
+        (np.all([parsed.taken[:, some].any(axis=1) for some in pair], axis=0), pair)
         for pair in combinations(numbers, 2)
     ]
 
 
-def _confused(reading: ParsedQuestion, relations: _Relations) -> Array:
+def _confused(parsed: ParsedQuestion, relations: _Relations) -> Array:
     """1 where a step asks who runs a thing and the triple says who owns it, or the other way round."""
     kinds = [listed_terms("owning"), listed_terms("running")]
-    asked = reading.taken @ np.array([[word.term in kind for kind in kinds] for word in reading.words]) > 0
+    asked = parsed.taken @ np.array([[word.term in kind for kind in kinds] for word in parsed.words]) > 0
     stated = relations.shares.T @ np.array([[word.term in kind for kind in kinds] for word in relations.words]) > 0
     return np.array((asked[:, ::-1] @ stated.T) & ~(asked @ stated.T), np.float32)
 
@@ -202,11 +201,11 @@ def _agreement(words: Sequence[Word], relations: _Relations, cosines: Array) -> 
     return agreement
 
 
-def _question_word(reading: ParsedQuestion) -> str:
+def _question_word(parsed: ParsedQuestion) -> str:
     """The first word, or "when" for any question that a number or a date must answer."""
-    first, second, third, *_ = (*TOKEN.findall(reading.text.lower()), "", "", "")
+    first, second, third, *_ = (*TOKEN.findall(parsed.text.lower()), "", "", "")
     is_measure = first == "how" and second not in word_list("auxiliaries")
-    is_object = first == "who" and reading.text.rstrip(" ?").endswith(" in")
+    is_object = first == "who" and parsed.text.rstrip(" ?").endswith(" in")
     return "when" if is_measure or "year" in (second, third) else "whom" if is_object else first
 
 

@@ -3,9 +3,8 @@
 import json
 
 from factrail.answering.multihop.answer import Answer, Hop
-from factrail.answering.multihop.models import Models
+from factrail.answering.multihop.models import Models, prompt
 from factrail.answering.multihop.passages import Passage, find_passages, rerank
-from factrail.answering.multihop.prompts import prompt
 from factrail.answering.multihop.verification import support
 from factrail.knowledge.base import KnowledgeBase
 from factrail.models.generators import Generator
@@ -15,10 +14,10 @@ _PASSAGES, _FURTHER_PASSAGES = 4, 3
 _DECLINES = "UNKNOWN"
 
 
-def write(question: str, base: KnowledgeBase, models: Models, llm: Generator) -> Answer:
+def generate(question: str, kb: KnowledgeBase, models: Models, llm: Generator) -> Answer:
     """The hops are the facts that the checker cites for each claim of the reply."""
     nothing = Answer(question, None, missing=question)
-    if not (passages := _passages(question, base, models)):
+    if not (passages := _passages(question, kb, models)):
         return nothing
     texts = [passage.text for passage in passages]
     facts, asked = (json.dumps(text, ensure_ascii=False, indent=1) for text in (texts, question))
@@ -44,9 +43,9 @@ def _is_on_topic(reply: str, question: str, texts: list[str]) -> bool:
     return bool(said & asked) or (bool(reply) and said <= stated)
 
 
-def _passages(question: str, base: KnowledgeBase, models: Models) -> list[Passage]:
+def _passages(question: str, kb: KnowledgeBase, models: Models) -> list[Passage]:
     """The best passages, and for a further hop those about what the very best one names."""
-    best = [*rerank(question, find_passages(question, base), models.reranker)][:_PASSAGES]
+    best = [*rerank(question, find_passages(question, kb), models.reranker)][:_PASSAGES]
     seen = {fact for passage in best for fact in passage.facts}
-    further = find_passages(f"{question} {best[0].text}", base) if best else []
+    further = find_passages(f"{question} {best[0].text}", kb) if best else []
     return best + [passage for passage in further if seen.isdisjoint(passage.facts)][:_FURTHER_PASSAGES]
