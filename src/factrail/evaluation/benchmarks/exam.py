@@ -10,7 +10,7 @@ from typing import Any
 from factrail.answering.solvers.corpus import BASE_VERSION, SAMPLE_CORPUS, SAMPLES, open_base
 from factrail.answering.solvers.llm import LlmSolver, UnparsedChoiceError
 from factrail.answering.solvers.loading import open_solver
-from factrail.answering.solvers.question import Question, Solution, Solver, sound_confidences
+from factrail.answering.solvers.question import Question, Solution, Solver, valid_confidences
 from factrail.answering.solvers.remote import RemoteSolver
 from factrail.errors import InputError, ModelError
 from factrail.evaluation.benchmark import Benchmark
@@ -126,7 +126,7 @@ def _recorded_output(item: Item, given: Output) -> Output:
         labels = {label_named(choice, question, what="prediction") for choice in given["prediction"]}
         return Solution({label: float(label in labels) for label in question.labels}).to_dict()
     try:
-        return Solution(sound_confidences(question, given["confidences"].items())).to_dict()
+        return Solution(valid_confidences(question, given["confidences"].items())).to_dict()
     except ModelError as error:
         raise InputError(str(error)) from None
 
