@@ -4,6 +4,16 @@ from scripted_solver import write_exam
 pytestmark = pytest.mark.slow
 
 
+@pytest.fixture
+def held_run(site, solver, page, expect):
+    """The Exams page, with a run of two questions that the solver has not yet been allowed to answer."""
+    write_exam(site.questions / "parity.jsonl", 2)
+    solver.hold()
+    page.goto(f"{site.url}/#/exams")
+    expect(page.locator(".solver")).to_contain_text("Connected")
+    page.get_by_role("button", name="Run parity.jsonl").click()
+
+
 def test_a_solver_and_a_question_set_that_arrive_later_are_run(site, solver, page, expect, markup, fits_a_phone):
     solver.name = None
     page.goto(f"{site.url}/#/exams")
@@ -82,12 +92,7 @@ def test_the_solver_that_was_run_stays_chosen_and_is_not_blamed_for_the_server(s
     expect(page.locator(".solver")).to_contain_text("Unknown")
 
 
-def test_a_changed_question_set_is_named_without_its_folder(site, solver, page, expect):
-    write_exam(site.questions / "parity.jsonl", 2)
-    solver.hold()
-    page.goto(f"{site.url}/#/exams")
-    expect(page.locator(".solver")).to_contain_text("Connected")
-    page.get_by_role("button", name="Run parity.jsonl").click()
+def test_a_changed_question_set_is_named_without_its_folder(held_run, site, page, expect):
     page.get_by_role("button", name="Cancel").press("Enter")
     write_exam(site.questions / "parity.jsonl", 3)
     page.get_by_role("button", name="Resume").press("Enter")
@@ -109,12 +114,7 @@ def test_the_focus_stays_near_a_list_that_changes_behind_a_dialog(site, page, ex
     expect(page.locator(".card:focus-within")).to_contain_text("Question sets")
 
 
-def test_a_row_that_is_being_read_stays_open_when_its_run_ends(site, solver, page, expect):
-    write_exam(site.questions / "parity.jsonl", 2)
-    solver.hold()
-    page.goto(f"{site.url}/#/exams")
-    expect(page.locator(".solver")).to_contain_text("Connected")
-    page.get_by_role("button", name="Run parity.jsonl").click()
+def test_a_row_that_is_being_read_stays_open_when_its_run_ends(held_run, solver, page, expect):
     solver.allow(1)
     page.locator("summary").click()
     solver.allow()
