@@ -1,5 +1,8 @@
 """The private routes of the pages, without a browser."""
 
+import json
+
+import pytest
 from pdf_files import lines, pdf
 
 UPLOADS = ["/internal/documents", "/internal/kb/documents", "/internal/audits"]
@@ -64,3 +67,23 @@ def test_an_audit_goes_out_of_date_with_its_base_and_names_no_folder(client, unt
     assert client.get(path).json()["is_outdated"]
     assert client.delete(path).status_code == 204
     assert list((home / "audits").iterdir()) == []
+
+
+@pytest.mark.parametrize(("every_reply", "asked"), [(False, "And tea?"), (True, "How much is coffee?")])
+def test_an_audited_chat_shows_the_question_of_the_reply_that_is_shown(client, until, every_reply, asked):
+    chat = [
+        {"role": "system", "content": "Coffee costs $3. Tea costs $2."},
+        {"role": "user", "content": "How much is coffee?"},
+        {"role": "assistant", "content": "Coffee costs $8."},
+        {"role": "user", "content": "And tea?"},
+        {"role": "assistant", "content": "Tea costs $2."},
+        {"role": "user", "content": "Thanks!"},
+    ]
+    rows = [{"messages": [{"role": "chef"}]}, {"messages": chat}, {"messages": chat, "answer": "You are welcome."}]
+    log = "".join(f"{json.dumps(row)}\n" for row in rows) + "{oops\n" + json.dumps({"messages": chat[:3]})
+    started = upload(client, "/internal/audits", "log.jsonl", log, every_reply=every_reply)
+    path = f"/internal/audits/{started.json()['id']}"
+    until(lambda: client.get(path).json()["status"] == "finished")
+
+    questions = {row["id"]: row["question"] for row in client.get(f"{path}/rows").json()["rows"]}
+    assert questions == {1: "", 2: asked, 3: asked if every_reply else "Thanks!", 4: "", 5: "How much is coffee?"}

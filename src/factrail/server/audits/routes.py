@@ -2,7 +2,7 @@
 
 import asyncio
 import heapq
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -111,21 +111,22 @@ def list_rows(audit: Found, chosen: Selection, outcome: Outcome | Literal["all"]
     """A page of the verdicts, the worst first."""
     total, group = 0, chosen.only()
 
-    def is_chosen(line: Line) -> bool:
+    def ranked() -> Iterator[tuple[int, float, int, Line]]:
         nonlocal total
-        fits = outcome in ("all", line.outcome) and (not group or summary.group_of(line, group[0]) == group[1])
-        total += fits
-        return fits
+        for position, line in enumerate(read_lines(audit.verdicts)):
+            if outcome in ("all", line.outcome) and (not group or summary.group_of(line, group[0]) == group[1]):
+                total += 1
+                yield _WORST_FIRST.index(line.outcome), line.score, position, line
 
     def shown(line: Line) -> dict[str, Any]:
         error = for_a_client(line.data.get("error", ""), [audit.log]) or None
         tree = markdown_tree(line.data.get("answer", ""))
         return {**line.data, "outcome": line.outcome, "question": line.question, "error": error, "tree": tree}
 
-    with naming_only([audit.verdicts]):
-        lines = filter(is_chosen, read_lines(audit.verdicts))
-        worst = heapq.nsmallest(chosen.offset + chosen.limit, lines, key=_badness)
-    return AsciiJson({"total": total, "rows": list(map(shown, worst[chosen.offset :]))})
+    with naming_only([audit.verdicts, audit.log]):
+        worst = heapq.nsmallest(chosen.offset + chosen.limit, ranked())[chosen.offset :]
+        lines = audit.with_questions({position: line for *_, position, line in worst})
+    return AsciiJson({"total": total, "rows": list(map(shown, lines))})
 
 
 @router.get("/{audit_id}/export")
@@ -136,7 +137,3 @@ def export_audit(audit: Found, format: Literal["csv", "html"], by: str | None = 
         (report.write_csv if format == "csv" else report.write_html)(path)
         content = path.read_bytes().replace(bytes(audit.log), audit.name.encode())
     return Response(content, media_type="application/octet-stream")
-
-
-def _badness(line: Line) -> tuple[int, float]:
-    return _WORST_FIRST.index(line.outcome), line.score
