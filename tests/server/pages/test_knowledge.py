@@ -163,6 +163,48 @@ def test_conflicts_are_listed_across_a_failure_and_settled(site, page, expect, o
     expect(page.get_by_text("The facts have changed since this search.")).to_be_visible()
 
 
+@pytest.mark.parametrize("control", ["Retract", "Retract from the conflict"])
+def test_a_retraction_shows_the_copies_that_would_go_with_it_and_asks(site, page, expect, open_with, control):
+    open_with("Ada lives in Oslo.", "Ada lives in Bonn.")
+    site.post("/v1/kb/add", json={"facts": ["Ada lives in Oslo."], "source": "staff", "find_conflicts": False})
+    page.reload()
+    page.get_by_role("button", name="Look for conflicts").click()
+    expect(page.get_by_text("found in 3 facts.")).to_be_visible()
+    retract, dialog = (
+        page.get_by_role("button", name=f"{control}: Ada lives in Oslo.").first,
+        page.get_by_role("dialog"),
+    )
+
+    retract.press("Enter")
+    expect(dialog.locator("del, ins")).to_have_text(["Ada lives in Oslo.", "Ada lives in Oslo. staff"])
+    dialog.get_by_role("button", name="Cancel").press("Enter")
+    expect(page.locator("[aria-busy]")).to_have_count(0)
+    assert len(current(site)) == 3
+
+    retract.press("Enter")
+    dialog.get_by_role("button", name="Retract all").press("Enter")
+    expect(page.get_by_text("Retracted, with 1 other").first).to_be_visible()
+    assert current(site) == ["Ada lives in Bonn."]
+
+
+def test_conflicts_outlast_their_page_and_go_out_of_date_while_it_is_closed(site, page, expect, open_with):
+    open_with("Ada lives in Oslo.", "Ada lives in Bonn.")
+    stale = page.get_by_text("The facts have changed since this search.")
+    page.get_by_role("button", name="Look for conflicts").click()
+    expect(page.get_by_text("1 conflict found in 2 facts.")).to_be_visible()
+    page.reload()
+    expect(page.locator(".conflicts .side")).to_have_count(2)
+    expect(page.locator(".facts > li")).to_have_count(2)
+    expect(stale).to_have_count(0)
+
+    page.get_by_role("link", name="Runs").click()
+    expect(page.get_by_text("No runs yet")).to_be_visible()
+    site.post("/v1/kb/retract", json={"ids": [1]}).raise_for_status()
+    page.go_back()
+    expect(stale).to_be_visible()
+    expect(page.locator(".conflicts .side")).to_have_count(2)
+
+
 def test_a_question_with_no_answer_says_so_once(site, page, expect):
     site.post("/v1/kb/add", json={"facts": ["Dogs travel free."]})
     page.goto(f"{site.url}/#/knowledge")

@@ -1,5 +1,7 @@
 // What a change did or would do, as every part of the page shows it.
 
+import { api } from "../shared/api.js";
+import { dialog } from "../shared/dialog.js";
 import { h } from "../shared/dom.js";
 import { count, plural } from "../shared/format.js";
 import { caution } from "../shared/states.js";
@@ -25,6 +27,19 @@ export function difference(
     ];
   }
   return h("div", { class: "difference" }, some("del", ended, endedCount), some("ins", added, addedCount));
+}
+
+/** Whether to retract `fact`. Its copies would go with it, so if it has any, the user is shown them and asked. */
+export async function confirmRetraction(fact) {
+  // A retraction has no dry run. An edit has, and takes out the same copies whatever its new sentence is.
+  const preview = await api.post("kb/edit", { fact: "It is withdrawn.", replaces: [fact.id], dry_run: true });
+  if (preview.ended_count <= 1) return true;
+  return dialog(
+    `Retract all ${count(preview.ended_count)} copies of this fact?`,
+    "Retract all",
+    h("p", {}, "The copies of a sentence are retracted together. The history can undo it."),
+    difference({ ...preview, added: [], added_count: 0 }, 10),
+  );
 }
 
 export function totals({ added_count: added, ended_count: ended }) {

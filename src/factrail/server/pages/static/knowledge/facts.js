@@ -10,7 +10,7 @@ import { draft } from "../shared/drafts.js";
 import { count, plural } from "../shared/format.js";
 import { badge } from "../shared/icons.js";
 import { action, caution, empty, region } from "../shared/states.js";
-import { difference, remarks } from "./changes.js";
+import { confirmRetraction, difference, remarks } from "./changes.js";
 import { aboutFact } from "./place.js";
 import { SAMPLE } from "./sample.js";
 import { searchForm } from "./search.js";
@@ -122,9 +122,10 @@ export function factsCard(write, onHistory, onSample) {
       );
       return h("li", changed, h("div", {}, h("del", { dir: "auto" }, fact.text), outcome), faults);
     }
-    const retract = action(faults, async () =>
-      showChange(fact, await write(() => api.post("kb/retract", { ids: [fact.id] }), element)),
-    );
+    const retract = action(faults, async () => {
+      if (await confirmRetraction(fact))
+        showChange(fact, await write(() => api.post("kb/retract", { ids: [fact.id] }), element));
+    });
     function correct() {
       ignoreRepeats();
       setOpen(fact, fact.text);
