@@ -149,6 +149,7 @@ function rates({ columns }, path, rows) {
         { class: "quiet" },
         "Ranges are 95% intervals. These are the checker's verdicts, and it can be wrong: read some.",
       ),
+      !by && tooFewNote([n]),
       columns.length > 0 && breakdown,
     ];
   }

@@ -70,8 +70,8 @@ function drawing(points, chosen, own) {
     { class: "curve", viewBox: "0 0 408 264", role: "img", "aria-label": label },
     TICKS.map((tick) => [
       svg("path", { class: "grid", d: `M${x(0)} ${y(tick)}H${x(1)}M${x(tick)} ${y(0)}V${y(1)}` }),
-      svg("text", { x: x(tick), y: y(0) + 17, "text-anchor": "middle" }, `${tick * 100}%`),
-      svg("text", { x: x(0) - 7, y: y(tick) + 4, "text-anchor": "end" }, `${tick * 100}%`),
+      svg("text", { x: x(tick), y: y(0) + 20, "text-anchor": "middle" }, `${tick * 100}%`),
+      svg("text", { x: x(0) - 9, y: y(tick) + 4, "text-anchor": "end" }, `${tick * 100}%`),
     ]),
     svg("path", { class: "chance", d: `M${x(0)} ${y(1)}L${x(1)} ${y(0)}` }),
     svg("text", { x: x(0.52), y: y(0.53) }, "chance"),
