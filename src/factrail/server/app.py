@@ -1,5 +1,6 @@
 """The server: its routes, its middleware, and what they share."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing, nullcontext
 
@@ -12,9 +13,10 @@ from factrail.guard.guard import Guard
 from factrail.guard.llm import Llm
 from factrail.knowledge.base import KnowledgeBase
 from factrail.models.load import DEFAULT_MODEL, load_nli_model
-from factrail.server import pages, runs
+from factrail.server import pages
 from factrail.server.api import alignscore, check, health, knowledge
 from factrail.server.audits import routes as audits
+from factrail.server.audits.manager import AuditManager
 from factrail.server.errors import documented, explain_errors
 from factrail.server.metrics import Measured, Metrics
 from factrail.server.pages import checking as check_page
@@ -22,6 +24,8 @@ from factrail.server.pages import knowledge as knowledge_page
 from factrail.server.proxy import routes as proxy
 from factrail.server.proxy.upstream import Upstream
 from factrail.server.runs import internal
+from factrail.server.runs import routes as runs
+from factrail.server.runs.manager import RunManager
 from factrail.server.scheduler import PatientLlm
 from factrail.server.security import SecurityMiddleware
 from factrail.server.settings import Settings
@@ -55,9 +59,11 @@ def create_app(checker: Checker, settings: Settings, llm: Llm | None = None) -> 
     )
     app.state.upstream = Upstream(settings) if settings.upstream else None
     app.state.kb = KnowledgeBase(settings.kb)
+    app.state.run_manager = RunManager(app.state.checker, settings)
+    app.state.audits = AuditManager(app.state.guard, app.state.kb)
     app.state.metrics = Metrics(app.state.queue)
 
-    # This only tells the OpenAPI document of the key. The gate is what demands it.
+    # This only tells the OpenAPI document of the key. `SecurityMiddleware` demands it.
     key = [Depends(HTTPBearer(auto_error=False))] if settings.api_key else []
     for router in (check.router, knowledge.router, runs.router):
         app.include_router(router, dependencies=key, responses=documented(400, 401, 403, 408, 413, 415, 422, 500, 503))
@@ -91,10 +97,13 @@ def warm_up(checker: Checker) -> None:
 
 @asynccontextmanager
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
-    """A router's own lifespan runs inside this one."""
     with app.state.kb, closing(app.state.queue):
         async with app.state.upstream.client if app.state.upstream else nullcontext():
-            yield
+            try:
+                yield
+            finally:
+                await asyncio.to_thread(app.state.audits.jobs.close)
+                await asyncio.to_thread(app.state.run_manager.close)
 
 
 def _is_keyless(path: str) -> bool:

@@ -1,9 +1,11 @@
-"""Reading JSON bodies strictly. Python's own parser lets in NaN and lone surrogates, which no response can carry."""
+"""JSON bodies. Python's own parser lets in NaN and lone surrogates, so requests are read with a stricter one."""
 
+import json
 from collections.abc import Callable, Coroutine
 from typing import Annotated, Any
 
 from fastapi import Request, Response
+from fastapi.responses import JSONResponse
 from fastapi.routing import APIRoute
 from pydantic import BaseModel, ConfigDict, Field, GetPydanticSchema, model_validator
 from pydantic_core import core_schema, from_json
@@ -43,6 +45,14 @@ class Body(BaseModel):
         if isinstance(given, dict) and len(given) > _MOST_KEYS:
             raise ValueError(f"It has {len(given):,} keys, and only {', '.join(cls.model_fields)} are known")
         return given
+
+
+class JsonReply(JSONResponse):
+    """A file's name or a stored item can hold half of a character. UTF-8 cannot, so that is escaped."""
+
+    def render(self, content: Any) -> bytes:
+        text = json.dumps(content, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+        return text.encode(errors="backslashreplace")
 
 
 class JsonRoute(APIRoute):

@@ -102,7 +102,7 @@ def refusing_with(status: int) -> Iterator[None]:
 
 
 def explain_errors(app: FastAPI, routes: str = "/openapi.json lists the routes.") -> None:
-    """Give FastAPI's own refusals the one shape. Other exceptions pass up to the gate, which does the same."""
+    """Give FastAPI's own refusals the one shape. Other exceptions pass up to `SecurityMiddleware`."""
 
     async def respond(request: Request, error: Exception) -> JSONResponse:
         if type(error) is HTTPException and (cause := _UNROUTED.get(error.status_code)):

@@ -49,7 +49,7 @@ class Metrics:
 class Measured:
     """ASGI middleware that names, counts, times and perhaps logs requests."""
 
-    def __init__(self, app: ASGIApp, metrics: Metrics, log_json: bool = False) -> None:
+    def __init__(self, app: ASGIApp, metrics: Metrics, log_json: bool) -> None:
         self._app, self._metrics, self._log_json = app, metrics, log_json
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:

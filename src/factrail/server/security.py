@@ -100,7 +100,7 @@ def _is_address(name: str) -> bool:
 
 
 class SecurityMiddleware:
-    """Guards `app`: `app.add_middleware(Gate, access=access)`.
+    """Guards `app`.
 
     Args:
         is_keyless: Whether a GET of a path needs no key. By default every request needs it.

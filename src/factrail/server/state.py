@@ -1,4 +1,4 @@
-"""What the routes share. It is also on `app.state`, as `checker`, `guard`, `kb`, `settings` and `queue`."""
+"""What the routes share, as dependencies that read `app.state`."""
 
 from typing import Annotated, Any
 

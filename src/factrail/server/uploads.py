@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated
 
-from fastapi import Depends, Query
+from fastapi import Depends, Query, Request
 
 from factrail.errors import InputError
 from factrail.files.columns import ColumnError
@@ -62,6 +62,13 @@ def asking_for_columns() -> Iterator[None]:
         if len(error.found) < sum(fields.values()):
             raise
         raise ApiError(422, str(error), fields=fields, columns=error.found[:_MOST_COLUMNS]) from None
+
+
+async def _content(request: Request) -> bytes:
+    return await request.body()
+
+
+Content = Annotated[bytes, Depends(_content)]
 
 
 def _chosen_columns(column: Annotated[list[str] | None, Query()] = None) -> dict[str, str]:

@@ -2,26 +2,27 @@
 
 import asyncio
 import copy
+import inspect
 import threading
 from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
-from functools import partial
-from typing import TypeVar
+from functools import partial, wraps
+from typing import Annotated, Any, TypeVar
 
-from fastapi import Request
+from fastapi import Depends, Request
 from starlette.requests import ClientDisconnect
 
 from factrail.checking.checker import Checker
 from factrail.checking.pipeline import Pipeline
-from factrail.server.bodies import JsonRoute
+from factrail.server.bodies import JsonReply, JsonRoute
 from factrail.server.errors import ApiError
 from factrail.server.scheduler import AbandonedError, FifoSemaphore, ScheduledNLIModel, Turn, give_way, taking_turns
 
 Result = TypeVar("Result")
 
-# Up to this many bytes, a check's evidence is cut into units well within one turn.
+# Up to this many bytes, a check's evidence is chunked well within one turn.
 _SMALL = 64_000
 _PENDING_A_THREAD = 16
 _LEAST_PENDING = 32
@@ -49,9 +50,11 @@ class Job:
         """A turn to read an uploaded file, which may hold far more than its size."""
         return taking_turns(self._queue.long_inputs, self.abandoned)
 
-    def using_knowledge(self, *, writes: bool) -> AbstractContextManager[Turn]:
-        """A turn at the knowledge base."""
-        return taking_turns(self._queue.kb_writes if writes else self._queue.kb_reads, self.abandoned)
+    def reading_knowledge(self) -> AbstractContextManager[Turn]:
+        return taking_turns(self._queue.kb_reads, self.abandoned)
+
+    def writing_knowledge(self) -> AbstractContextManager[Turn]:
+        return taking_turns(self._queue.kb_writes, self.abandoned)
 
 
 class WorkQueue:
@@ -61,8 +64,8 @@ class WorkQueue:
         self.capacity = max_pending or max(_LEAST_PENDING, _PENDING_A_THREAD * threads)
         self.pending = 0
         self.cores = FifoSemaphore(threads)
-        # Work that cannot give way has lanes of its own, so that it never holds a core: cutting long evidence into
-        # units, and the knowledge base, where a write may wait for another process's lock.
+        # Work that cannot give way has semaphores of its own, so that it never holds a core: chunking long evidence,
+        # and the knowledge base, where a write may wait for another process's lock.
         self.long_inputs = FifoSemaphore(1)
         self.kb_reads = FifoSemaphore(_KNOWLEDGE_READERS)
         self.kb_writes = FifoSemaphore(1)
@@ -83,7 +86,7 @@ class WorkQueue:
     def require_room(self, size: int) -> None:
         """Refuse a request of `size` bytes if the queue could not take it now."""
         if self.pending >= self.capacity:
-            raise _busy(f"it has {self.pending:,} requests in hand (--max-pending)")
+            raise _busy(f"it has {self.pending:,} pending requests (--max-pending)")
         if _weight(size) > self._bytes_left:
             raise _busy("its large requests add up to twice --max-request-bytes")
 
@@ -139,6 +142,30 @@ class QueuedRoute(JsonRoute):
     def prepare(self, request: Request) -> Request:
         request.app.state.queue.require_room(int(request.headers.get("content-length", 0)))
         return super().prepare(request)
+
+
+def queued(turn: Callable[[Job], AbstractContextManager[Turn]]) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """Run a route in the queue, during a `turn` such as `Job.checking`. Its worker also encodes the result as JSON."""
+
+    async def runner(request: Request) -> Any:
+        return partial(request.app.state.queue.run, request)
+
+    def decorate(route: Callable[..., Any]) -> Callable[..., Any]:
+        @wraps(route)
+        async def enqueue(run: Any, **arguments: Any) -> Any:
+            def work(job: Job) -> JsonReply:
+                with turn(job):
+                    return JsonReply(route(**arguments))
+
+            return await run(work)
+
+        # FastAPI supplies the parameters that the signature names.
+        own = inspect.signature(route)
+        run = inspect.Parameter("run", inspect.Parameter.KEYWORD_ONLY, annotation=Annotated[Any, Depends(runner)])
+        vars(enqueue)["__signature__"] = own.replace(parameters=[*own.parameters.values(), run])
+        return enqueue
+
+    return decorate
 
 
 def _weight(size: int) -> int:

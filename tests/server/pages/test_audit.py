@@ -40,7 +40,7 @@ def test_a_slow_audit_outlasts_its_page_and_is_cancelled_and_resumed(held, page,
     expect(page.get_by_role("progressbar")).to_be_visible()
     page.reload()
     page.get_by_role("button", name="Cancel").click()
-    ((_, cancel),) = site.app.state.audits._running.values()
+    ((_, cancel),) = site.app.state.audits.jobs.running.values()
     until(cancel.is_set)
     site.model.allow()
     expect(page.get_by_text("Only the first 1 of 30 rows")).to_be_visible()

@@ -56,7 +56,7 @@ def test_cancel_and_resume_ask_each_question_once(client, solver, exam, until):
     assert client.get(f"/v1/runs/{run}").json()["n"] == 3
     assert client.post(f"/v1/runs/{run}/resume").status_code == client.delete(f"/v1/runs/{run}").status_code == 409
 
-    cancel = client.app.state.run_manager._jobs[run].cancel
+    _, cancel = client.app.state.run_manager.jobs.running[run]
     threading.Thread(target=lambda: cancel.wait(60) and solver.allow()).start()
     stopped = client.post(f"/v1/runs/{run}/cancel").json()
     assert (stopped["status"], stopped["n"]) == ("interrupted", 4)

@@ -16,8 +16,7 @@ from typing_extensions import TypedDict
 from factrail.server.api.check import Check, outcome_of
 from factrail.server.bodies import Body, Evidence
 from factrail.server.errors import log
-from factrail.server.state import TheQueue
-from factrail.server.work import Job, QueuedRoute
+from factrail.server.work import Job, QueuedRoute, queued
 
 _NEMO_THRESHOLD = 0.5
 
@@ -48,16 +47,12 @@ router = APIRouter(
 
 @router.post("/alignscore_base", name="alignscore_base", response_model=AlignScore)
 @router.post("/alignscore_large", name="alignscore_large", response_model=AlignScore)
-async def alignscore(body: AlignScoreRequest, request: Request, queue: TheQueue) -> JSONResponse:
+@queued(Job.checking)
+def alignscore(body: AlignScoreRequest, request: Request) -> AlignScore:
     """Score an answer with the server's one model, rescaled so that the server's threshold falls at 0.5."""
-
-    def work(job: Job) -> JSONResponse:
-        with job.checking():
-            # NeMo takes only a score, and blocks with its own message.
-            verdict = outcome_of(Check(answer=body.claim, evidence=body.evidence, on_fail="replace"), request).verdict
-        return JSONResponse({"alignscore": rescaled(verdict.score, verdict.threshold)})
-
-    return await queue.run(request, work)
+    # NeMo takes only a score, and blocks with its own message.
+    verdict = outcome_of(Check(answer=body.claim, evidence=body.evidence, on_fail="replace"), request).verdict
+    return {"alignscore": rescaled(verdict.score, verdict.threshold)}
 
 
 def rescaled(score: float, threshold: float) -> float:

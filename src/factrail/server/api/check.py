@@ -17,7 +17,7 @@ from factrail.server.bodies import Body, Evidence, Messages, QuestionOrChat, Row
 from factrail.server.errors import Error, as_api_error, documented
 from factrail.server.scheduler import AbandonedError
 from factrail.server.state import TheChecker, TheQueue, TheSettings
-from factrail.server.work import Job, QueuedRoute
+from factrail.server.work import Job, QueuedRoute, queued
 
 Threshold = Annotated[float, Field(gt=0, le=1)]
 
@@ -79,7 +79,7 @@ class Row(Check):
 
 
 class Batch(Body):
-    """Checks that are independent of each other. Anything in `rows` that is no sound row gets an error of its own."""
+    """Checks that are independent of each other. Anything in `rows` that is no valid row gets an error of its own."""
 
     rows: list[Annotated[Row | Any, SkipValidation]]
     threshold: Threshold | None = Field(default=None, description="For the rows that give none.")
@@ -104,14 +104,10 @@ class BatchResults(TypedDict):
 
 
 @router.post("/check", response_model=OutcomeJson)
-async def check(body: Check, request: Request, queue: TheQueue) -> JSONResponse:
+@queued(Job.checking)
+def check(body: Check, request: Request) -> dict[str, Any]:
     """Judge each claim of an answer against its evidence. An answer that fails is a 200 too: read `passed`."""
-
-    def work(job: Job) -> JSONResponse:
-        with job.checking():
-            return JSONResponse(outcome_of(body, request).to_dict())
-
-    return await queue.run(request, work)
+    return outcome_of(body, request).to_dict()
 
 
 @router.post("/check/batch", response_model=BatchResults)

@@ -1,13 +1,12 @@
 """The server's knowledge base: asking it, searching it and changing it. No route reads a file."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count, islice
 from typing import Annotated, Any, Literal, Self
 
-from fastapi import APIRouter, Depends, Query, Request
-from fastapi.responses import JSONResponse
+from fastapi import APIRouter, Query
 from pydantic import Field, model_validator
 from typing_extensions import TypedDict
 
@@ -20,8 +19,8 @@ from factrail.knowledge.ingest import statements
 from factrail.knowledge.store.sources import is_within
 from factrail.server.bodies import Body, expecting
 from factrail.server.errors import ApiError, documented, refusing_with
-from factrail.server.state import TheBase, TheChecker, TheQueue
-from factrail.server.work import Job, QueuedRoute
+from factrail.server.state import TheBase, TheChecker
+from factrail.server.work import Job, QueuedRoute, queued
 
 router = APIRouter(prefix="/v1", tags=["knowledge"], route_class=QueuedRoute, responses=documented(429))
 
@@ -131,138 +130,95 @@ class History(TypedDict):
     changes: list[Change]
 
 
-@dataclass
-class _Visit:
-    """One request's use of the knowledge base, through the queue."""
-
-    request: Request
-    queue: TheQueue
-    base: TheBase
-
-    async def __call__(self, use: Callable[[KnowledgeBase], Any], *, writes: bool = False) -> JSONResponse:
-        def work(job: Job) -> JSONResponse:
-            with job.using_knowledge(writes=writes):
-                return JSONResponse(use(self.base))
-
-        return await self.queue.run(self.request, work)
-
-
-Visit = Annotated[_Visit, Depends()]
-
-
 @router.post("/ask", response_model=Answer)
-async def ask(body: Ask, visit: Visit, checker: TheChecker) -> JSONResponse:
+@queued(Job.reading_knowledge)
+def ask(body: Ask, base: TheBase, checker: TheChecker) -> dict[str, Any]:
     """Answer a question from the facts. If no answer passes the checker, `answer` is null and `reason` says why."""
-    return await visit(lambda base: asking.ask(body.question, base, checker=checker).to_dict())
+    return asking.ask(body.question, base, checker=checker).to_dict()
 
 
 @router.get("/kb/search", response_model=Hits)
-async def search_facts(
-    visit: Visit, query: Annotated[str, Query(max_length=statements.MAX_FACT_CHARS)], limit: Limit = 10
-) -> JSONResponse:
+@queued(Job.reading_knowledge)
+def search_facts(
+    base: TheBase, query: Annotated[str, Query(max_length=statements.MAX_FACT_CHARS)], limit: Limit = 10
+) -> dict[str, Any]:
     """The current facts that best match plain words."""
-    return await visit(lambda base: {"hits": [hit.to_dict() for hit in base.search(query, limit)]})
+    return {"hits": [hit.to_dict() for hit in base.search(query, limit)]}
 
 
 @router.get("/kb/facts", response_model=Facts)
-async def list_facts(
-    visit: Visit, after: Annotated[int, Query(ge=0)] = 0, limit: Limit = 100, ended_too: bool = False
-) -> JSONResponse:
+@queued(Job.reading_knowledge)
+def list_facts(
+    base: TheBase, after: Annotated[int, Query(ge=0)] = 0, limit: Limit = 100, ended_too: bool = False
+) -> dict[str, Any]:
     """A page of the current facts, or of all that there have been, the oldest first."""
-
-    def page(base: KnowledgeBase) -> dict[str, Any]:
-        facts, last = _page(base, after, limit, ended_too)
-        return {"facts": [fact.to_dict() for fact in facts], "count": base.count(), "next": last}
-
-    return await visit(page)
+    facts, last = _page(base, after, limit, ended_too)
+    return {"facts": [fact.to_dict() for fact in facts], "count": base.count(), "next": last}
 
 
 @router.get("/kb/conflicts", response_model=Conflicts)
-async def list_conflicts(
-    visit: Visit, after: Annotated[int, Query(ge=0)] = 0, limit: Annotated[int, Query(ge=1, le=200)] = 50
-) -> JSONResponse:
+@queued(Job.reading_knowledge)
+def list_conflicts(
+    base: TheBase, after: Annotated[int, Query(ge=0)] = 0, limit: Annotated[int, Query(ge=1, le=200)] = 50
+) -> dict[str, Any]:
     """What a page of the current facts contradicts. A pair can come twice, once for each of its facts."""
-
-    def page(base: KnowledgeBase) -> dict[str, Any]:
-        facts, last = _page(base, after, limit)
-        found = base.conflicts(*(fact.id for fact in facts)) if facts else []
-        conflicts = [conflict.to_dict() for conflict in found]
-        return {"conflicts": conflicts, "compared": len(facts), "count": base.count(), "next": last}
-
-    return await visit(page)
+    facts, last = _page(base, after, limit)
+    found = base.conflicts(*(fact.id for fact in facts)) if facts else []
+    conflicts = [conflict.to_dict() for conflict in found]
+    return {"conflicts": conflicts, "compared": len(facts), "count": base.count(), "next": last}
 
 
 @router.get("/kb/sources", response_model=Sources)
-async def list_sources(visit: Visit) -> JSONResponse:
+@queued(Job.reading_knowledge)
+def list_sources(base: TheBase) -> Sources:
     """The files and names that facts come from."""
-
-    def sources(base: KnowledgeBase) -> Sources:
-        return {"sources": [Source(name=s.name, state=s.state, fact_count=s.fact_count) for s in base.sources()]}
-
-    return await visit(sources)
+    return {"sources": [Source(name=s.name, state=s.state, fact_count=s.fact_count) for s in base.sources()]}
 
 
 @router.get("/kb/history", response_model=History, responses=documented(404))
-async def list_changes(
-    visit: Visit, fact: Annotated[int | None, Query(ge=1)] = None, limit: Limit = 50
-) -> JSONResponse:
+@queued(Job.reading_knowledge)
+def list_changes(base: TheBase, fact: Annotated[int | None, Query(ge=1)] = None, limit: Limit = 50) -> dict[str, Any]:
     """The changes, or those to one fact, the newest first."""
-
-    def history(base: KnowledgeBase) -> dict[str, Any]:
-        with refusing_with(404):
-            return {"changes": [change.to_dict() for change in base.history(fact, limit=limit)]}
-
-    return await visit(history)
+    with refusing_with(404):
+        return {"changes": [change.to_dict() for change in base.history(fact, limit=limit)]}
 
 
 @router.post("/kb/add", response_model=Change)
-async def add_facts(body: Addition, visit: Visit) -> JSONResponse:
+@queued(Job.writing_knowledge)
+def add_facts(body: Addition, base: TheBase) -> dict[str, Any]:
     """Add facts, all or none."""
-
-    def add(base: KnowledgeBase) -> dict[str, Any]:
-        options = body.model_dump(include={"source", "dry_run", "find_conflicts"})
-        if body.text:
-            return base.add_text(body.text, **options).to_dict()
-        return base.add_facts(map(_given, body.facts), **options).to_dict()
-
-    return await visit(add, writes=True)
+    options = body.model_dump(include={"source", "dry_run", "find_conflicts"})
+    if body.text:
+        return base.add_text(body.text, **options).to_dict()
+    return base.add_facts(map(_given, body.facts), **options).to_dict()
 
 
 @router.post("/kb/edit", response_model=Change, responses=documented(404, 409))
-async def edit_fact(body: Edit, visit: Visit) -> JSONResponse:
+@queued(Job.writing_knowledge)
+def edit_fact(body: Edit, base: TheBase) -> dict[str, Any]:
     """Correct a fact. If its target is in doubt, the 409 has a `reason`, and `candidates` to name in `replaces`."""
-
-    def edit(base: KnowledgeBase) -> dict[str, Any]:
-        _require_current(base, body.replaces or [])
-        return base.edit(_given(body.fact), replaces=body.replaces, dry_run=body.dry_run).to_dict()
-
-    return await visit(edit, writes=True)
+    _require_current(base, body.replaces or [])
+    return base.edit(_given(body.fact), replaces=body.replaces, dry_run=body.dry_run).to_dict()
 
 
 @router.post("/kb/retract", response_model=Change, responses=documented(404, 409))
-async def retract_facts(body: Retraction, visit: Visit) -> JSONResponse:
+@queued(Job.writing_knowledge)
+def retract_facts(body: Retraction, base: TheBase) -> dict[str, Any]:
     """Take facts out of use. They stay in the history."""
-
-    def retract(base: KnowledgeBase) -> dict[str, Any]:
-        _require_current(base, body.ids)
-        # Only names: a path such as "." would reach whatever lies under the server's working folder.
-        if body.source and not any(is_within(source.name, body.source.rstrip("/")) for source in base.sources()):
-            raise ApiError(404, f"There is no source {body.source!r}. /v1/kb/sources lists their names.")
-        with refusing_with(404):
-            return base.retract(*body.ids, source=body.source).to_dict()
-
-    return await visit(retract, writes=True)
+    _require_current(base, body.ids)
+    # Only names: a path such as "." would reach whatever lies under the server's working folder.
+    if body.source and not any(is_within(source.name, body.source.rstrip("/")) for source in base.sources()):
+        raise ApiError(404, f"There is no source {body.source!r}. /v1/kb/sources lists their names.")
+    with refusing_with(404):
+        return base.retract(*body.ids, source=body.source).to_dict()
 
 
 @router.post("/kb/undo", response_model=Change, responses=documented(409))
-async def undo_change(body: Undo, visit: Visit) -> JSONResponse:
+@queued(Job.writing_knowledge)
+def undo_change(body: Undo, base: TheBase) -> dict[str, Any]:
     """Reverse a change. An undo is a change too, and can be undone."""
-
-    def undo(base: KnowledgeBase) -> dict[str, Any]:
-        with refusing_with(409):
-            return base.undo(body.change).to_dict()
-
-    return await visit(undo, writes=True)
+    with refusing_with(409):
+        return base.undo(body.change).to_dict()
 
 
 def _given(fact: str | list[str]) -> statements.Given:

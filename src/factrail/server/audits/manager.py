@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -22,7 +23,8 @@ from factrail.guard.guard import Guard
 from factrail.guard.messages import Conversation
 from factrail.knowledge.base import KnowledgeBase
 from factrail.locations import home_folder
-from factrail.server.errors import ApiError, as_api_error
+from factrail.server.background import BackgroundJobs
+from factrail.server.errors import ApiError
 from factrail.server.uploads import for_a_client, temporary_file
 
 _FORMAT = 1
@@ -74,9 +76,7 @@ class AuditManager:
 
     def __init__(self, guard: Guard, base: KnowledgeBase) -> None:
         self._guard, self._base = guard.with_options(on_fail="keep"), base
-        self._running: dict[str, tuple[threading.Thread, threading.Event]] = {}
-        self._failures: dict[str, str] = {}
-        self._lock = threading.Lock()
+        self.jobs = BackgroundJobs()
 
     def newest_first(self) -> list[StoredAudit]:
         """Every audit in this format."""
@@ -93,13 +93,14 @@ class AuditManager:
 
     def describe(self, audit: StoredAudit) -> dict[str, Any]:
         """The audit as JSON, with its status and the number of rows that are done."""
-        is_running, done = audit.id in self._running, 0
+        is_running, done = audit.id in self.jobs.running, 0
         with suppress(FileNotFoundError), audit.verdicts.open("rb") as lines:
             done = sum(line.endswith(b"\n") for line in lines)
         status = "running" if is_running else "finished" if done == audit.total else "interrupted"
         is_outdated = audit.options["kb"] and audit.kb_version != self._base.version
-        now = {"n": done, "status": status, "failure": self._failures.get(audit.id), "is_outdated": is_outdated}
-        return asdict(audit) | now
+        if failure := self.jobs.failures.get(audit.id):
+            failure = for_a_client(failure, [audit.log, audit.verdicts, self._base.folder])
+        return asdict(audit) | {"n": done, "status": status, "failure": failure, "is_outdated": is_outdated}
 
     def create(self, name: str, content: bytes, options: dict[str, bool], chosen: dict[str, str]) -> StoredAudit:
         """Keep a log and start on it. One that cannot be read is refused, and not kept."""
@@ -118,29 +119,16 @@ class AuditManager:
         with self._starting(audit):
             return self._begin(audit, afresh=afresh)
 
-    def cancel(self, audit_id: str) -> None:
-        """Stop after the rows that are being checked, and wait for that."""
-        if job := self._running.get(audit_id):
-            thread, cancel = job
-            cancel.set()
-            thread.join()
-
     def delete(self, audit: StoredAudit) -> None:
         """Remove the log and its verdicts."""
-        with self._lock, storage_errors(audit.folder):
-            self.cancel(audit.id)
+        with self.jobs.lock, storage_errors(audit.folder):
+            self.jobs.cancel(audit.id)
             shutil.rmtree(audit.folder)
-
-    def close(self) -> None:
-        """Stop where the audit can be resumed."""
-        with self._lock:
-            for audit_id in list(self._running):
-                self.cancel(audit_id)
 
     @contextmanager
     def _starting(self, audit: StoredAudit) -> Iterator[None]:
-        with self._lock:
-            if self._running:
+        with self.jobs.lock:
+            if self.jobs.running:
                 raise ApiError(409, "An audit is running. Wait for it, or cancel it.")
             if audit.options["kb"] and not self._base.count():
                 raise InputError("The knowledge base has no facts to check against. Add some on the Knowledge page.")
@@ -153,22 +141,12 @@ class AuditManager:
             audit.verdicts.unlink(missing_ok=True)
             with atomic_write(audit.folder / "audit.json") as stream:
                 json.dump(asdict(audit), stream)
-        cancel = threading.Event()
-        thread = threading.Thread(target=self._finish, args=(audit, cancel), name="factrail-audit")
-        self._failures.pop(audit.id, None)
-        self._running[audit.id] = thread, cancel
-        thread.start()
+        self.jobs.start(audit.id, partial(self._check, audit))
         return audit
 
-    def _finish(self, audit: StoredAudit, cancel: threading.Event) -> None:
+    def _check(self, audit: StoredAudit, cancel: threading.Event) -> None:
         options: dict[str, Any] = audit.options | {"kb": self._base if audit.options["kb"] else None}
-        try:
-            check_file(audit.log, audit.verdicts, self._guard, columns=audit.chosen_columns, cancel=cancel, **options)
-        except Exception as error:
-            message = as_api_error(error).body["error"]
-            self._failures[audit.id] = for_a_client(message, [audit.log, audit.verdicts, self._base.folder])
-        finally:
-            del self._running[audit.id]
+        check_file(audit.log, audit.verdicts, self._guard, columns=audit.chosen_columns, cancel=cancel, **options)
 
 
 def _survey(path: Path, chosen: dict[str, str], *, needs_evidence: bool) -> tuple[int, list[str]]:

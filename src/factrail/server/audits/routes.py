@@ -1,39 +1,28 @@
 """The private routes of the Audit page."""
 
-import asyncio
 import heapq
-from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager
+from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Depends, FastAPI, Request, Response
+from fastapi import APIRouter, Depends, Response
 
 from factrail.evaluation.audit import summary
 from factrail.evaluation.audit.verdicts import Line, Outcome, read_lines
 from factrail.server.audits.manager import AuditManager, StoredAudit
+from factrail.server.bodies import JsonReply
 from factrail.server.pages.rendering import markdown_tree
-from factrail.server.runs.reading import Selection
-from factrail.server.runs.schemas import AsciiJson
-from factrail.server.state import TheQueue, shared
-from factrail.server.uploads import ChosenColumns, asking_for_columns, for_a_client, naming_only
-from factrail.server.work import Job
+from factrail.server.paging import Selection
+from factrail.server.state import shared
+from factrail.server.uploads import ChosenColumns, Content, asking_for_columns, for_a_client, naming_only
+from factrail.server.work import Job, queued
 
 _WORST_FIRST: list[Outcome] = ["failed", "error", "empty", "no_claims", "passed"]
 _MOST_GROUPS = 200
 
 
-@asynccontextmanager
-async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
-    app.state.audits = AuditManager(app.state.guard, app.state.kb)
-    try:
-        yield
-    finally:
-        await asyncio.to_thread(app.state.audits.close)
-
-
-router = APIRouter(prefix="/internal/audits", include_in_schema=False, lifespan=_lifespan)
+router = APIRouter(prefix="/internal/audits", include_in_schema=False)
 
 Audits = Annotated[AuditManager, shared("audits")]
 
@@ -46,49 +35,45 @@ Found = Annotated[StoredAudit, Depends(_found)]
 
 
 @router.get("")
-def list_audits(audits: Audits) -> AsciiJson:
+def list_audits(audits: Audits) -> JsonReply:
     """Every audit, the newest first."""
-    return AsciiJson({"audits": [audits.describe(audit) for audit in audits.newest_first()]})
+    return JsonReply({"audits": [audits.describe(audit) for audit in audits.newest_first()]})
 
 
 @router.post("")
-async def start_audit(
+@queued(Job.unpacking)
+def start_audit(
     name: str,
-    request: Request,
+    content: Content,
     audits: Audits,
-    queue: TheQueue,
     columns: ChosenColumns,
     kb: bool = False,
     every_reply: bool = False,
     user_evidence: bool = False,
-) -> AsciiJson:
+) -> dict[str, Any]:
     """Keep the log in the body, and start to check its rows."""
-    content, options = await request.body(), {"kb": kb, "every_reply": every_reply, "user_evidence": user_evidence}
-
-    def work(job: Job) -> AsciiJson:
-        with job.unpacking(), asking_for_columns():
-            return AsciiJson(audits.describe(audits.create(name, content, options, columns)), 202)
-
-    return await queue.run(request, work)
+    options = {"kb": kb, "every_reply": every_reply, "user_evidence": user_evidence}
+    with asking_for_columns():
+        return audits.describe(audits.create(name, content, options, columns))
 
 
 @router.get("/{audit_id}")
-def show_audit(audit: Found, audits: Audits) -> AsciiJson:
+def show_audit(audit: Found, audits: Audits) -> JsonReply:
     """How far it has come."""
-    return AsciiJson(audits.describe(audit))
+    return JsonReply(audits.describe(audit))
 
 
 @router.post("/{audit_id}/resume")
-def resume_audit(audit: Found, audits: Audits, afresh: bool = False) -> AsciiJson:
+def resume_audit(audit: Found, audits: Audits, afresh: bool = False) -> JsonReply:
     """Check the rows that are left, or all of them again."""
-    return AsciiJson(audits.describe(audits.resume(audit, afresh=afresh)), 202)
+    return JsonReply(audits.describe(audits.resume(audit, afresh=afresh)), 202)
 
 
 @router.post("/{audit_id}/cancel")
-def cancel_audit(audit: Found, audits: Audits) -> AsciiJson:
+def cancel_audit(audit: Found, audits: Audits) -> JsonReply:
     """Stop, and keep the verdicts so far."""
-    audits.cancel(audit.id)
-    return AsciiJson(audits.describe(audit))
+    audits.jobs.cancel(audit.id)
+    return JsonReply(audits.describe(audit))
 
 
 @router.delete("/{audit_id}", status_code=204)
@@ -98,16 +83,16 @@ def delete_audit(audit: Found, audits: Audits) -> None:
 
 
 @router.get("/{audit_id}/summary")
-def show_summary(audit: Found, by: str | None = None) -> AsciiJson:
+def show_summary(audit: Found, by: str | None = None) -> JsonReply:
     """The rates, and those of the lowest groups of the column `by`."""
     with naming_only([audit.verdicts]):
         report = summary.audit(audit.verdicts, by=by or (), worst=0).to_dict()
     groups = list(report.pop("breakdowns").get(by, {}).items())
-    return AsciiJson(report | {"groups": groups[:_MOST_GROUPS], "group_count": len(groups)})
+    return JsonReply(report | {"groups": groups[:_MOST_GROUPS], "group_count": len(groups)})
 
 
 @router.get("/{audit_id}/rows")
-def list_rows(audit: Found, chosen: Selection, outcome: Outcome | Literal["all"] = "all") -> AsciiJson:
+def list_rows(audit: Found, chosen: Selection, outcome: Outcome | Literal["all"] = "all") -> JsonReply:
     """A page of the verdicts, the worst first."""
     total, group = 0, chosen.only()
 
@@ -126,7 +111,7 @@ def list_rows(audit: Found, chosen: Selection, outcome: Outcome | Literal["all"]
     with naming_only([audit.verdicts, audit.log]):
         worst = heapq.nsmallest(chosen.offset + chosen.limit, ranked())[chosen.offset :]
         lines = audit.with_questions({position: line for *_, position, line in worst})
-    return AsciiJson({"total": total, "rows": list(map(shown, lines))})
+    return JsonReply({"total": total, "rows": list(map(shown, lines))})
 
 
 @router.get("/{audit_id}/export")

@@ -16,10 +16,9 @@ from factrail.guard.messages import Conversation, Reply
 from factrail.server.api.check import Threshold
 from factrail.server.bodies import Body, Evidence
 from factrail.server.pages.rendering import markdown_tree, word_diff
-from factrail.server.runs.schemas import AsciiJson
-from factrail.server.state import TheChecker, TheQueue
-from factrail.server.uploads import for_a_client, temporary_file
-from factrail.server.work import Job, QueuedRoute
+from factrail.server.state import TheChecker
+from factrail.server.uploads import Content, for_a_client, temporary_file
+from factrail.server.work import Job, QueuedRoute, queued
 
 router = APIRouter(prefix="/internal", route_class=QueuedRoute, include_in_schema=False)
 
@@ -40,26 +39,23 @@ class PageCheck(Body):
 
 
 @router.post("/documents")
-async def read_upload(name: str, request: Request, queue: TheQueue, checker: TheChecker) -> AsciiJson:
+@queued(Job.unpacking)
+def read_upload(name: str, content: Content, checker: TheChecker) -> dict[str, Any]:
     """The text of the file in the body, and the offset at which each of its pages starts. Nothing is kept."""
-    content = await request.body()
-
-    def work(job: Job) -> AsciiJson:
-        warnings: list[str] = []
-        with job.unpacking(), temporary_file(name, content) as path:
-            read = read_document(path, max_chars=checker.settings["max_evidence_chars"], warn=warnings.append)
-            # JSON stays as it was typed, where 1.10 may be a version.
-            text = read if isinstance(read, str) else read_text(path)
-        if not text.strip():
-            raise InputError(f"{name} holds no text.")
-        notes = [for_a_client(warning, [path]) for warning in warnings]
-        return AsciiJson({"source": name, "text": text, "pages": getattr(text, "starts", []), "warnings": notes})
-
-    return await queue.run(request, work)
+    warnings: list[str] = []
+    with temporary_file(name, content) as path:
+        read = read_document(path, max_chars=checker.settings["max_evidence_chars"], warn=warnings.append)
+        # JSON stays as it was typed, where 1.10 may be a version.
+        text = read if isinstance(read, str) else read_text(path)
+    if not text.strip():
+        raise InputError(f"{name} holds no text.")
+    notes = [for_a_client(warning, [path]) for warning in warnings]
+    return {"source": name, "text": text, "pages": getattr(text, "starts", []), "warnings": notes}
 
 
 @router.post("/check")
-async def check_for_page(body: PageCheck, request: Request, queue: TheQueue) -> AsciiJson:
+@queued(Job.checking)
+def check_for_page(body: PageCheck, request: Request) -> dict[str, Any]:
     """Each reply's verdict and repair, with its Markdown and the passages that its citations count."""
     state = request.app.state
     guard: Guard = state.guard.with_options(on_fail="repair", threshold=body.threshold)
@@ -79,13 +75,9 @@ async def check_for_page(body: PageCheck, request: Request, queue: TheQueue) -> 
             "chat_passages": [{"text": _as_json(each.text), "source": each.source} for each in reply.evidence],
         }
 
-    def work(job: Job) -> AsciiJson:
-        # Read first, so that a change in mid-check makes the verdict out of date.
-        version = state.kb.version if body.kb else None
-        with job.checking():
-            return AsciiJson({"kb_version": version, "replies": list(map(judged, _replies(body)))})
-
-    return await queue.run(request, work)
+    # Read first, so that a change in mid-check makes the verdict out of date.
+    version = state.kb.version if body.kb else None
+    return {"kb_version": version, "replies": list(map(judged, _replies(body)))}
 
 
 def _replies(body: PageCheck) -> list[Reply]:

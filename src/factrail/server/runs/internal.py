@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Depends, Request
+from fastapi import APIRouter, Depends
 from fastapi.responses import HTMLResponse
 
 from factrail.answering.solvers.remote import solver_info
@@ -11,17 +11,17 @@ from factrail.errors import ModelError
 from factrail.evaluation.comparison import Comparison, compare
 from factrail.evaluation.store import RunStore
 from factrail.models.generators import public_url
+from factrail.server.bodies import JsonReply
 from factrail.server.errors import refusing_with
 from factrail.server.pages.saving import saved_page
-from factrail.server.runs.choices import BenchmarkName
+from factrail.server.paging import Selection
 from factrail.server.runs.data_sets import store_upload
 from factrail.server.runs.manager import TheRunManager
 from factrail.server.runs.plans import require_readable
-from factrail.server.runs.reading import Selection
-from factrail.server.runs.schemas import AsciiJson
-from factrail.server.state import TheQueue, TheSettings
-from factrail.server.uploads import ChosenColumns, asking_for_columns
-from factrail.server.work import Job
+from factrail.server.runs.routes import BenchmarkName
+from factrail.server.state import TheSettings
+from factrail.server.uploads import ChosenColumns, Content, asking_for_columns
+from factrail.server.work import Job, queued
 
 router = APIRouter(prefix="/internal", include_in_schema=False)
 
@@ -43,28 +43,22 @@ Compared = Annotated[Comparison, Depends(_compared)]
 
 
 @router.post("/benchmarks/{benchmark}/uploads")
-async def upload_readable(
-    benchmark: BenchmarkName, name: str, columns: ChosenColumns, request: Request, queue: TheQueue
-) -> AsciiJson:
+@queued(Job.unpacking)
+def upload_readable(benchmark: BenchmarkName, name: str, content: Content, columns: ChosenColumns) -> dict[str, str]:
     """Keep the body as a data set if its rows can be read, and give its `id`."""
-    content = await request.body()
-
-    def work(job: Job) -> AsciiJson:
-        with job.unpacking(), asking_for_columns():
-            require_readable(benchmark, name, content, columns)
-        return AsciiJson({"id": store_upload(benchmark, name, content, columns).id}, 201)
-
-    return await queue.run(request, work)
+    with asking_for_columns():
+        require_readable(benchmark, name, content, columns)
+    return {"id": store_upload(benchmark, name, content, columns).id}
 
 
 @router.get("/solver")
-def show_solver(settings: TheSettings) -> AsciiJson:
+def show_solver(settings: TheSettings) -> JsonReply:
     """The `name` of the solver that answers at `--solver-url` just now, or else the `problem`."""
     solver = {"url": public_url(settings.solver_url), "name": None, "problem": None}
     try:
-        return AsciiJson(solver | {"name": solver_info(settings.solver_url)})
+        return JsonReply(solver | {"name": solver_info(settings.solver_url)})
     except ModelError as error:
-        return AsciiJson(solver | {"problem": str(error)})
+        return JsonReply(solver | {"problem": str(error)})
 
 
 @router.get("/runs/{run}/export")
@@ -76,17 +70,17 @@ def export_run(run: str, run_manager: TheRunManager) -> HTMLResponse:
 
 
 @router.get("/runs/{run}/comparison/{other}")
-def compare_runs(comparison: Compared) -> AsciiJson:
+def compare_runs(comparison: Compared) -> JsonReply:
     """What `factrail runs compare --json` prints, with the items `fixed` and `broken` counted and not listed."""
-    return AsciiJson(comparison.to_dict() | {"fixed": len(comparison.fixed), "broken": len(comparison.broken)})
+    return JsonReply(comparison.to_dict() | {"fixed": len(comparison.fixed), "broken": len(comparison.broken)})
 
 
 @router.get("/runs/{run}/comparison/{other}/items")
-def list_changed_items(comparison: Compared, change: Literal["fixed", "broken"], chosen: Selection) -> AsciiJson:
+def list_changed_items(comparison: Compared, change: Literal["fixed", "broken"], chosen: Selection) -> JsonReply:
     """A page of the items that `other` fixed, or broke."""
     pairs = comparison.fixed if change == "fixed" else comparison.broken
     if group := chosen.only():
         pairs = [pair for pair in pairs if group in pair.first.item.groups.items()]
     page = pairs[chosen.offset : chosen.offset + chosen.limit]
     items = [{"first": first.to_dict(), "second": second.to_dict()} for first, second in page]
-    return AsciiJson({"total": len(pairs), "items": items})
+    return JsonReply({"total": len(pairs), "items": items})

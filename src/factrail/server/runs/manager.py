@@ -1,37 +1,33 @@
-"""The evaluations that a server is running, each in a thread of its own, and the store that they write to."""
+"""The evaluations that a server is running, and the store that they write to."""
 
-import threading
-from collections.abc import Callable
 from functools import cached_property
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any
 
+from factrail.answering.solvers.remote import solver_info
 from factrail.checking.checker import Checker
-from factrail.errors import InputError
+from factrail.errors import InputError, ModelError
+from factrail.evaluation.records import Plan
 from factrail.evaluation.runner import Evaluation
 from factrail.evaluation.store import Run, RunStore
-from factrail.server.errors import ApiError, as_api_error
+from factrail.server.background import BackgroundJobs
+from factrail.server.errors import ApiError, refusing_with
 from factrail.server.runs.labels import labels_of
-from factrail.server.runs.plans import Planner
+from factrail.server.runs.plans import Planner, with_own_negatives
 from factrail.server.runs.registry import offered_systems
 from factrail.server.settings import Settings
 from factrail.server.state import shared
+from factrail.server.uploads import naming_only
 
 MOST_AT_ONCE = 2
 
 
-class _Job(NamedTuple):
-    thread: threading.Thread
-    cancel: threading.Event
-
-
 class RunManager:
-    """A run belongs to the server and not to a request, so it goes on when its client has gone."""
+    """Starts, stops and describes runs."""
 
     def __init__(self, checker: Checker, settings: Settings) -> None:
         self.planner = Planner(offered_systems(checker, settings), settings.questions)
-        self._jobs: dict[str, _Job] = {}
-        self._failures: dict[str, str] = {}
-        self._starting = threading.Lock()
+        self.jobs = BackgroundJobs()
+        self._solver_url = settings.solver_url
 
     @cached_property
     def store(self) -> RunStore:
@@ -47,67 +43,73 @@ class RunManager:
 
     def describe(self, run_id: str) -> dict[str, Any]:
         """A run as JSON, or a 404."""
-        return self._describe(lambda: [self.find(run_id)])[0]
+        # Looked at first: a job that ends during the read counts as running, so no run is done with stale metrics.
+        ours = set(self.jobs.running)
+        return self._described(self.find(run_id), ours)
 
     def describe_newest(self, offset: int, limit: int) -> list[dict[str, Any]]:
         """A page of the runs as JSON."""
-        return self._describe(lambda: self.store.runs(limit, offset))
+        ours = set(self.jobs.running)
+        return [self._described(run, ours) for run in self.store.runs(limit, offset)]
 
     def require_idle(self, run: Run) -> None:
         """Refuse a run that this process or another is working on."""
-        if run.id in self._jobs or run.status == "running":
+        if run.id in self.jobs.running or run.status == "running":
             raise ApiError(409, f"Run {run.id} is still running. Wait for it, or stop it first.")
 
-    def begin(self, open_evaluation: Callable[[], Evaluation]) -> dict[str, Any]:
-        """Open an evaluation, leave it running, and describe it."""
-        with self._starting:
-            if len(running := list(self._jobs)) >= MOST_AT_ONCE:
-                raise ApiError(409, f"The server is running {' and '.join(running)}. Wait for one, or cancel it.")
-            evaluation, cancel = open_evaluation(), threading.Event()
-            thread = threading.Thread(target=self._finish, args=(evaluation, cancel), name="factrail-evaluation")
-            self._jobs[evaluation.run.id] = _Job(thread, cancel)
-            self._failures.pop(evaluation.run.id, None)
-            (described,) = self._describe(lambda: [evaluation.run])
-            thread.start()
-        return described
+    def start(self, plan: Plan, *, own_negatives: bool) -> dict[str, Any]:
+        """Read the plan's data, leave it running, and describe the run."""
+        self._require_solver(plan)
+        with naming_only(plan.files), self.jobs.lock:
+            self._require_room()
+            return self._begin(Evaluation.start(self.store, with_own_negatives(plan) if own_negatives else plan))
+
+    def resume(self, run: Run) -> dict[str, Any]:
+        """Go on with a stored run, and describe it."""
+        with refusing_with(409), naming_only(run.definition.plan.files), self.jobs.lock:
+            self._require_room()
+            self.require_idle(run)
+            plan = self.planner.resuming(run)
+            self._require_solver(plan)
+            return self._begin(Evaluation.resume(self.store, run.id, plan))
 
     def cancel(self, run: Run) -> None:
         """Stop a run after the items that it is asking, and wait for that. A solver that hangs is not waited for."""
-        if job := self._jobs.get(run.id):
-            job.cancel.set()
-            job.thread.join()
-        elif run.status == "running":
+        if run.id not in self.jobs.running and run.status == "running":
             raise ApiError(409, f"Another process is running {run.id}. Stop it there.")
+        self.jobs.cancel(run.id)
 
     def close(self) -> None:
         """Stop every run where it can be resumed."""
-        with self._starting:
-            jobs = list(self._jobs.values())
-            for job in jobs:
-                job.cancel.set()
-            for job in jobs:
-                job.thread.join()
+        self.jobs.close()
         if "store" in vars(self):
             self.store.close()
 
-    def _describe(self, read: Callable[[], list[Run]]) -> list[dict[str, Any]]:
-        """The store cannot know of a run that is about to begin, or that is asking its errors again."""
-        # A job that ends during the read counts as running, so that a run is never done with stale metrics.
-        ours = set(self._jobs)
-        return [
-            run.to_dict()
-            | {"status": "running" if run.id in ours else run.status}
-            | {"can_cancel": run.id in ours, "failure": self._failures.get(run.id), "labels": labels_of(run)}
-            for run in read()
-        ]
+    def _require_room(self) -> None:
+        if len(running := list(self.jobs.running)) >= MOST_AT_ONCE:
+            raise ApiError(409, f"The server is running {' and '.join(running)}. Wait for one, or cancel it.")
 
-    def _finish(self, evaluation: Evaluation, cancel: threading.Event) -> None:
-        try:
-            evaluation.finish(cancel=cancel)
-        except Exception as error:
-            self._failures[evaluation.run.id] = as_api_error(error).body["error"]
-        finally:
-            del self._jobs[evaluation.run.id]
+    def _require_solver(self, plan: Plan) -> None:
+        """Without this, a solver that is away would give a run of nothing but errors."""
+        if plan.system.get("solver") == self._solver_url:
+            try:
+                solver_info(self._solver_url)
+            except ModelError as error:
+                raise ApiError(409, str(error)) from None
+
+    def _begin(self, evaluation: Evaluation) -> dict[str, Any]:
+        run = evaluation.run
+        self.jobs.start(run.id, lambda cancel: evaluation.finish(cancel=cancel))
+        return self._described(run, {run.id})
+
+    def _described(self, run: Run, ours: set[str]) -> dict[str, Any]:
+        """The store cannot know of a run that is about to begin, or that is asking its errors again."""
+        return run.to_dict() | {
+            "status": "running" if run.id in ours else run.status,
+            "can_cancel": run.id in ours,
+            "failure": self.jobs.failures.get(run.id),
+            "labels": labels_of(run),
+        }
 
 
 TheRunManager = Annotated[RunManager, shared("run_manager")]

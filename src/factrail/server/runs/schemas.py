@@ -1,9 +1,7 @@
 """The JSON that the routes of runs return, as the OpenAPI document describes it."""
 
-import json
 from typing import Any
 
-from fastapi.responses import JSONResponse
 from pydantic import ConfigDict, with_config
 from typing_extensions import TypedDict
 
@@ -11,13 +9,6 @@ from factrail.evaluation.intervals import Estimate
 from factrail.evaluation.report import Summary
 from factrail.evaluation.store import Status
 from factrail.server.runs.data_sets import Origin
-
-
-class AsciiJson(JSONResponse):
-    """A file's name or a stored item can hold half of a character, which UTF-8 cannot."""
-
-    def render(self, content: Any) -> bytes:
-        return json.dumps(content, separators=(",", ":"), allow_nan=False).encode()
 
 
 class DataSet(TypedDict):
