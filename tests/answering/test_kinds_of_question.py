@@ -173,3 +173,21 @@ def test_a_fact_about_someone_or_something_else_is_no_answer(tmp_path, facts, qu
     with KnowledgeBase(tmp_path) as base:
         base.add_facts(facts)
         assert ask(question, base).answer is None
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("Is the Tarn ferry blue or red?", "red"),
+        ("Do returns go to Derby or Hull?", "Hull"),
+        ("Do I need a receipt for £25 or more?", "Yes"),
+    ],
+)
+def test_a_question_that_offers_alternatives_gets_one_of_them(tmp_path, question, answer):
+    text = (
+        "The Tarn ferry is painted red, and leaves from Mill Quay. Receipts are needed for purchases of £25 or more. "
+        "Send all returns to our depot in Hull."
+    )
+    with KnowledgeBase(tmp_path) as kb:
+        kb.add_text(text, source="notes", find_conflicts=False)
+        assert ask(question, kb).answer == answer

@@ -94,6 +94,12 @@ def test_a_retracted_source_can_be_added_again(kb, tmp_path):
     assert current(kb) == ["The bus is red."]
 
 
+def test_a_dry_run_of_a_retraction_says_what_would_go_and_changes_nothing(kb):
+    [fact] = kb.add_facts(["The bus is red."], find_conflicts=False).added
+    assert [each.text for each in kb.retract(fact.id, dry_run=True).ended] == ["The bus is red."]
+    assert (current(kb), len(kb.history())) == (["The bus is red."], 1)
+
+
 def test_one_bad_file_adds_nothing(kb, tmp_path):
     (tmp_path / "good.txt").write_text("The bus is red.\n")
     (tmp_path / "bad.csv").write_text("subject,relation,object\nAcme,owns,Globex\nAcme,owns,\n")

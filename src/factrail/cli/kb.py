@@ -105,11 +105,12 @@ def retract(
     source: Annotated[
         str | None, typer.Option("--source", metavar="PATH", help="All the facts of this source, file or folder.")
     ] = None,
+    dry_run: DryRun = False,
     as_json: Json = False,
 ) -> None:
     """Take facts out of use, with their copies. They stay in the history."""
     with _open(folder) as base:
-        _report(base.retract(*ids or [], source=source), as_json)
+        _report(base.retract(*ids or [], source=source, dry_run=dry_run), as_json, dry_run)
 
 
 @app.command()

@@ -30,7 +30,8 @@ def _about(claim: ClaimVerdict) -> Iterator[str]:
     for flag in claim.flags:
         yield f'  "{_one_line(flag.text)}": {flag.reason}'
     for citation in claim.citations[:_CITATIONS_SHOWN]:
-        place = filter(None, [citation.source or f"passage {citation.passage + 1}", citation.path])
+        page = f"page {citation.page}" if citation.page else None
+        place = filter(None, [citation.source or f"passage {citation.passage + 1}", page, citation.path])
         yield f"  evidence ({' '.join(place)}): {_one_line(citation.text)}"
 
 

@@ -151,7 +151,7 @@ class KnowledgeBase:
         chosen = self._store.current(self._store.fact(id).id for id in facts).values() if facts else self.facts()
         return find_conflicts(chosen, self.retriever, self._model, len(facts) or self.count())
 
-    def retract(self, *facts: int, source: str | os.PathLike[str] | None = None) -> Change:
+    def retract(self, *facts: int, source: str | os.PathLike[str] | None = None, dry_run: bool = False) -> Change:
         """Take facts out of use: by their ids, with their copies, or by the source or folder that they came from."""
         if not facts and source is None:
             raise InputError("There is nothing to retract. Name the ids of facts, or a source.")
@@ -163,7 +163,7 @@ class KnowledgeBase:
                     transaction, os.fspath(source) if isinstance(source, os.PathLike) else source
                 )
 
-        return self._change("retract", write)
+        return self._change("retract", write, dry_run)
 
     def undo(self, change: int | None = None) -> Change:
         """Reverse a change, by default the last that is in force. An undo is a change, and can be undone."""

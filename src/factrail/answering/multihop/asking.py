@@ -8,7 +8,7 @@ from typing import Literal
 from factrail.answering.multihop.answer import Answer
 from factrail.answering.multihop.chain import graph_search
 from factrail.answering.multihop.generation import generate
-from factrail.answering.multihop.kinds import is_yes_or_no, unsupported_kind
+from factrail.answering.multihop.kinds import is_yes_or_no, offers_alternatives, unsupported_kind
 from factrail.answering.multihop.mello import mello, mello_examples
 from factrail.answering.multihop.models import Models
 from factrail.answering.multihop.reading import read, yes_or_no
@@ -56,7 +56,7 @@ def ask(
     if llm and method == "mello":
         answer = mello(question, kb, llm, mello_examples(prompts), models.nli_model if entailment_check else None)
         return answer if answer else replace(answer, reason="The LLM reached no final answer.")
-    if is_yes_or_no(question):
+    if is_yes_or_no(question) and not offers_alternatives(question, models.embedder):
         answer = yes_or_no(question, kb, models)
         return answer if answer else replace(answer, reason=_NOT_FOUND)
     answer = (

@@ -74,6 +74,7 @@ class Retraction(Body):
     source: str | None = Field(
         None, min_length=1, max_length=1000, description="A name that `/v1/kb/sources` lists, or that of their folder."
     )
+    dry_run: bool = Field(False, description="Say what would change, and change nothing.")
 
     @model_validator(mode="after")
     def _names_something(self) -> Self:
@@ -210,7 +211,7 @@ def retract_facts(body: Retraction, base: TheBase) -> dict[str, Any]:
     if body.source and not any(is_within(source.name, body.source.rstrip("/")) for source in base.sources()):
         raise ApiError(404, f"There is no source {body.source!r}. /v1/kb/sources lists their names.")
     with refusing_with(404):
-        return base.retract(*body.ids, source=body.source).to_dict()
+        return base.retract(*body.ids, source=body.source, dry_run=body.dry_run).to_dict()
 
 
 @router.post("/kb/undo", response_model=Change, responses=documented(409))

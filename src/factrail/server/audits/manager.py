@@ -4,23 +4,19 @@ import json
 import secrets
 import shutil
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from factrail.errors import InputError
-from factrail.evaluation.audit.verdicts import Line
-from factrail.files.rows import Row
 from factrail.files.writing import atomic_write, storage_errors
 from factrail.guard.batch import check_file
 from factrail.guard.batch_rows import read_batch
 from factrail.guard.guard import Guard
-from factrail.guard.messages import Conversation
 from factrail.knowledge.base import KnowledgeBase
 from factrail.locations import home_folder
 from factrail.server.background import BackgroundJobs
@@ -58,17 +54,6 @@ class StoredAudit:
     @property
     def verdicts(self) -> Path:
         return self.folder / "verdicts.jsonl"
-
-    def with_questions(self, lines: Mapping[int, Line]) -> list[Line]:
-        """`lines`, which are given by their positions. A chat's verdict keeps no question, so the log supplies it."""
-        completed = dict(lines)
-        rows = read_batch([self.log], self.chosen_columns, needs_evidence=not self.options["kb"])
-        for position, (_, row, _) in enumerate(islice(rows, max(lines, default=0) + 1)):
-            if "messages" not in row.values:
-                break
-            if (line := lines.get(position)) and line.outcome != "error":
-                completed[position] = Line({**line.data, "question": _turns_before(line.data["answer"], row)})
-        return list(completed.values())
 
 
 class AuditManager:
@@ -159,13 +144,6 @@ def _survey(path: Path, chosen: dict[str, str], *, needs_evidence: bool) -> tupl
     if not total:
         raise InputError(f"{path} has no rows.")
     return total, list(columns)[:_MOST_COLUMNS]
-
-
-def _turns_before(answer: str, chat: Row) -> list[dict[str, str]]:
-    """The answer is one of the chat's replies, which may go on in a column of its own."""
-    last = [] if chat["answer"] is None else [{"role": "assistant", "content": chat["answer"]}]
-    replies = Conversation().extend([*chat["messages"], *last]).replies(every=True)
-    return [reply.turns for reply in replies if reply.text == answer][-1]
 
 
 def _root() -> Path:

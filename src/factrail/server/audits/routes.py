@@ -110,8 +110,7 @@ def list_rows(audit: Found, chosen: Selection, outcome: Outcome | Literal["all"]
 
     with naming_only([audit.verdicts, audit.log]):
         worst = heapq.nsmallest(chosen.offset + chosen.limit, ranked())[chosen.offset :]
-        lines = audit.with_questions({position: line for *_, position, line in worst})
-    return JsonReply({"total": total, "rows": list(map(shown, lines))})
+    return JsonReply({"total": total, "rows": [shown(line) for *_, line in worst]})
 
 
 @router.get("/{audit_id}/export")

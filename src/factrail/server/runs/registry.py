@@ -40,7 +40,7 @@ BENCHMARKS = {name: BenchmarkOffer(**entry) for name, entry in _OFFERS["benchmar
 
 def offered_systems(checker: Checker, settings: Settings) -> dict[str, SystemOffer]:
     """Every system, by id. Those that need a model share the one that the server has loaded."""
-    model, profile = checker.scorers.main.pipeline.model, checker.scorers.main.profile
+    model, profile = checker.scorers.main.pipeline.model, checker.other_profile or checker.scorers.main.profile
     loaded = {"model": model, "threads": checker.threads}
     decisions = {name: value for name, value in checker.settings.items() if name not in ("revision", "weights")}
     options: dict[str, dict[str, Any]] = {

@@ -31,14 +31,13 @@ export function difference(
 
 /** Whether to retract `fact`. Its copies would go with it, so if it has any, the user is shown them and asked. */
 export async function confirmRetraction(fact) {
-  // A retraction has no dry run. An edit has, and takes out the same copies whatever its new sentence is.
-  const preview = await api.post("kb/edit", { fact: "It is withdrawn.", replaces: [fact.id], dry_run: true });
+  const preview = await api.post("kb/retract", { ids: [fact.id], dry_run: true });
   if (preview.ended_count <= 1) return true;
   return dialog(
     `Retract all ${count(preview.ended_count)} copies of this fact?`,
     "Retract all",
     h("p", {}, "The copies of a sentence are retracted together. The history can undo it."),
-    difference({ ...preview, added: [], added_count: 0 }, 10),
+    difference(preview, 10),
   );
 }
 
