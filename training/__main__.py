@@ -7,6 +7,7 @@ For each preset, it prints the folder of the adapter to ship.
 
 import argparse
 import random
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -47,11 +48,15 @@ def taught(work):
 
 
 def revise(name, work):
-    """The folder of the preset's adapter after its revision."""
+    """The folder of the preset's revised adapter: the mean of its weights before and after a second course."""
     if not is_adapter(folder := work / f"{name}-revised"):
-        revision, adapter = REVISIONS[name], read_adapter(train(name, work))
-        old = kept(work / f"{name}-rehearsal.pickle", partial(rehearsal, adapter, revision.rehearsed, work))
-        fit(name, old + prepare(mixture.FOR_REVISION, work), revision.recipe, folder, adapter)
+        revision, before = REVISIONS[name], read_adapter(train(name, work))
+        if not is_adapter(further := work / f"{name}-further"):
+            old = kept(work / f"{name}-rehearsal.pickle", partial(rehearsal, before, revision.rehearsed, work))
+            fit(name, old + prepare(mixture.FOR_REVISION, work), revision.recipe, further, before)
+        after = read_adapter(further)
+        mean = {key: (tensor + before.tensors[key]) / 2 for key, tensor in after.tensors.items()}
+        write_adapter(replace(after, tensors=mean), folder)
     return folder
 
 

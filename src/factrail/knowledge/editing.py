@@ -13,8 +13,10 @@ from factrail.models.protocols import NLIModel
 from factrail.text.quantities import find_quantities
 
 # Probabilities that the edit replaces a fact: from which it does, from which it warns of one that it leaves current,
-# and from which it asks if it has no sure target. A needless question costs less than a stale fact, so that one is low.
-SURE, REPORTED, DOUBTFUL = 0.7, 0.3, 0.01
+# and from which the fact is a candidate.
+SURE, REPORTED, DOUBTFUL = 0.7, 0.3, 0.05
+# With no candidate, it still asks from this probability, since a needless question costs less than a stale fact.
+_FAINT = 0.01
 # The probability that a replaced fact also says something else, from which the edit asks.
 PARTIAL = 0.5
 
@@ -45,7 +47,8 @@ def plan_edit(statement: Statement, named: list[Fact] | None, retriever: Retriev
     if len(list(sentences_of(statement))) > 1:
         raise InputError("An edit is one sentence. Make one edit for each.")
     scores = score_candidates(statement, named or [], retriever, model)
-    candidates = {fact: score for fact, score in scores.items() if score >= DOUBTFUL}
+    least = DOUBTFUL if any(score >= DOUBTFUL for score in scores.values()) else _FAINT
+    candidates = {fact: score for fact, score in scores.items() if score >= least}
     targets = choose_targets(statement, candidates, model) if named is None else named
     rivals = {fact: score for fact, score in candidates.items() if score >= REPORTED and fact not in targets}
     if not targets and any(_is_copy(fact, statement) for fact in scores):

@@ -23,6 +23,7 @@ from factrail.text.visible import readable
 _SHOWN_OF = re.compile(r"(\d+) of (\d[\d,]*)")
 _OMISSION = re.compile(r"(?:\.\.\.|…).{0,60}|[\[(].{0,60}(?:\.\.\.|…|\d more|truncated).{0,40}[\])]")
 _NUMBERING = re.compile(r"\(?\d{1,3}[.)]")
+_RUN_IN_HEADING = re.compile(r"[A-Z]\w* \d[\d.]*\.")
 _CODE_LINE = re.compile(r"\S(?:.*\S)?")
 
 
@@ -73,7 +74,7 @@ def _rank(element: Element) -> int:
 
 
 def sentence_parts(element: Element, scope: Scope, speakers: set[str]) -> list[Part]:
-    """An element's sentences, each under its speaker if it has one."""
+    """An element's sentences, each under its speaker, or under a numbered opening such as "Article 12."."""
     content = element.content
     is_label = element.kind in ("title", "heading") and len(content) <= MAX_LABEL_LENGTH
     spans = [(0, len(content))] if is_label else _sentence_spans(content.text)
@@ -88,6 +89,8 @@ def sentence_parts(element: Element, scope: Scope, speakers: set[str]) -> list[P
             said = turn.end() if turn.end() < end and turn.start("name") == start else start
         if span := content[start:end].span():
             parts.append(inner.part(readable(content.text[said:end]), *span))
+        if start == 0 and _RUN_IN_HEADING.fullmatch(content.text, start, end):
+            scope = inner = scope.under(content.text[start : end - 1])
     return parts
 
 
