@@ -258,7 +258,7 @@ def test_like_claims_about_a_long_diary_are_each_judged_by_their_own_entry(check
     crops = ["beans", "leeks", "kale", "peas", "squash"]
     entries = [(week, 3 + week * 7 % 31, crops[week * week % 5]) for week in range(1, 120)]
     diary = "\n\n".join(f"Week {week}. We picked {kg} kg of {crop}. It was dry." for week, kg, crop in entries)
-    said = [(week, kg, "leeks" if week % 2 and crop != "leeks" else crop) for week, kg, crop in entries[10:100:15]]
+    said = [(week, kg, "leeks" if week % 2 and crop != "leeks" else crop) for week, kg, crop in entries[10:100:13]]
     answer = " ".join(f"In week {week} we picked {kg} kg of {crop}." for week, kg, crop in said)
     assert [claim.passed for claim in checker.check(answer, diary).claims] == [each in entries for each in said]
     assert {each in entries for each in said} == {True, False}

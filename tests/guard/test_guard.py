@@ -49,12 +49,11 @@ def llm(llm_server):
         ("repair", f"{FALSE} {INVENTED}", RIGHT, "trim"),
         ("repair", INVENTED, FALLBACK, "replace"),
         ("repair", "We collect in Europe by van.", FALLBACK, "replace"),
-        pytest.param(
+        (
             "repair",
             "Deleted files stay in the archive for 14 days.",
             "Deleted files stay in the bin for 14 days.",
             "repair",
-            marks=pytest.mark.xfail(reason="the model takes an archive for a bin, so the answer passes"),
         ),
     ],
 )

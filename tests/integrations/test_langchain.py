@@ -10,7 +10,6 @@ POLICY = "Shoes can be returned within 30 days. Refunds take 5 working days."
 TRUE, FALSE = "You have 30 days to return shoes.", "Refunds take 15 working days."
 FALLBACK = "I could not confirm an answer from my sources."
 QUESTION = {"messages": "How long does a refund take?"}
-OFF_TOPIC = pytest.mark.xfail(reason="the model blocks TRUE as a reply to QUESTION, which it does not answer")
 
 
 @pytest.fixture
@@ -56,7 +55,6 @@ def verdict(messages):
     return messages[-1].response_metadata["factrail"]
 
 
-@OFF_TOPIC
 def test_a_true_answer_passes_and_text_beside_a_call_of_a_tool_is_checked(agent, ask):
     _, call, _, answer = messages = ask(agent(TRUE))
     assert (call.text, call.tool_calls[0]["name"]) == (FALLBACK, "search")
@@ -75,7 +73,7 @@ def test_a_false_answer_is_replaced_and_not_quoted(agent, ask, answer):
 @pytest.mark.parametrize(
     ("on_fail", "answer", "said"),
     [
-        pytest.param("trim", f"{TRUE} {FALSE}", TRUE, marks=OFF_TOPIC),
+        ("trim", f"{TRUE} {FALSE}", TRUE),
         ("trim", f"Good question! {FALSE}", "No idea."),
         ("keep", FALSE, FALSE),
         ("repair", FALSE, "Refunds take 5 working days."),
@@ -98,7 +96,6 @@ def test_a_false_answer_is_in_no_update_and_no_checkpoint(agent):
     assert FALSE not in said
 
 
-@OFF_TOPIC
 def test_the_system_prompt_is_evidence_even_if_a_middleware_writes_it(agent, guard):
     from langchain.agents.middleware import dynamic_prompt
 

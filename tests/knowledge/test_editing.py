@@ -114,13 +114,7 @@ def test_a_fact_about_something_else_stays(kb, old, new):
             marks=pytest.mark.xfail(raises=AmbiguousEditError, reason="the long sentence says more, so it asks"),
         ),
         ("The deposit for a large locker has gone up to $20.", ["Deposit of Large"]),
-        pytest.param(
-            "Locker repairs are now handled by Tim Orr.",
-            ["Sol Adler"],
-            marks=pytest.mark.xfail(
-                raises=AmbiguousEditError, reason="the model is unsure of a terse list item, so it asks"
-            ),
-        ),
+        ("Locker repairs are now handled by Tim Orr.", ["Sol Adler"]),
         ("Padlocks are now sold at the front desk.", []),
     ],
 )

@@ -13,10 +13,8 @@ from factrail.models.protocols import NLIModel
 from factrail.text.quantities import find_quantities
 
 # Probabilities that the edit replaces a fact: from which it does, from which it warns of one that it leaves current,
-# and from which the fact is a candidate.
-SURE, REPORTED, DOUBTFUL = 0.7, 0.3, 0.05
-# With no candidate, it still asks from this probability, since a needless question costs less than a stale fact.
-_FAINT = 0.01
+# and from which it asks if it has no sure target. A needless question costs less than a stale fact, so that one is low.
+SURE, REPORTED, DOUBTFUL = 0.7, 0.3, 0.01
 # The probability that a replaced fact also says something else, from which the edit asks.
 PARTIAL = 0.5
 
@@ -47,8 +45,7 @@ def plan_edit(statement: Statement, named: list[Fact] | None, retriever: Retriev
     if len(list(sentences_of(statement))) > 1:
         raise InputError("An edit is one sentence. Make one edit for each.")
     scores = score_candidates(statement, named or [], retriever, model)
-    least = DOUBTFUL if any(score >= DOUBTFUL for score in scores.values()) else _FAINT
-    candidates = {fact: score for fact, score in scores.items() if score >= least}
+    candidates = {fact: score for fact, score in scores.items() if score >= DOUBTFUL}
     targets = choose_targets(statement, candidates, model) if named is None else named
     rivals = {fact: score for fact, score in candidates.items() if score >= REPORTED and fact not in targets}
     if not targets and any(_is_copy(fact, statement) for fact in scores):
@@ -123,6 +120,7 @@ def _state_one_value(one: Fact, other: Fact, model: NLIModel) -> bool:
     if plain_text(one.text) == plain_text(other.text):
         return one.context == other.context or not (one.context and other.context)
     both_ways = model.judge([update_pair(one.text, "", other.text), update_pair(other.text, "", one.text)])
+    # The least doubt counts here too: a fact that may state the old value must not be left current unasked.
     if any(prediction.entailment >= DOUBTFUL for prediction in both_ways):
         return True
     are_rivals = all(prediction.contradiction >= SURE for prediction in both_ways)
