@@ -5,6 +5,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
+from pathlib import Path
 
 import pytest
 
@@ -262,3 +263,10 @@ def test_like_claims_about_a_long_diary_are_each_judged_by_their_own_entry(check
     answer = " ".join(f"In week {week} we picked {kg} kg of {crop}." for week, kg, crop in said)
     assert [claim.passed for claim in checker.check(answer, diary).claims] == [each in entries for each in said]
     assert {each in entries for each in said} == {True, False}
+
+
+@pytest.mark.xfail(reason='beside the two mistakes, the model also fails "14 days" for "two weeks"')
+def test_the_demo_fails_only_its_two_mistakes(checker):
+    examples = Path(__file__).parents[2] / "examples"
+    answer, policy = ((examples / f"refund-{name}.md").read_text("utf-8") for name in ("answer", "policy"))
+    assert [claim.passed for claim in checker.check(answer, policy).claims] == [True, True, False, False]
