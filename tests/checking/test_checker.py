@@ -265,7 +265,6 @@ def test_like_claims_about_a_long_diary_are_each_judged_by_their_own_entry(check
     assert {each in entries for each in said} == {True, False}
 
 
-@pytest.mark.xfail(reason='beside the two mistakes, the model also fails "14 days" for "two weeks"')
 def test_the_demo_fails_only_its_two_mistakes(checker):
     examples = Path(__file__).parents[2] / "examples"
     answer, policy = ((examples / f"refund-{name}.md").read_text("utf-8") for name in ("answer", "policy"))

@@ -115,3 +115,45 @@ def test_a_plain_model_judges_each_claim_and_is_spared_the_small_talk(plain):
         ("A cinema", False),
     }
     assert not {"Hello!", "Hope that helps!"} & {claim.text for claim in verdict.claims}
+
+
+def premise_of(checker, answer, evidence):
+    return checker.session(evidence).find(answer)[0].reading.input.premise
+
+
+@pytest.mark.parametrize(
+    ("answer", "evidence", "read"),
+    [
+        (
+            "Allow 21 days.",
+            "Visas take three weeks, and permits 30 days.",
+            "three weeks (21 days), and permits 30 days.",
+        ),
+        (
+            "It opens at 2 pm.",
+            "On Monday it opens at 14:00. On Friday at 14:00 too.",
+            "14:00 (2 pm). On Friday at 14:00 (2 pm)",
+        ),
+        ("The dose is 0.5 g.", {"dose_mg": 500}, "dose mg: 500 (0.5 g)."),
+        ("Allow 22 days.", "Visas take three weeks.", "Visas take three weeks."),
+        ("About 2,000 came.", "In all, 1,987 came.", "In all, 1,987 came."),
+    ],
+)
+def test_an_equal_value_is_spelled_as_in_the_answer_where_it_stands(checker, answer, evidence, read):
+    assert read in premise_of(checker, answer, evidence)
+    citations = checker.check(answer, evidence).claims[0].citations
+    assert not any("(" in citation.text for citation in citations)
+
+
+STOCK = "| Depot | Vans | Lorries |\n|---|---|---|\n| Leith | 31 | 18 |\n| Oban | {} | 44 |"
+
+
+def test_a_blank_cell_is_shown_in_its_place_to_a_claim_that_names_its_column(checker):
+    assert "Depot: Oban; Vans: not given; Lorries: 44." in premise_of(checker, "Oban has 44 vans.", STOCK.format(""))
+    assert not checker.check("Oban has 44 vans.", STOCK.format("")).passed
+    assert "not given" not in premise_of(checker, "Oban has 44 lorries.", STOCK.format(""))
+
+
+def test_a_long_cell_is_not_taken_for_a_blank_one(checker):
+    evidence = STOCK.format("They are hired by the day from a firm in town. " * 9)
+    assert "not given" not in premise_of(checker, "Oban hires its vans and has 44 lorries.", evidence)

@@ -57,7 +57,8 @@ def prepare(window: Window, case: Case, model: NLIModel) -> Reading:
         _labelled("Chat:", [f"{speaker}: {text}" for speaker, text in turns]),
         _labelled("Answer so far:", [] if is_plain else [window.earlier]),
     ]
-    for premise in _premises(list(found.chunks), context):
+    glossed = [(place, _glossed(chunk, notes)) for place, chunk in found.chunks]
+    for premise in _premises(glossed, context):
         if model.count_tokens(item := ModelInput(premise, window.texts)) <= model.max_tokens:
             break
     chunks = tuple(chunk for _, chunk in sorted(found.chunks, key=lambda entry: entry[0]))
@@ -72,6 +73,13 @@ def _chat_queries(turns: Sequence[tuple[str, str]]) -> list[str]:
     last = [question[start:end] for start, end in sentence_spans(question)[-1:]]
     before = " ".join(text for _, text in turns[-3:-1])
     return [query for query in dict.fromkeys([question, *last, before]) if query]
+
+
+def _glossed(chunk: Chunk, notes: Sequence[Notes]) -> Chunk:
+    glosses = {(gloss.at, gloss.text) for note in notes for gloss in note.glosses if gloss.chunk is chunk}
+    for at, text in sorted(glosses, reverse=True):
+        chunk = replace(chunk, text=chunk.text[:at] + text + chunk.text[at:])
+    return chunk
 
 
 def _note_lines(notes: Sequence[Notes]) -> Iterator[str]:

@@ -81,7 +81,8 @@ def test_what_stands_in_the_evidence_or_claims_nothing_gets_no_note(segment, evi
     ],
 )
 def test_another_spelling_is_explained(segment, evidence, line):
-    assert notes_on(segment, evidence) == Notes((line,))
+    notes = notes_on(segment, evidence)
+    assert (notes.lines, notes.mismatches) == ((line,), ())
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from factrail.checking.notes.conventions import minor_unit, scales_in
 from factrail.checking.notes.mentions import HEDGES, Mention
-from factrail.checking.notes.note import Note, conflict, statement
+from factrail.checking.notes.note import Gloss, Note, conflict, statement
 from factrail.checking.notes.sources import NoteContext, digits_of
 from factrail.text.quantities import Fit, how_it_fits
 from factrail.text.quantities.fitting import differs_only_in_unit
@@ -34,8 +34,21 @@ def find_source(claimed: Mention, stated: Sequence[Mention], context: NoteContex
             is_exact = fits[source] is Fit.EQUAL or _has_same_number(claimed, source)
             sign = "=" if is_exact or (claimed.date and claimed.date.years == 1) else "≈"
             theirs = f"{source.spelling}{', negative' * _is_bracketed(source)}"
-            return Note(statement(claimed.spelling, sign, theirs))
+            equals = [one for one in fits if fits[one] is Fit.EQUAL and not _fault(claimed, one, stated, context)]
+            return Note(statement(claimed.spelling, sign, theirs), glosses=_respelled(equals, claimed))
     return faults[0]
+
+
+def _respelled(equals: Sequence[Mention], claimed: Mention) -> tuple[Gloss, ...]:
+    """The answer's spelling after each of the evidence's, as in "two weeks (14 days)".
+
+    With the note alone, the model may still take "14 days" for a slip for another number of days in the evidence.
+    """
+    return tuple(
+        Gloss(stated.chunk, stated.quantity.body_span[1], f" ({claimed.spelling})")
+        for stated in equals
+        if stated.chunk and stated.text is stated.chunk.text and not (stated.whole or stated.implied)
+    )
 
 
 def gives(stated: Mention, claimed: Mention) -> bool:

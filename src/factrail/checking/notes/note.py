@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from factrail.checking.chunks import Chunk
 from factrail.text.spans import Span
 
 
@@ -19,19 +20,30 @@ class Mismatch:
 
 
 @dataclass(frozen=True, slots=True)
+class Gloss:
+    """Words that the model reads inside a chunk, at an offset of its text, since they are true only of that place."""
+
+    chunk: Chunk
+    at: int
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
 class Notes:
-    """The lines for the model's premise, most important first, and the mismatches of one segment."""
+    """The lines for the model's premise, most important first, and the mismatches and glosses of one segment."""
 
     lines: tuple[str, ...] = ()
     mismatches: tuple[Mismatch, ...] = ()
+    glosses: tuple[Gloss, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
 class Note:
-    """One finding. Either part may be missing."""
+    """One finding. Any part may be missing."""
 
     line: str = ""
     mismatch: Mismatch | None = None
+    glosses: tuple[Gloss, ...] = ()
 
 
 def statement(*words: str) -> str:

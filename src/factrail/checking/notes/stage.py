@@ -1,7 +1,8 @@
 """Gather the notes of each segment of a window."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from factrail.checking.chunks import Chunk
 from factrail.checking.notes.columns import extremes
@@ -9,12 +10,13 @@ from factrail.checking.notes.comparisons import side_by_side, user_against_rules
 from factrail.checking.notes.dates import weekdays
 from factrail.checking.notes.matching import gives
 from factrail.checking.notes.mentions import Mention
-from factrail.checking.notes.note import Note, Notes, statement
+from factrail.checking.notes.note import Gloss, Note, Notes, statement
 from factrail.checking.notes.sources import NoteContext, Sources
-from factrail.checking.notes.tables import label
+from factrail.checking.notes.tables import Column, label
 from factrail.checking.notes.values import account_for, claimed_values
 from factrail.checking.notes.verbatim import identifiers, quotations
 from factrail.text.sentences import estimate_tokens
+from factrail.text.words import content_terms
 
 _MAX_TOKENS = 36
 _MAX_EARLIER_CHARS = 600
@@ -47,7 +49,8 @@ def write_notes(segments: Sequence[str], shown: Sequence[Chunk], sources: Source
             *side_by_side([mention for mention in claimed if not accounts[mention].line]),
         ]
         mismatches = sorted((note.mismatch for note in notes if note.mismatch), key=lambda found: found.start)
-        results.append(Notes(_lines(notes, written), tuple(mismatches)))
+        glosses = (*(gloss for note in notes for gloss in note.glosses), *_blank_cells(segment, claimed, context))
+        results.append(Notes(_lines(notes, written), tuple(mismatches), glosses))
     return results
 
 
@@ -60,6 +63,32 @@ def _lines(notes: list[Note], written: set[str]) -> tuple[str, ...]:
             written.add(note.line)
             room -= size
     return tuple(lines)
+
+
+def _blank_cells(segment: str, claimed: Sequence[Mention], context: NoteContext) -> Iterator[Gloss]:
+    """The columns that a segment names, where they are blank in a row that it takes a value from.
+
+    A row is worded without its blank cells, so nothing else shows that the value is a neighbouring column's.
+    """
+    if not context.tables:
+        return
+    sources = {other.chunk for other in context.stated if any(gives(other, mention) for mention in claimed)}
+    for table in context.tables:
+        # A row in several chunks, or a record, may have a long value that is in none of the table's columns.
+        for row in (chunk for chunk in context.shown if chunk in sources and chunk.citation.path is None):
+            if row.row in table.names and [chunk for chunk in table.chunks if chunk.row == row.row] == [row]:
+                yield from _blanks_in(row, table.columns, content_terms(segment))
+
+
+def _blanks_in(row: Chunk, columns: Sequence[Column], terms: set[str]) -> Iterator[Gloss]:
+    """Each goes before the next filled cell, so that the columns keep their order."""
+    at = len(row.text)
+    for column in reversed(columns):
+        opening = f"; {column.header}: "
+        if row.row in column.cells:
+            at = row.text.rindex(opening, 0, at) if opening in row.text[:at] else at
+        elif column.terms and column.terms <= terms:
+            yield Gloss(row, at, f"{opening}not given")
 
 
 def _with_owner(claimed: Mention, account: Note, context: NoteContext) -> Note:
@@ -83,7 +112,7 @@ def _with_owner(claimed: Mention, account: Note, context: NoteContext) -> Note:
     if not account.line:
         return Note(statement(claimed.spelling, "is", owner))
     is_conversion = found[0].quantity.number_text in account.line
-    return Note(f"{account.line.removesuffix('.')} ({owner}).") if is_conversion else account
+    return replace(account, line=f"{account.line.removesuffix('.')} ({owner}).") if is_conversion else account
 
 
 def _headers_over(mention: Mention) -> list[str]:
