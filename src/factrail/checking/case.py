@@ -2,10 +2,10 @@
 
 import copy
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 
+from factrail.checking.caching import cached_property
 from factrail.checking.chunks import chunks_of_facts, cut_into_chunks
 from factrail.checking.inputs import Evidence, Limits, QuestionOrChat, knowledge_bases, read_chat, read_evidence
 from factrail.checking.notes import Sources

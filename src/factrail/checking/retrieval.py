@@ -6,11 +6,11 @@ No statistic of the whole evidence is used, so a chunk's standing does not chang
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
+from factrail.checking.caching import cached_property
 from factrail.checking.chunks import Chunk
 from factrail.models.protocols import Embedder, Vectors
 from factrail.text.sentences import estimate_tokens
