@@ -15,7 +15,8 @@ _ASIDE = re.compile(r"(?<=\w), (?:an?|the|which|who|[a-z]+ed) [^,]*,| \([^()\d]*
 _OPENING = re.compile(r"(In|On|Since|As of|From|Until|Today|Currently|Now)\b([^,]{0,30}), ")
 _FIELD = re.compile(r"([\w -]{1,40}): (.+)")
 _LIST_JOINT = re.compile(r",? and |, ")
-_DENIAL = re.compile(r"\b(?:not|no|never|nor|cannot|No(?= [a-z])|None|Nobody|Nothing|Neither|[a-z]+n['’]t)\b")
+_NEGATIONS = "|".join(sorted(word_list("negations")))
+_DENIAL = re.compile(rf"\b(?:{_NEGATIONS}|(?:{_NEGATIONS.title()})(?= [a-z])|[a-z]+n['’]t)\b")
 SUBJECT_PRONOUN = re.compile(r"(?:he|she|it|they|his|her|its|their)(?= )", re.IGNORECASE)
 """A sentence's first word, where it stands for a subject named before."""
 

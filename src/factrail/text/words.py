@@ -15,6 +15,7 @@ from factrail.text.lexicon import word_list
 _WORD = re.compile(r"\d+(?:[.,:]\d+)*|[\u3040-\u30ff\u3400-\u9fff]|[^\W\d_\u3040-\u30ff\u3400-\u9fff]+")
 _SPOKEN_WORD = re.compile(r"\w+(?:['’.,&-]\w+)*")
 _HYPHENATED = re.compile(r"\b([^\W\d_]{1,8})-([^\W\d_]{1,8})\b")
+_CONTRACTED_NOT = re.compile(r"n ?['’] ?t\b")
 _KINDS = {
     "#clock": re.compile(
         r"\d:\d\d|\d ?[ap]\.?m\b|\b(?:noon|midnight|24/7|hours of|(?:opening|operating) hours)\b", re.I
@@ -66,6 +67,12 @@ def spoken_words(text: str) -> list[re.Match[str]]:
 def lower_words(text: str) -> list[str]:
     """The spoken words of `text` in the spelling of the word lists."""
     return _SPOKEN_WORD.findall(text.lower().replace("’", "'"))
+
+
+def count_negations(text: str) -> int:
+    """How many words of `text` negate, in any case."""
+    contractions = _CONTRACTED_NOT.findall(text.lower())
+    return len(contractions) + sum(word in word_list("negations") for word in lower_words(text))
 
 
 def is_verb(word: str) -> bool:

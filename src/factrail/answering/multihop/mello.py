@@ -36,7 +36,8 @@ _LABEL = re.compile(rf"(?:^|(?<=\s)(?=[A-Z]))((?i:{_NAMES}))(?: ?#?\d+)?[ \t]*:"
 _LINE_MARKUP = re.compile(r"^[ \t]*(?:```.*|-{3,}[ \t]*$|(?:(?:#+|>|[-*+•]|\d+[.)])[ \t]+(?=.*:))*)", re.MULTILINE)
 _EMPHASIS = re.compile(r"(?<!\w)([*_`]{1,3})(?=[^\s*])(.+?)(?<=\S)\1")
 _LEAD_AND_VALUE = re.compile(r"^([^:\n]+:)\s*(.+)", re.MULTILINE)
-_DENIAL = re.compile(r"\bnot\b|n['’]t\b")
+# MeLLo's two verdicts differ in this one word: "contradicts", and "does not contradict".
+_NOT = re.compile(r"\bnot\b|n['’]t\b")
 _MIN_SIMILARITY = 0.45
 
 
@@ -144,7 +145,7 @@ def _hop(step: _Step, fact_wins: bool, answer: str) -> Hop:
 
 def _verdict_leads(examples: str) -> dict[bool, str]:
     """How the examples say that a fact does, and does not, contradict an answer."""
-    leads = {not _DENIAL.search(line): line for line in re.findall(rf"^{_RETRIEVED}.*\n(.*?:)", examples, re.MULTILINE)}
+    leads = {not _NOT.search(line): line for line in re.findall(rf"^{_RETRIEVED}.*\n(.*?:)", examples, re.MULTILINE)}
     if len(leads) < 2:
         raise InputError(
             f'The MeLLo prompt needs worked examples in which a line "{_RETRIEVED} ..." is followed by a verdict, '
@@ -198,4 +199,4 @@ def _verdict(text: str, leads: Mapping[bool, str]) -> _Decision | None:
     resemblance, lead, value = max(scored, default=(0, "", ""))
     if resemblance < _MIN_SIMILARITY:
         return None
-    return _Decision(not _DENIAL.search(lead.lower()), value.strip().removesuffix("."))
+    return _Decision(not _NOT.search(lead.lower()), value.strip().removesuffix("."))

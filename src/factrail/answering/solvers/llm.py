@@ -10,7 +10,7 @@ from factrail.answering.solvers.patterns import pattern
 from factrail.answering.solvers.question import Question, Solution, from_logits, require_question
 from factrail.errors import ModelError
 from factrail.models.generators import CutReplyError, Generator
-from factrail.text.words import lower_words
+from factrail.text.words import count_negations, lower_words
 
 _PROMPTS = bundled.read_toml(__package__, "prompts.toml")
 # Room for a model that explains itself although it was asked not to.
@@ -83,7 +83,7 @@ def read_choice(reply: str, texts: Sequence[str]) -> int | None:
     for part in reversed(pattern("change_of_mind").split(plain)):
         stated = [match for match in pattern("stated_answer").finditer(part) if not _is_denied(part, match)]
         named = _letters(stated[-1][0], texts) if stated else _letters(part, texts) or _texts(part, texts)
-        if named or pattern("denial").search(part):
+        if named or count_negations(part) or pattern("retraction").search(part):
             return named.pop() if len(named) == 1 else None
     return None
 

@@ -7,9 +7,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from factrail import bundled
-from factrail.text.words import lower_words
-
-_CONTRACTED = re.compile(r"n ?['’] ?t\b")
+from factrail.text.words import count_negations, lower_words
 
 
 class Verb(NamedTuple):
@@ -77,10 +75,11 @@ def any_of(phrases: Iterable[str]) -> re.Pattern[str]:
     return re.compile(rf"(?<![\w'’/-])(?:{alternatives})(?![\w/-])", re.IGNORECASE | re.ASCII)
 
 
-def count_negations(text: str) -> int:
-    return sum(word in listed("negations") for word in lower_words(text)) + len(_CONTRACTED.findall(text.lower()))
+def count_reversals(text: str) -> int:
+    """How many words turn `text` round: its negations, and those such as "without"."""
+    return count_negations(text) + sum(word in listed("implicit_negations") for word in lower_words(text))
 
 
 def is_negated(statement: str, place: int) -> bool:
     """Whether a negation earlier in the clause covers `place`."""
-    return count_negations(re.split(r"[,;] | but ", statement[:place])[-1]) > 0
+    return count_reversals(re.split(r"[,;] | but ", statement[:place])[-1]) > 0

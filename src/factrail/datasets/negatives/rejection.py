@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from factrail.datasets.negatives.edits import TOKEN, WordDiff, word_diff
-from factrail.datasets.negatives.lexicon import antonyms, count_negations, listed
+from factrail.datasets.negatives.lexicon import antonyms, count_reversals, listed
 from factrail.datasets.negatives.source import TrueAnswer
 from factrail.text.quantities import Qualifier, Quantity, find_quantities, fits
 from factrail.text.words import content_terms, content_words, lower_words
@@ -32,7 +32,7 @@ def rejection(source: TrueAnswer, before: str, after: str) -> str | None:
         return REWRITTEN
     if _is_quoted(source, after):
         return STILL_TRUE
-    if count_negations(before) != count_negations(after):
+    if count_reversals(before) != count_reversals(after):
         return None
     if is_exchange:
         return STILL_TRUE if _is_symmetric(change) else None

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from factrail.datasets.negatives.edits import Replacement, cased_like
-from factrail.datasets.negatives.lexicon import categories, count_negations, table, verbs
+from factrail.datasets.negatives.lexicon import categories, count_reversals, table, verbs
 from factrail.datasets.negatives.source import TrueAnswer
 from factrail.text.lexicon import word_list
 from factrail.text.words import content_terms, has_verb, is_verb, lower_words
@@ -35,7 +35,7 @@ def _modifiers(source: TrueAnswer, statement: str) -> Iterator[Replacement]:
 
 def _list_items(source: TrueAnswer, statement: str) -> Iterator[Replacement]:
     """One more item for a list of things that are all said to be so."""
-    if count_negations(statement) or " or " in statement:
+    if count_reversals(statement) or " or " in statement:
         return
     for match in re.finditer(r", (?=(\w+)(?:,| and) )", statement):
         if re.match(r"(?:[\w ]+, ){0,4}[\w ]+,? and ", statement[match.end() :]):

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from factrail.datasets.negatives.edits import Replacement, cased_like, replacing
-from factrail.datasets.negatives.lexicon import count_negations, listed, verbs
+from factrail.datasets.negatives.lexicon import count_reversals, listed, verbs
 from factrail.datasets.negatives.source import TrueAnswer
 from factrail.text.lexicon import word_list
 from factrail.text.words import is_verb, lower_words, spoken_words
@@ -38,7 +38,7 @@ def negation(source: TrueAnswer, statement: str, rng: random.Random) -> Iterator
 
 
 def _reversals(statement: str) -> Iterator[Replacement]:
-    negations = count_negations(statement)
+    negations = count_reversals(statement)
     if not negations:
         edit = _negate(statement)
     elif negations == 1 and listed("needs_negation").isdisjoint(lower_words(statement)):
