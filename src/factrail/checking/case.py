@@ -51,7 +51,8 @@ class Case:
 
     def evidence_for(self, queries: Sequence[str]) -> tuple[list[Index], Sources]:
         """The passages, and whichever facts of the knowledge bases bear on `queries`."""
-        runs = [run for base in self.bases for run in base.retriever.passages_about(queries)]
+        # A session can outlive a rebuild of a knowledge base, so it keeps no retriever.
+        runs = [run for base in self.bases for run in base.retriever.retrieve(queries)]
         if not runs:
             return [self.index], self._sources
         facts = chunks_of_facts(runs, len(self.documents))

@@ -66,7 +66,7 @@ class Retriever:
                 covered.update(fact.id for fact in windows[-1])
         return windows
 
-    def passages_about(self, queries: Iterable[str]) -> list[list[Fact]]:
+    def retrieve(self, queries: Iterable[str]) -> list[list[Fact]]:
         """The facts that bear on any of `queries`, in runs of sentences that stand together in their sources."""
         facts: dict[int, Fact] = {}
         following: dict[int, int] = {}
