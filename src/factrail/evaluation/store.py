@@ -26,9 +26,9 @@ _NEWEST_WITH_NAME = "WHERE json_extract(definition, '$.system_name') = ? ORDER B
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 Status = Literal["running", "interrupted", "finished"]
-Outcome = Literal["all", "right", "failing", "false_block", "miss", "error"]
+ResultFilter = Literal["all", "right", "failing", "false_block", "miss", "error"]
 
-_WITH_OUTCOME: Mapping[Outcome, str] = {
+_FILTER_CONDITIONS: Mapping[ResultFilter, str] = {
     "all": "TRUE",
     "right": "credit >= 1",
     "failing": "credit < 1",
@@ -126,12 +126,12 @@ class RunStore:
         offset: int,
         limit: int,
         *,
-        outcome: Outcome = "all",
+        outcome: ResultFilter = "all",
         group: tuple[str, str] | None = None,
         last_first: bool = False,
     ) -> tuple[int, list[Result]]:
         """How many results have `outcome` in `group` (a breakdown and a name), and `limit` of them from `offset`."""
-        matching = f"WHERE {_OF_RUN} AND {_WITH_OUTCOME[outcome]} AND {_IN_GROUP if group else 'TRUE'}"
+        matching = f"WHERE {_OF_RUN} AND {_FILTER_CONDITIONS[outcome]} AND {_IN_GROUP if group else 'TRUE'}"
         values = (run.id, *(group or ()))
         order = f"ORDER BY position {'DESC' if last_first else 'ASC'} LIMIT ? OFFSET ?"
         with self._database.reading() as database:

@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from factrail.errors import InputError
-from factrail.evaluation.audit.verdicts import LOWER_IS_BETTER, METRICS, Outcome, as_results, read_lines
+from factrail.evaluation.audit.verdicts import LOWER_IS_BETTER, METRICS, RowStatus, as_results, read_lines
 from factrail.evaluation.paired import MetricChange, measure_changes
 from factrail.files.row_ids import distinct_ids
 
 
 class _Verdict(NamedTuple):
-    outcome: Outcome
+    outcome: RowStatus
     question: int | None
     """A hash."""
     checker: tuple[Any, Any] | None

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from factrail import bundled
 from factrail.evaluation.audit.baseline import Baseline
 from factrail.evaluation.audit.summary import Audit, Rates, worst_lines
-from factrail.evaluation.audit.verdicts import OUTCOMES, Line, as_text, read_lines, reasons
+from factrail.evaluation.audit.verdicts import ROW_STATUSES, Line, as_text, read_lines, reasons
 from factrail.evaluation.tables import (
     Table,
     as_html,
@@ -83,11 +83,11 @@ def worst_answers(audit: Audit) -> Iterator[Section]:
 def _breakdown(by: str, groups: Mapping[str, Rates]) -> Section:
     rows = [
         [_shortened(name), f"{rates.n:,}", with_interval(rates.metrics["pass_rate"])]
-        + [f"{rates.outcomes[outcome]:,}" for outcome in OUTCOMES]
+        + [f"{rates.outcomes[outcome]:,}" for outcome in ROW_STATUSES]
         for name, rates in list(groups.items())[:_MOST_GROUPS]
     ]
     more = [f"These are the lowest {len(rows)} of {len(groups):,} groups. --json has all."] * (len(groups) > len(rows))
-    return Section(f"By {by}, lowest first", Table([by, "n", "Pass rate, %", *map(title, OUTCOMES)], rows), more)
+    return Section(f"By {by}, lowest first", Table([by, "n", "Pass rate, %", *map(title, ROW_STATUSES)], rows), more)
 
 
 def _baseline(baseline: Baseline) -> Section:

@@ -12,9 +12,9 @@ from factrail.evaluation.audit.baseline import Baseline, compare_with_baseline
 from factrail.evaluation.audit.verdicts import (
     LOWER_IS_BETTER,
     METRICS,
-    OUTCOMES,
+    ROW_STATUSES,
     Line,
-    Outcome,
+    RowStatus,
     as_results,
     as_text,
     read_lines,
@@ -138,9 +138,9 @@ def group_of(line: Line, column: str) -> str:
     return (value is not None and as_text(value).strip()) or _NO_GROUP
 
 
-def _tally(path: Path, by: Sequence[str]) -> tuple[list[Outcome], dict[str, dict[str, list[Outcome]]]]:
-    outcomes: list[Outcome] = []
-    groups: dict[str, dict[str, list[Outcome]]] = {column: defaultdict(list) for column in by}
+def _tally(path: Path, by: Sequence[str]) -> tuple[list[RowStatus], dict[str, dict[str, list[RowStatus]]]]:
+    outcomes: list[RowStatus] = []
+    groups: dict[str, dict[str, list[RowStatus]]] = {column: defaultdict(list) for column in by}
     found: dict[str, None] = {}
     for line in read_lines(path):
         outcomes.append(line.outcome)
@@ -155,10 +155,10 @@ def _tally(path: Path, by: Sequence[str]) -> tuple[list[Outcome], dict[str, dict
     return outcomes, groups
 
 
-def _rates(outcomes: Sequence[Outcome]) -> Rates:
+def _rates(outcomes: Sequence[RowStatus]) -> Rates:
     counts = Counter(outcomes)
     return Rates(
-        len(outcomes), {name: counts[name] for name in OUTCOMES}, estimate_metrics(METRICS, as_results(outcomes))
+        len(outcomes), {name: counts[name] for name in ROW_STATUSES}, estimate_metrics(METRICS, as_results(outcomes))
     )
 
 

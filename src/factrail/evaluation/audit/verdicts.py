@@ -12,8 +12,8 @@ from factrail.evaluation.metrics import Metric, rate
 from factrail.evaluation.types import Item, Result
 from factrail.files.opening import open_bytes
 
-Outcome = Literal["passed", "failed", "no_claims", "empty", "error"]
-OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
+RowStatus = Literal["passed", "failed", "no_claims", "empty", "error"]
+ROW_STATUSES: tuple[RowStatus, ...] = get_args(RowStatus)
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,7 +23,7 @@ class Line:
     data: Mapping[str, Any]
 
     @property
-    def outcome(self) -> Outcome:
+    def outcome(self) -> RowStatus:
         """An answer that claims nothing is counted apart, whether or not its verdict passed."""
         if "status" not in self.data:
             return "error"
@@ -87,10 +87,12 @@ def _parsed(raw: bytes, place: str) -> Line:
 
 
 # The metrics read only the outcome, so a log of millions of rows needs no more results than these.
-_RESULTS = {outcome: Result(Item("", {}, {}), {"outcome": outcome}, float(outcome == "passed")) for outcome in OUTCOMES}
+_RESULTS = {
+    outcome: Result(Item("", {}, {}), {"outcome": outcome}, float(outcome == "passed")) for outcome in ROW_STATUSES
+}
 
 
-def _share(outcome: Outcome) -> Metric:
+def _share(outcome: RowStatus) -> Metric:
     return rate(lambda result: result.output["outcome"] == outcome)
 
 
@@ -107,6 +109,6 @@ METRICS = {
 LOWER_IS_BETTER = frozenset({"fail_rate", "no_claims_rate", "empty_rate", "error_rate"})
 
 
-def as_results(outcomes: Iterable[Outcome]) -> list[Result]:
+def as_results(outcomes: Iterable[RowStatus]) -> list[Result]:
     """What the runner's statistics take."""
     return [_RESULTS[outcome] for outcome in outcomes]

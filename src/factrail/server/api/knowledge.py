@@ -61,7 +61,7 @@ class Addition(Body):
         return self
 
 
-class Edit(Body):
+class EditRequest(Body):
     fact: Given = Field(description="The fact as it now is.")
     replaces: Ids | None = Field(None, description="The facts to supersede. By default they are looked for.")
     dry_run: bool = Field(False, description="Say what would change, and change nothing.")
@@ -196,7 +196,7 @@ def add_facts(body: Addition, base: TheBase) -> dict[str, Any]:
 
 @router.post("/kb/edit", response_model=Change, responses=documented(404, 409))
 @queued(Job.writing_knowledge)
-def edit_fact(body: Edit, base: TheBase) -> dict[str, Any]:
+def edit_fact(body: EditRequest, base: TheBase) -> dict[str, Any]:
     """Correct a fact. If its target is in doubt, the 409 has a `reason`, and `candidates` to name in `replaces`."""
     _require_current(base, body.replaces or [])
     return base.edit(_given(body.fact), replaces=body.replaces, dry_run=body.dry_run).to_dict()

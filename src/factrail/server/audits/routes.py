@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Depends, Response
 
 from factrail.evaluation.audit import summary
-from factrail.evaluation.audit.verdicts import Line, Outcome, read_lines
+from factrail.evaluation.audit.verdicts import Line, RowStatus, read_lines
 from factrail.server.audits.manager import AuditManager, StoredAudit
 from factrail.server.bodies import JsonReply
 from factrail.server.pages.rendering import markdown_tree
@@ -18,7 +18,7 @@ from factrail.server.state import shared
 from factrail.server.uploads import ChosenColumns, Content, asking_for_columns, for_a_client, naming_only
 from factrail.server.work import Job, queued
 
-_WORST_FIRST: list[Outcome] = ["failed", "error", "empty", "no_claims", "passed"]
+_WORST_FIRST: list[RowStatus] = ["failed", "error", "empty", "no_claims", "passed"]
 _MOST_GROUPS = 200
 
 
@@ -92,7 +92,7 @@ def show_summary(audit: Found, by: str | None = None) -> JsonReply:
 
 
 @router.get("/{audit_id}/rows")
-def list_rows(audit: Found, chosen: Selection, outcome: Outcome | Literal["all"] = "all") -> JsonReply:
+def list_rows(audit: Found, chosen: Selection, outcome: RowStatus | Literal["all"] = "all") -> JsonReply:
     """A page of the verdicts, the worst first."""
     total, group = 0, chosen.only()
 

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query
 from pydantic import Field
 
 from factrail.evaluation.report import load_metrics
-from factrail.evaluation.store import Outcome
+from factrail.evaluation.store import ResultFilter
 from factrail.files.writing import storage_errors
 from factrail.server.bodies import Body, JsonReply, JsonRoute
 from factrail.server.errors import ApiError, documented, refusing_with
@@ -134,7 +134,7 @@ def show_report(run: str, run_manager: TheRunManager) -> JsonReply:
 
 @router.get("/runs/{run}/items", response_model=schemas.Items, responses=documented(404))
 def list_items(
-    run: str, run_manager: TheRunManager, chosen: Selection, outcome: Outcome = "all", last_first: bool = False
+    run: str, run_manager: TheRunManager, chosen: Selection, outcome: ResultFilter = "all", last_first: bool = False
 ) -> JsonReply:
     """A page of a run's results. `failing` is any without full credit."""
     total, results = run_manager.store.page(
