@@ -1,5 +1,6 @@
 import hashlib
 import json
+import re
 import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -104,10 +105,14 @@ def test_a_damaged_copy_is_downloaded_again(tiny, server):
 
 
 def test_the_checksums_are_those_of_the_originals(data):
-    checked = [data_set for data_set in data_sets().values() if data_set.sha256]
-    assert len(checked) >= 4
-    for data_set in checked:
-        assert file_sha256(next(data.rglob(data_set.path.name))) == data_set.sha256
+    copies = [(each, path) for each in data_sets().values() if each.sha256 for path in data.rglob(each.path.name)]
+    assert len(copies) >= 4
+    for data_set, path in copies:
+        assert file_sha256(path) == data_set.sha256
+
+
+def test_only_a_file_at_a_pinned_commit_has_a_checksum():
+    assert all(re.search("/[0-9a-f]{40}/", each.url) for each in data_sets().values() if each.sha256)
 
 
 def test_no_two_data_sets_share_a_file():
