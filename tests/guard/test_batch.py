@@ -257,7 +257,7 @@ def test_a_log_of_chats_is_guarded(cli, tmp_path, checker):
     true, false = ({"role": "assistant", "content": f"Refunds take {days} days."} for days in (5, 9))
     rows = [
         {"messages": [system, user, false]},
-        {"messages": [system, user, false, user, true]},
+        {"messages": [system, user, false, user | {"content": "Are you sure?"}, true]},
         {"messages": [user], "system": system["content"], "response": true["content"]},
         {"messages": [{"role": "assistant", "content": [{"type": "hologram"}]}]},
     ]
@@ -273,4 +273,6 @@ def test_a_log_of_chats_is_guarded(cli, tmp_path, checker):
     assert (repaired[0]["answer"], repaired[0]["output"]["text"]) == (false["content"], true["content"])
     assert "hologram" in repaired[3]["error"]
     assert "on_fail" in cli("batch", log, "-o", output).stderr.replace(" fail", "_fail")
-    assert [line.get("passed") for line in lines("--every-reply")] == [False, False, True, None]
+    every = lines("--every-reply")
+    assert [line.get("passed") for line in every] == [False, False, True, None]
+    assert (repaired[1]["question"], every[1]["question"]) == ("Are you sure?", "How long?")

@@ -25,8 +25,8 @@ from factrail.files.row_ids import file_names
 from factrail.files.rows import Row
 from factrail.files.writing import file_sha256, require_distinct
 from factrail.guard.batch_rows import BatchRow, read_batch
-from factrail.guard.guard import Guard
-from factrail.guard.messages import Conversation
+from factrail.guard.guard import Guard, check_conversation
+from factrail.guard.messages import Conversation, last_question
 from factrail.knowledge.base import KnowledgeBase
 from factrail.progress import progress
 
@@ -148,11 +148,10 @@ def _check_row(guard: Guard, base: KnowledgeBase | None, chat_options: dict[str,
     messages = row["messages"]
     if row["answer"] is not None and isinstance(messages, list):
         messages = [*messages, {"role": "assistant", "content": row["answer"]}]
-    outcome = guard.check_chat(messages, evidence, **chat_options)
-    replies = Conversation().extend(messages).replies(every=chat_options["every_reply"])
-    turns = next(reply.turns for reply in replies if reply.position == outcome.message)
-    question = next((turn["content"] for turn in reversed(turns) if turn["role"] == "user"), "")
-    return {"question": question, "answer": outcome.verdict.answer, **outcome.to_dict()}
+    chat, every_reply = Conversation(chat_options["user_evidence"]).extend(messages), chat_options["every_reply"]
+    outcome = check_conversation(guard, chat, evidence, every_reply)
+    turns = next(reply.turns for reply in chat.replies(every=every_reply) if reply.position == outcome.message)
+    return {"question": last_question(turns), "answer": outcome.verdict.answer, **outcome.to_dict()}
 
 
 def _line_for(

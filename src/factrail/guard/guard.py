@@ -79,12 +79,7 @@ class Guard:
             every_reply: Check all the replies. The outcome is the lowest-scoring one's, and has each in `replies`.
             user_evidence: Count the user's messages as evidence, for applications that put their documents there.
         """
-        outcomes = [
-            replace(self.check(reply.text, beside(reply.evidence, evidence), reply.turns), message=reply.position)
-            for reply in Conversation(user_evidence).extend(messages).replies(every=every_reply)
-        ]
-        lowest = min(reversed(outcomes), key=lambda outcome: outcome.verdict.score)
-        return replace(lowest, replies=tuple(outcomes)) if every_reply else lowest
+        return check_conversation(self, Conversation(user_evidence).extend(messages), evidence, every_reply)
 
     async def acheck(self, answer: str, evidence: Evidence, question: QuestionOrChat = None) -> Outcome:
         """`check` in a worker thread, so that the event loop goes on."""
@@ -110,6 +105,16 @@ def check_chat(
     """The verdict of a chat's last reply, or of the lowest-scoring of them all. See `Guard.check_chat`."""
     guard = Guard(checker, on_fail="keep")
     return guard.check_chat(messages, evidence, every_reply=every_reply, user_evidence=user_evidence).verdict
+
+
+def check_conversation(guard: Guard, chat: Conversation, evidence: Evidence | None, every_reply: bool) -> Outcome:
+    """`Guard.check_chat`, for messages that have been read."""
+    outcomes = [
+        replace(guard.check(reply.text, beside(reply.evidence, evidence), reply.turns), message=reply.position)
+        for reply in chat.replies(every=every_reply)
+    ]
+    lowest = min(reversed(outcomes), key=lambda outcome: outcome.verdict.score)
+    return replace(lowest, replies=tuple(outcomes)) if every_reply else lowest
 
 
 def beside(passages: list[Passage], evidence: Evidence | None) -> Evidence:

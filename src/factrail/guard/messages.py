@@ -155,6 +155,11 @@ class Conversation:
             self.evidence += [Passage(part, name) for part in _result_parts(content)]
 
 
+def last_question(turns: Sequence[Mapping[str, Any]]) -> Any:
+    """The content of the user's last turn, which is empty if there is none."""
+    return next((turn.get("content") or "" for turn in reversed(turns) if turn.get("role") == "user"), "")
+
+
 def text_of(content: object) -> str:
     """All that a reader sees of an assistant's content. Reasoning and calls of tools are not part of it."""
     blocks = Conversation()._spoken(content)

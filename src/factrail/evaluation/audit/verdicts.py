@@ -11,6 +11,7 @@ from factrail.errors import InputError
 from factrail.evaluation.metrics import Metric, rate
 from factrail.evaluation.types import Item, Result
 from factrail.files.opening import open_bytes
+from factrail.guard.messages import last_question
 
 RowStatus = Literal["passed", "failed", "no_claims", "empty", "error"]
 ROW_STATUSES: tuple[RowStatus, ...] = get_args(RowStatus)
@@ -39,9 +40,7 @@ class Line:
     def question(self) -> str:
         """The question, or the last thing that the user said in a chat."""
         asked = self.data.get("question", "")
-        if isinstance(asked, list):
-            asked = next((turn.get("content") or "" for turn in reversed(asked) if turn.get("role") == "user"), "")
-        return as_text(asked)
+        return as_text(last_question(asked) if isinstance(asked, list) else asked)
 
     @property
     def columns(self) -> Mapping[str, Any]:
