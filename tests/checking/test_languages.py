@@ -84,6 +84,8 @@ def test_the_settings_tell_apart_two_profiles_for_other_languages(checker):
     profiles = [Profile(threshold=threshold, model="multilingual") for threshold in (0.6, 0.9)]
     settings = [Checker(model, other_languages="multilingual", profile=profile).settings for profile in profiles]
     assert [each["weights"]["other_languages"]["threshold"] for each in settings] == [0.6, 0.9]
+    overridden = Checker(model, other_languages="multilingual", profile=profiles[1], threshold=0.5)
+    assert overridden.settings["weights"]["other_languages"]["threshold"] == 0.5
 
 
 @pytest.mark.slow

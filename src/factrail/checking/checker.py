@@ -67,10 +67,11 @@ class Checker:
         self._require_claims = require_claims
         self._limits = Limits(max_answer_chars, max_evidence_chars, max_depth)
         self._other_languages = other_languages or (MULTILINGUAL_MODEL if model is None else None)
+        self.given_profile, self.given_threshold = profile, threshold
         # A profile belongs to the model that it was fitted to.
-        self.other_profile: Profile | None = None
+        self._other_profile: Profile | None = None
         if profile and self._other_languages and profile.model == self._other_languages:
-            profile, self.other_profile = None, profile
+            profile, self._other_profile = None, profile
         load = partial(
             load_nli_model, threads=self.threads, trust_remote_code=trust_remote_code, allow_pickle=allow_pickle
         )
@@ -78,7 +79,7 @@ class Checker:
             model = load(DEFAULT_MODEL if model is None else model, labels=labels)
         self.scorers = Scorers(Scorer.of(model, profile, threshold, self.threads))
         if name := self._other_languages:
-            self.scorers.load_other = lambda: Scorer.of(load(name), self.other_profile, threshold, self.threads)
+            self.scorers.load_other = lambda: Scorer.of(load(name), self._other_profile, threshold, self.threads)
 
     @property
     def threshold(self) -> float:
@@ -90,8 +91,8 @@ class Checker:
         """Everything that decides this checker's verdicts, as JSON data."""
         main = self.scorers.main
         weights: dict[str, Any] = dict(main.profile.weights)
-        if other := self.other_profile:
-            weights["other_languages"] = {**other.weights, "threshold": other.threshold}
+        if other := self._other_profile:
+            weights["other_languages"] = {**other.weights, "threshold": self.given_threshold or other.threshold}
         return {
             "model": main.pipeline.model.name,
             "other_languages": self._other_languages,

@@ -5,10 +5,14 @@ import pytest
 from scripted_solver import scripted_solver, write_exam
 
 from factrail import Checker
+from factrail.checking.profile import Profile
 from factrail.errors import StorageError
 from factrail.evaluation.runner import Evaluation, evaluate
 from factrail.evaluation.store import RunStore
-from factrail.evaluation.types import Plan
+from factrail.evaluation.systems.choice import open_checker_system
+from factrail.evaluation.types import Item, Plan
+from factrail.server.runs.registry import offered_systems
+from factrail.server.settings import Settings
 
 
 @pytest.fixture
@@ -33,6 +37,23 @@ def test_a_run_uses_the_loaded_checker_with_its_settings(serve, solver, checker,
     assert (report["n"], report["errors"]) == (2, 0)
     assert report["system"]["settings"] == {"system": "checker", **checker.settings, "threshold": 0.7}
     assert client.post(f"{path}/resume").status_code == 202
+
+
+@pytest.mark.parametrize(
+    ("fitted_to", "threshold", "passed"),
+    [("multilingual", None, [False, True]), ("base", None, [True, False]), ("multilingual", 0.6, [True, True])],
+)
+def test_a_run_has_the_server_s_threshold_in_each_language(checker, monkeypatch, fitted_to, threshold, passed):
+    model = checker.scorers.main.pipeline.model
+    monkeypatch.setattr("factrail.checking.checker.load_nli_model", lambda *_, **__: model)
+    # Every claim scores 0.73 by this profile.
+    served = Checker(profile=Profile({"bias": 1.0}, 0.9, fitted_to), threshold=threshold, threads=1)
+    system = open_checker_system(Plan("grounding", system=offered_systems(served, Settings())["checker"].options))
+
+    texts = ["Das Museum ist montags geschlossen.", "The museum is closed on Mondays."]
+    outputs = [system.ask(Item("1", {"answer": text, "evidence": text}, {})) for text in texts]
+    assert [output["passed"] for output in outputs] == [served.check(text, text).passed for text in texts] == passed
+    assert system.settings == {"system": "checker", **served.settings}
 
 
 def test_hans_has_bundled_probes(client):

@@ -40,11 +40,12 @@ BENCHMARKS = {name: BenchmarkOffer(**entry) for name, entry in _OFFERS["benchmar
 
 def offered_systems(checker: Checker, settings: Settings) -> dict[str, SystemOffer]:
     """Every system, by id. Those that need a model share the one that the server has loaded."""
-    model, profile = checker.scorers.main.pipeline.model, checker.other_profile or checker.scorers.main.profile
-    loaded = {"model": model, "threads": checker.threads}
+    loaded = {"model": checker.scorers.main.pipeline.model, "threads": checker.threads}
+    # A threshold that is given holds for every language. Without one, each model has its own profile's.
+    given = {"profile": checker.given_profile, "threshold": checker.given_threshold}
     decisions = {name: value for name, value in checker.settings.items() if name not in ("revision", "weights")}
     options: dict[str, dict[str, Any]] = {
-        "checker": {"system": "checker", **decisions, **loaded, "profile": profile},
+        "checker": {"system": "checker", **decisions, **loaded, **given},
         "overlap": {"system": "overlap"},
         "chain": {"method": "chain"},
         "entailment": {"solver": "entailment", **loaded},
