@@ -83,7 +83,11 @@ def _connect(address: str, stack: ExitStack) -> None:
 
 
 def _keep_on_loopback(stack: ExitStack) -> None:
-    """Override two of Ray's private names until `stack` closes. Ray has no option for either."""
+    """Override two of Ray's private names until `stack` closes.
+
+    As of Ray 2.61, no public option or variable does either job: `ray.init` trades even an explicit 127.0.0.1 for an
+    outside address, and starts the API server even with `include_dashboard=False`.
+    """
     from ray._private import node, ray_constants
 
     overrides = (
