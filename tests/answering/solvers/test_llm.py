@@ -4,6 +4,7 @@ import math
 import pytest
 
 from factrail import Question, open_solver
+from factrail.answering.solvers.llm import read_choice
 from factrail.models.generators import load_generator
 
 CAPITAL = Question("What is the capital of France?", [("1", "Rome"), ("2", "Paris"), ("3", "a kind of soft cheese")])
@@ -74,3 +75,8 @@ def test_ollama_gives_the_odds_of_the_first_token(ollama):
     prompt = "What is the capital of France?"
     likeliest, absurd = llm.likelihoods(prompt, [llm.reply(prompt).split()[0], "zzz"], chat=True)
     assert absurd < math.log(0.5) < likeliest <= 0
+
+
+@pytest.mark.parametrize(("afterthought", "place"), [("let me see", 1), ("that cannot be", None), ("it isn't", None)])
+def test_a_negation_after_a_change_of_mind_withdraws_the_choice(afterthought, place):
+    assert read_choice(f"The answer is B. Wait, {afterthought}.", ["hay", "urchins"]) == place
