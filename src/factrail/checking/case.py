@@ -2,10 +2,10 @@
 
 import copy
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 
+from factrail.checking.caching import cached_property
 from factrail.checking.chunks import chunks_of_facts, cut_into_chunks
 from factrail.checking.inputs import Evidence, Limits, QuestionOrChat, knowledge_bases, read_chat, read_evidence
 from factrail.checking.notes import Sources
@@ -51,7 +51,8 @@ class Case:
 
     def evidence_for(self, queries: Sequence[str]) -> tuple[list[Index], Sources]:
         """The passages, and whichever facts of the knowledge bases bear on `queries`."""
-        runs = [run for base in self.bases for run in base.retriever.passages_about(queries)]
+        # A session can outlive a rebuild of a knowledge base, so it keeps no retriever.
+        runs = [run for base in self.bases for run in base.retriever.retrieve(queries)]
         if not runs:
             return [self.index], self._sources
         facts = chunks_of_facts(runs, len(self.documents))
