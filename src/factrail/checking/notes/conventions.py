@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
-from functools import cached_property
 
+from factrail.checking.caching import cached_property
 from factrail.checking.chunks import Chunk
 from factrail.checking.notes.mentions import Mention
 from factrail.text.quantities import Amount, Date

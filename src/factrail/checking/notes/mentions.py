@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 
+from factrail.checking.caching import cached_property
 from factrail.checking.chunks import Chunk
 from factrail.text.quantities import Amount, Date, Qualifier, Quantity, find_quantities
 from factrail.text.quantities.lexicon import word_after

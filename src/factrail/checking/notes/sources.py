@@ -9,9 +9,9 @@ import re
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from itertools import chain
 
+from factrail.checking.caching import cached_property
 from factrail.checking.chunks import Chunk
 from factrail.checking.notes.conventions import Conventions
 from factrail.checking.notes.mentions import Mention, find_mentions

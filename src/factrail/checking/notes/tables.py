@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
+from factrail.checking.caching import cached_property
 from factrail.checking.chunks import Chunk
 from factrail.text.quantities import Amount, Date, find_quantities
 from factrail.text.quantities.quantity import NUMBER
