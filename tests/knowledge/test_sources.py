@@ -58,7 +58,7 @@ def test_a_folder_is_synchronised_and_a_dry_run_says_how(kb, docs):
     expected = [("travel.md", "removed"), ("fees.md", "updated"), ("holidays.md", "renamed"), ("new.md", "added")]
     assert events(preview) == events(change) == events(kb.history()[0]) == expected
     assert (preview.id, [fact.id for fact in preview.added], change.added_count) == (None, [0, 0], 2)
-    assert [fact.text for fact in change.ended] == ["The fee is $10 a month.", "Travel", "Trains are preferred."]
+    assert [fact.text for fact in change.ended] == ["The fee is $10 a month.", "Trains are preferred."]
     assert names(kb) == ["docs/fees.md", "docs/holidays.md", "docs/new.md"]
     kb.undo()
     assert (said(kb), kb.sources()) == before[:2]
@@ -162,6 +162,23 @@ def test_folders_that_may_be_two_editions_are_not_merged_on_a_guess(kb, tmp_path
     assert {name.partition("/")[0] for name in names(kb)} == {"eu", "us"}
     with pytest.raises(InputError, match=r"us is the folder .* Choose another name"):
         kb.add("eu/docs/fees.md", name="us")
+
+
+@pytest.mark.parametrize("page", ["", "fees.md"])
+@pytest.mark.parametrize("first_is_absolute", [False, True])
+def test_an_edition_at_an_absolute_path_does_not_replace_another(kb, tmp_path, monkeypatch, first_is_absolute, page):
+    monkeypatch.chdir(tmp_path)
+    kb.add(write((tmp_path if first_is_absolute else Path()) / "eu/docs", PAGES) / page)
+    with pytest.raises(InputError, match=r"may or may not be .*eu/docs.*--name"):
+        kb.add(write(tmp_path / "us/docs", PAGES | DEARER) / page)
+    assert "$10" in said(kb)
+
+
+def test_a_second_git_checkout_replaces_the_first(kb, tmp_path):
+    for checkout, pages in (("one", PAGES), ("two", PAGES | DEARER)):
+        (tmp_path / checkout / ".git").mkdir(parents=True)
+        change = kb.add(write(tmp_path / checkout / "docs", pages))
+    assert ([fact.text for fact in change.ended], len(kb.sources())) == (["The fee is $10 a month."], 3)
 
 
 @pytest.mark.parametrize("together", [False, True])

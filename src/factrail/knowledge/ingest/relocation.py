@@ -165,7 +165,13 @@ def _is_same(root: Root, from_base: str, place: Place, overlap: float) -> bool |
     name = place.name or ""
     is_beside = not Path(root.given).is_absolute() and not Path(name).is_absolute()
     is_beside = is_beside and location_of(name) == place.location
-    return True if is_gone or (not is_beside and (is_namesake or overlap == 1)) else None
+    return True if is_gone or (not is_beside and (overlap == 1 or _is_checkout(root, place))) else None
+
+
+def _is_checkout(root: Root, place: Place) -> bool:
+    """Whether more than the last part of their paths shows that `root` is a copy of `place`, not another edition."""
+    fits_name = place.name == root.given or root.location.endswith(f"/{place.name}")
+    return fits_name or (_is_namesake(root, place) and all(map(_repository, (root.location, place.location))))
 
 
 def _is_namesake(root: Root, place: Place) -> bool:
