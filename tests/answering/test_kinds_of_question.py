@@ -70,6 +70,18 @@ def test_to_own_is_not_to_run(base):
     assert answers(base, expected) == expected
 
 
+@pytest.mark.parametrize(("held", "other"), [("state", "government"), ("government", "state")])
+def test_a_role_is_not_taken_for_one_with_the_same_noun(tmp_path, held, other):
+    with KnowledgeBase(tmp_path) as kb:
+        kb.add_facts([f"The head of {held} of Zembla is Ana Ruiz.", "Ana Ruiz lives in Oslo."], find_conflicts=False)
+        for question, answer in {
+            "Who is the head of {} of Zembla?": "Ana Ruiz",
+            "Who is Zembla's head of {}?": "Ana Ruiz",
+            "Where does the head of {} of Zembla live?": "Oslo",
+        }.items():
+            assert [ask(question.format(role), kb).answer for role in (held, other)] == [answer, None]
+
+
 def test_to_report_to_is_not_to_advise(base):
     expected = {"Who advises Eve Park?": None, "Who advises James Cole?": None, "Who manages Eve Park?": "James Cole"}
     assert answers(base, expected) == expected

@@ -1,9 +1,9 @@
 """How well each relation fits each step of a question. The features speak of words and grammar, never of a relation."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -88,6 +88,18 @@ def is_repeated(words: Sequence[Word], relation: str, embedder: Embedder) -> boo
         for word in words
         if word.weight == 1 and not word.is_kind
     )
+
+
+def rival_roles(parsed: ParsedQuestion, words: Sequence[Word], relation: str) -> Iterator[str]:
+    """The phrases of `words` whose noun the relation qualifies otherwise: "head of government" for "head of state"."""
+    own = {word.term for word in _relation_words(relation)}
+    if own <= {word.term for word in words}:
+        return
+    for noun, qualifier in pairwise(words):
+        between = parsed.tokens(noun.place + 1, qualifier.place)
+        is_phrase = between == ["of"] or (between == ["of", "the"] and qualifier.is_role)
+        if is_phrase and noun.term in own and qualifier.term not in own:
+            yield " ".join([noun.text, *between, qualifier.text])
 
 
 def _weighted(parsed: ParsedQuestion, found: dict[str, Array]) -> Array:

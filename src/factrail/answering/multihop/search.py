@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from factrail.answering.multihop.edges import Edge, Edges, edges_from
-from factrail.answering.multihop.features import Array, fit_scores, is_repeated, unknown_scores, weights
+from factrail.answering.multihop.features import Array, fit_scores, is_repeated, rival_roles, unknown_scores, weights
 from factrail.answering.multihop.paraphrases import paraphrases
 from factrail.answering.multihop.places import is_placing, is_within, kinds_asked
 from factrail.answering.multihop.question import ParsedQuestion
@@ -102,6 +102,10 @@ class Search:
         words, relation = list(compress(self.parsed.words, self.parsed.taken[move.step])), move.edge.triple.relation
         if not words:
             return following is None or not self._is_implicit(move, following)
+        # The model tells two such roles apart only if they are worded alike, so the question's wording is not used.
+        for role in rival_roles(self.parsed, words, relation):
+            if self._answers(f"What is the {role} of {_SUBJECT_PLACEHOLDER}?", move) < weights()["rival_needs"]:
+                return True
         lead = (
             self._edges[move.subject].scores[move.step, move.relation] - weights()["stored"] - self._unknown[move.step]
         )
@@ -141,7 +145,10 @@ class Search:
         if move[:3] in self._verified:
             return -1
         self._verified.add(move[:3])
-        triple, question = move.edge.triple, self.parsed.subquestion(move.step, _SUBJECT_PLACEHOLDER)
+        return self._answers(self.parsed.subquestion(move.step, _SUBJECT_PLACEHOLDER), move)
+
+    def _answers(self, question: str, move: Move) -> float:
+        triple = move.edge.triple
         return _entailment(question, triple.relation, triple.value[0].isdigit(), self._nli_model)
 
     def _estimate(self, chain: Chain) -> float:
