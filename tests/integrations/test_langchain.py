@@ -96,6 +96,19 @@ def test_a_false_answer_is_in_no_update_and_no_checkpoint(agent):
     assert FALSE not in said
 
 
+@pytest.mark.parametrize(("answer", "shown"), [(TRUE, TRUE), (FALSE, FALLBACK)])
+def test_a_stream_of_messages_has_only_checked_text(agent, guard, answer, shown):
+    from langchain.agents.middleware import ModelRetryMiddleware
+
+    async def streamed(graph):
+        return [each async for each in graph.astream(QUESTION, stream_mode="messages")]
+
+    for inner in ([], [ModelRetryMiddleware()]):
+        one, other = (agent(answer, None, [guard(evidence=POLICY), *inner]) for _ in range(2))
+        for stream in (one.stream(QUESTION, stream_mode="messages"), asyncio.run(streamed(other))):
+            assert [message.text for message, _ in stream] == [shown]
+
+
 def test_the_system_prompt_is_evidence_even_if_a_middleware_writes_it(agent, guard):
     from langchain.agents.middleware import dynamic_prompt
 

@@ -19,6 +19,8 @@ require_extra("langchain", "The LangChain middleware", "langchain")
 
 from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolMessage
+from langchain_core.runnables import RunnableConfig, RunnableLambda
+from langgraph.constants import TAG_NOSTREAM
 
 __all__ = ["GroundingMiddleware"]
 
@@ -50,14 +52,17 @@ class GroundingMiddleware(AgentMiddleware):  # type: ignore[misc]
         super().__init__()
         self._guard = Guard(checker, on_fail=on_fail, fallback=fallback, llm=llm, review=review)
         self._evidence = evidence
+        # LangGraph then streams the checked reply in place of the model's tokens. Any model that is called inherits it.
+        self._config = RunnableConfig(tags=[] if on_fail == "keep" else [TAG_NOSTREAM])
 
     def wrap_model_call(self, request: ModelRequest, handler: Callable[[ModelRequest], ModelResponse]) -> ModelResponse:
-        return self._guarded(request, handler(_for_text(request)))
+        return self._guarded(request, RunnableLambda(handler).invoke(_for_text(request), self._config))
 
     async def awrap_model_call(
         self, request: ModelRequest, handler: Callable[[ModelRequest], Awaitable[ModelResponse]]
     ) -> ModelResponse:
-        return await asyncio.to_thread(self._guarded, request, await handler(_for_text(request)))
+        response = await RunnableLambda(handler).ainvoke(_for_text(request), self._config)
+        return await asyncio.to_thread(self._guarded, request, response)
 
     def _guarded(self, request: ModelRequest, response: ModelResponse) -> ModelResponse:
         result = [self._reply(request, each) if isinstance(each, AIMessage) else each for each in response.result]

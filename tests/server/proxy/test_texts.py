@@ -30,6 +30,18 @@ def test_a_true_completion_arrives_as_it_was_with_its_verdict(proxy, upstream):
     assert upstream.calls[0].state.body == {**CHAT, "top_k": 3}
 
 
+def test_the_reasoning_of_a_whole_reply_is_withheld_with_its_answer(proxy, upstream):
+    client = proxy()
+    for answer in (TRUE, FALSE):
+        upstream.reply = completion(answer, reasoning_content=f"Draft: {answer}")
+        assert ("Draft" in client.post("/v1/chat/completions", json=CHAT).text) == (answer == TRUE)
+        upstream.reply = response(answer)
+        summary = [{"type": "summary_text", "text": f"Draft: {answer}"}]
+        upstream.reply["output"].insert(0, {"type": "reasoning", "id": "rs_1", "summary": summary})
+        reasoning = client.post("/v1/responses", json=ASK).json()["output"][0]
+        assert (reasoning["id"], reasoning["summary"]) == ("rs_1", summary if answer == TRUE else [])
+
+
 def test_every_choice_is_checked_and_a_blocked_one_is_quoted_nowhere(proxy, upstream):
     upstream.reply = completion(TRUE, FALSE, [{"type": "text", "text": FALSE}], tool_calls=[TOOL_CALL])
     raw = proxy().sdk.chat.completions.with_raw_response.create(**CHAT, n=3)

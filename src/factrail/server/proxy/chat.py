@@ -11,6 +11,8 @@ from factrail.server.proxy.exchange import Exchange, Json
 _TEXT_FIELDS = ("content", "refusal")
 # What spells out the text of a choice again, besides its message or its delta.
 _COPIES = ("logprobs", "token_ids", "text")
+# Reasoning tends to draft the answer. It goes with a withheld one, unless the provider needs it back with a tool call.
+_REASONING = ("reasoning", "reasoning_content", "reasoning_details", "thinking_blocks")
 _AS_WRITTEN = ("none", "keep")
 
 
@@ -37,7 +39,7 @@ class ChatCompletions:
                 outcome = exchange.check(text)
                 if outcome.action not in _AS_WRITTEN:
                     message[field] = outcome.text
-                    _forget(message, "annotations")
+                    _forget(message, "annotations", *(() if _calls_tools(message) else _REASONING))
                     _forget(choice, *_COPIES, "delta")
                     self._note_block(choice, outcome)
 

@@ -46,6 +46,8 @@ class Responses:
                 exchange.add_item(item)
         for part in _parts(body["output"]):
             outcome = exchange.check(part[_TEXT_KEYS[part["type"]]])
+            if outcome.text != part[_TEXT_KEYS[part["type"]]]:
+                _empty_reasoning(body["output"])
             _put(part, outcome.text)
             if self._is_structured and outcome.action == "replace":
                 # The SDK's `parse` would fail on a fallback that is not JSON.
@@ -147,6 +149,13 @@ def _put(part: Json, text: str) -> None:
 
 def _with_delta(event: Json, text: str) -> Json:
     return {**event, "delta": text, **({"logprobs": []} if "logprobs" in event else {})}
+
+
+def _empty_reasoning(items: list[Json]) -> None:
+    """Reasoning tends to draft the answer. Its item stays, since the provider needs it back in the next request."""
+    for item in items:
+        if item.get("type") == "reasoning":
+            item.update({key: [] for key in ("summary", "content") if key in item})
 
 
 def _sum_up(response: Json) -> None:
