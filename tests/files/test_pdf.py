@@ -109,6 +109,95 @@ def test_white_text_on_a_background_and_the_text_of_a_scan_are_read(read, page):
     assert read(page) == "Pay 90"
 
 
+UNMAPPED = "/Subtype /Type0 /Encoding /Identity-H /DescendantFonts [<< /Subtype /CIDFontType2 /BaseFont /A >>]"
+SUM, BOX = text(60, 600, "Pay 90 now", 10, "F3"), "84 597 12 12 re f"
+QUAD = "/Rect [84 597 96 609] /QuadPoints [84 609 96 609 84 597 96 597]"
+
+
+@pytest.mark.parametrize(
+    ("page", "annotation"),
+    [
+        (f"{SUM} {BOX}", ""),
+        (f"{SUM} 1 g {BOX}", ""),
+        (f"{BOX} {SUM}", ""),
+        (f"{SUM} /Drawing Do", ""),
+        (SUM, f"<< /Subtype /Square /IC [0] {QUAD} >>"),
+        (SUM, f"<< /Subtype /Highlight /C [0 0 0] {QUAD} >>"),
+    ],
+    ids=["black", "white", "black-on-black", "flattened", "annotation", "black-highlight"],
+)
+def test_text_that_a_box_hides_is_left_out_with_a_warning(read, capsys, page, annotation):
+    assert read(page, drawing=BOX, entries=f"/Annots [{annotation}]") == "Pay now"
+    assert "text that a box hides on page 1" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        f"{SUM} 84 597 12 12 re S",
+        f"{SUM} 0 0 50 50 re W n 1 g 0 0 600 800 re f",
+        f"{SUM} 0 0 600 800 re 9 9 580 780 re f*",
+        f"0 0 600 800 re f 1 g 9 9 580 780 re f 0 g {SUM}",
+        f"{SUM} /Faint gs {BOX}",
+        f"{SUM} /Marker gs /Drawing Do",
+    ],
+    ids=["outline", "clipped", "frame", "card-on-black", "translucent", "marker"],
+)
+def test_text_that_shows_despite_a_shape_is_read(read, page):
+    states = b"/ExtGState << /Faint << /ca .4 >> /Marker << /BM /Multiply >> >> /XObject <<"
+    assert read(pdf(page, drawing=f"1 1 0 rg {BOX}").replace(b"/XObject <<", states)) == "Pay 90 now"
+
+
+def test_a_layer_that_is_switched_off_is_no_evidence(read):
+    content = pdf(f"/OC /Old BDC {WHITE} EMC {text(60, 700, 'Pay 60')}", appended=[b"<< /Type /OCG >>"])
+    content = content.replace(b"/XObject <<", b"/Properties << /Old 6 0 R >> /XObject <<")
+    assert read(content) == "Pay 90\n\nPay 60"
+    assert read(content.replace(b"/Catalog", b"/Catalog /OCProperties << /D << /OFF [6 0 R] >> >>")) == "Pay 60"
+
+
+def test_a_watermark_does_not_break_the_table_under_it(read):
+    assert read("".join(CELLS.values()) + ".8 g " + text(80, 670, "DRAFT", 70)) == TABLE + "\n\nDRAFT"
+
+
+def test_an_accent_that_is_drawn_apart_joins_its_letter(read):
+    assert read("BT /F3 10 Tf 60 700 Td [(Caf´) 600 (e opens)] TJ ET") == "Café opens"
+
+
+def test_hebrew_comes_in_reading_order(read):
+    font = "/Subtype /Type1 /BaseFont /Courier /Encoding << /Differences [1 /uni05D0 /uni05D1 /uni05D2] >>"
+    assert read(text(60, 700, ".\3\2\1 1,250 \2\1", font="F4"), font=font) == "אב 1,250 אבג."
+
+
+@pytest.mark.parametrize("rotation", [0, 90])
+@pytest.mark.parametrize("kind", ["/Widget /FT /Tx /V", "/FreeText /Contents"])
+def test_what_is_typed_onto_a_page_follows_its_label(read, kind, rotation):
+    entries = f"/Rotate {rotation} /Annots [<< /Subtype {kind} (Ada) /Rect [100 495 200 512] >>]"
+    assert read(text(60, 500, "Name:"), entries=entries) == "Name: Ada"
+
+
+def test_a_scan_with_a_stamp_and_an_attachment_are_named(read, capsys):
+    content = pdf(IMAGE.replace("200 0 0 50 50 580", "600 0 0 800 0 0") + " " + text(400, 20, "Scanned by Acme"))
+    read(content.replace(b"/Catalog", b"/Catalog /Names << /EmbeddedFiles << /Names [(a) << >>] >> >>"))
+    warnings = capsys.readouterr().err
+    assert "little text on page 1" in warnings
+    assert "attachments that were not read" in warnings
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (pdf(WHITE, WHITE).rpartition(b"endstream")[0], "its end is missing"),
+        (b"<html>Please sign in.", "no real .pdf file"),
+        (pdf(WHITE).replace(b"/Catalog", b"/Catalog /NeedsRendering true"), "XFA form"),
+        (pdf(text(60, 700, "ABCD", font="F4"), font=UNMAPPED), "Run OCR"),
+    ],
+    ids=["cut-short", "web-page", "xfa", "unmapped-font"],
+)
+def test_a_file_that_would_be_read_in_part_or_as_nonsense_is_refused(read, content, cause):
+    with pytest.raises(InputError, match=cause):
+        read(content)
+
+
 def test_white_text_is_read_on_a_page_with_a_gradient(read):
     gradient = b"<< /Subtype /Form /BBox [0 0 600 800] /Resources << /Shading << /S << >> >> >> /Length 5 >>"
     content = pdf(f"/Drawing Do 1 g {WHITE}", appended=[gradient + b"\nstream\n/S sh\nendstream"])

@@ -54,6 +54,8 @@ def _read(path: Path, max_chars: int | None, require_short: Callable[[int], None
     kind, suffix = kind_of(path), suffix_of(path)
     if kind == "parquet":
         raise InputError(f"{path} is a Parquet file, which holds rows to check. As evidence, save it as CSV or JSON.")
+    if kind == "text" and suffix in (".pdf", ".docx", ".xlsx"):
+        raise InputError(f"{path} is empty or is no real {suffix} file. Download it again, or correct its extension.")
     if kind == "pdf":
         from factrail.files.formats.pdf import read_pdf
 
@@ -62,7 +64,7 @@ def _read(path: Path, max_chars: int | None, require_short: Callable[[int], None
         from factrail.files.formats.word import read_word
 
         return read_word(path, require_short)
-    if suffix == ".eml":
+    if kind == "mail":
         from factrail.files.formats.mail import read_mail
 
         return read_mail(path, require_short, warn)

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -13,9 +14,10 @@ from factrail.errors import FactrailError, InputError, LimitError
 from factrail.files import limits
 from factrail.files.encoding import encoding_of
 
-Kind = Literal["text", "xlsx", "docx", "parquet", "pdf"]
+Kind = Literal["text", "xlsx", "docx", "parquet", "pdf", "mail"]
 
 _CHUNK = 1 << 20
+_MAIL_HEADERS = re.compile(rb"(?i)(?:[\w-]+:.*\n(?:[ \t].*\n)*)+MIME-Version: 1")
 
 
 def require_file(path: Path) -> None:
@@ -36,12 +38,14 @@ def suffix_of(path: Path) -> str:
 def kind_of(path: Path) -> Kind:
     """What the file is by its content, whatever it is called. An Office file must unpack within the limits."""
     with open_bytes(path) as stream:
-        head = stream.read(1024)
+        head = stream.read(1 << 15)
         if head.startswith((b"\xd0\xcf\x11\xe0", b"{\\rtf")):
             raise InputError(f"{path} is rich text, an old Office file, or has a password. Save it as .docx or .xlsx.")
         if not head.startswith(b"PK\x03\x04"):
-            is_pdf = head.startswith(b"%PDF-") or (suffix_of(path) == ".pdf" and b"%PDF-" in head)
-            return "pdf" if is_pdf else "parquet" if head.startswith(b"PAR1") else "text"
+            if head.startswith(b"%PDF-") or (suffix_of(path) == ".pdf" and b"%PDF-" in head):
+                return "pdf"
+            is_mail = suffix_of(path) == ".eml" or _MAIL_HEADERS.match(head)
+            return "mail" if is_mail else "parquet" if head.startswith(b"PAR1") else "text"
         require_size(path)
         with damage_errors(path, "Office file"), zipfile.ZipFile(stream) as archive:
             members = archive.infolist()

@@ -87,7 +87,7 @@ def read_rows(path: str | Path, fields: Sequence[Field], columns: Mapping[str, s
 
 def _records(path: Path, finder: ColumnFinder) -> Iterator[RawRow]:
     kind = kind_of(path)
-    if kind in ("pdf", "docx"):
+    if kind in ("pdf", "docx", "mail"):
         raise InputError(f"{path} is a document. Rows come from JSON, JSON Lines, CSV, TSV, xlsx or Parquet.")
     if kind == "parquet":
         return read_parquet_records(path)

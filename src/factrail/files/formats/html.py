@@ -112,6 +112,8 @@ def _element(node: LexborNode, texts: dict[int, str]) -> str:
         return text.replace(words, f"[{words}]({target})", 1) if words and words != target else text
     if tag in _HEADINGS and text.strip():
         return f"\n\n{_HEADINGS[tag]}{tidy(text)}\n\n"
+    is_reply = tag == "blockquote" and (get("type") == "cite" or get("class") == "gmail_quote")
+    text = re.sub(r"(?m)^(?=.)", "> ", _trimmed(text)) if is_reply else text
     return f"\n\n{text.strip()}\n\n" if tag in _BLOCKS or (tag == "li" and text.strip()) else text
 
 

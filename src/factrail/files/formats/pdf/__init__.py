@@ -6,8 +6,10 @@ from collections import Counter, defaultdict
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import playa
+from playa.pdftypes import resolve1
 
 from factrail.errors import InputError
 from factrail.files import limits
@@ -29,41 +31,54 @@ logging.getLogger("playa").addHandler(logging.NullHandler())
 
 
 def read_pdf(path: Path, require_short: Callable[[int], None], warn: Callable[[str], None]) -> str:
-    """The text in reading order. `warn` is told of the pages that have none."""
+    """The text in reading order. `warn` is told of what was left out."""
     growth = limits.Growth(path, _MAX_GROWTH)
     with open_bytes(path) as stream:
         job = partial(_read, path, stream.read(), growth, require_short)
     try:
         # A few bytes of a stream, a font or an index can make PLAYA fill any amount of memory.
-        text, blank = run_confined(job, memory=_MEMORY_A_BYTE * growth.room, seconds=_SECONDS_A_BYTE * growth.room)
+        text, warnings = run_confined(job, memory=_MEMORY_A_BYTE * growth.room, seconds=_SECONDS_A_BYTE * growth.room)
     except OverrunError as error:
         raise limits.ROW.error(f"{path} takes too much memory or time for its size: what it unpacks to") from error
-    if blank:
-        named = ", ".join(map(str, blank[:_PAGES_NAMED])) + ", ..." * (len(blank) > _PAGES_NAMED)
-        warn(f"{path} has no text on page{'s' * (len(blank) > 1)} {named}. If it is partly a scan, run OCR on it.")
+    for warning in warnings:
+        warn(f"{path} has {warning}.")
     return text
 
 
 def _read(
     path: Path, data: bytes, growth: limits.Growth, require_short: Callable[[int], None]
-) -> tuple[str, list[int]]:
-    """The text, and the numbers of the pages that have none."""
+) -> tuple[str, list[str]]:
+    """The text, and warnings of what was left out."""
     pages: list[Page] = []
+    notes: dict[str, list[int]] = defaultdict(list)
     with damage_errors(path, "PDF"):
+        # PLAYA would read the pages, or the older revision, that it can find.
+        if data.rfind(b"%%EOF") <= data.rfind(b" 0 obj"):
+            raise ValueError("its end is missing")
         try:
             document = playa.parse(data)
         except playa.exceptions.PDFEncryptionError as error:
             raise InputError(f"{path} is encrypted. Save a copy without a password.") from error
+        if resolve1(document.catalog.get("NeedsRendering")):
+            raise InputError(f"{path} is an XFA form, which only Adobe's programs show. Print it to PDF from one.")
+        names: Any = resolve1(document.catalog.get("Names")) or {}
+        files: Any = resolve1(names.get("EmbeddedFiles")) or {}
+        warnings = ["attachments that were not read. Save them, and name them too"] * any(map(resolve1, files.values()))
         count_content(document, growth)
         size = 0
-        for page in document.pages:
-            pages += (found := read_page(page))
+        for number, page in enumerate(document.pages, 1):
+            found, remarks = read_page(page)
+            pages += found
+            for remark in remarks:
+                notes[remark].append(number)
             require_short(size := size + sum(len(phrase.text) for each in found for phrase in each.phrases))
-        blank = sorted(set(range(1, len(document.pages) + 1)) - {page.number for page in pages})
     if not pages:
         raise InputError(f"{path} has no text that can be read, so it is probably a scan. Run OCR on it first.")
     _drop_running_text(pages)
-    return join_pages([(page.number, block) for page in pages for block in read_layout(page)]), blank
+    for remark, numbers in notes.items():
+        named = ", ".join(map(str, numbers[:_PAGES_NAMED])) + ", ..." * (len(numbers) > _PAGES_NAMED)
+        warnings.append(remark.format(f"page{'s' * (len(numbers) > 1)} {named}"))
+    return join_pages([(page.number, block) for page in pages for block in read_layout(page)]), warnings
 
 
 def _drop_running_text(pages: list[Page]) -> None:
