@@ -1,5 +1,6 @@
 import gzip
 import io
+import re
 import subprocess
 import sys
 import zipfile
@@ -158,16 +159,40 @@ def test_a_formula_with_no_result_is_no_evidence(tmp_path):
         read_document(tmp_path / "a.xlsx")
 
 
+def edited(book, old, new):
+    """The workbook's file, with a change to its markup that openpyxl would not write."""
+    plain, changed = io.BytesIO(), io.BytesIO()
+    book.save(plain)
+    with zipfile.ZipFile(plain) as source, zipfile.ZipFile(changed, "w") as target:
+        for name in source.namelist():
+            target.writestr(name, re.sub(old, new, source.read(name)))
+    return changed.getvalue()
+
+
+def test_a_japanese_date_is_no_number_and_a_strict_workbook_is_not_read_as_empty(read):
+    book = openpyxl.Workbook()
+    book.active.append(["Due", 45356])
+    book.active["B1"].number_format = "mm-dd-yy"
+    assert read("a.xlsx", edited(book, b'numFmtId="14"', b'numFmtId="31"')).startswith("| Due | 2024-03-05 |")
+    with pytest.raises(InputError, match="Strict Open XML"):
+        read("a.xlsx", edited(book, b"schemas.openxmlformats.org/officeDocument/2006", b"purl.oclc.org/ooxml"))
+
+
+def test_a_second_table_on_a_sheet_has_its_own_header(tmp_path):
+    book = openpyxl.Workbook()
+    for row in ["Plan", "Fee"], ["Basic", 5], [], ["Pro", 9], [], ["Staff"], ["Name", "Age"], ["Ada", 41]:
+        book.active.append(row)
+    book.save(tmp_path / "a.xlsx")
+    ending = "| Basic | 5 |\n| Pro | 9 |\n\nStaff\n\n| Name | Age |\n| --- | --- |\n| Ada | 41 |"
+    assert read_document(tmp_path / "a.xlsx").endswith(ending)
+
+
 def test_the_zero_that_stands_for_an_uncalculated_formula_is_no_evidence(read):
     def saved(calculation):
-        book, plain, edited = openpyxl.Workbook(), io.BytesIO(), io.BytesIO()
+        book = openpyxl.Workbook()
         book.active.append(["Total", "=1-1"])
         book.calculation.fullCalcOnLoad = calculation
-        book.save(plain)
-        with zipfile.ZipFile(plain) as source, zipfile.ZipFile(edited, "w") as target:
-            for name in source.namelist():
-                target.writestr(name, source.read(name).replace(b"<v />", b"<v>0</v>").replace(b"<v></v>", b"<v>0</v>"))
-        return edited.getvalue()
+        return edited(book, b"<v ?/>|<v></v>", b"<v>0</v>")
 
     assert read("a.xlsx", saved(None)).startswith("| Total | 0 |")
     with pytest.raises(InputError, match="formula with no saved result"):

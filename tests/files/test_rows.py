@@ -12,6 +12,9 @@ import pyarrow.parquet
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.cell.text import InlineFont
+from openpyxl.styles.numbers import BUILTIN_FORMATS
 
 from factrail.errors import InputError, LimitError, MissingExtraError
 from factrail.files.cells import parse_cell
@@ -265,6 +268,12 @@ def test_any_text_survives_a_delimited_file(tmp_path_factory, texts, delimiter):
         (datetime.timedelta(hours=36, minutes=5), "[h]:mm", "36 hours 5 minutes"),
         (datetime.timedelta(minutes=90), "[mm]:ss", "90 minutes"),
         (5, '0 "mg"', "5 mg"),
+        (0.00002, '0.00000 "g"', "0.00002 g"),
+        (1_250_000, '$0.0,,"M"', "$1.25M"),
+        (0.07, "[>0.5]0%;0.0%", "7.0%"),
+        (1250, BUILTIN_FORMATS[44], "$1,250.00"),
+        (CellRichText(TextBlock(InlineFont(strike=True), "90"), "60"), "General", "60"),
+        (CellRichText("10", TextBlock(InlineFont(vertAlign="superscript"), "6")), "General", "10^6"),
         (5, 'General" kg"', "5 kg"),
         (21340001, "00000\\-0000", "02134-0001"),
         (datetime.datetime(2024, 3, 1), "mmm\\-yy", "March 2024"),

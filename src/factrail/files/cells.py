@@ -15,7 +15,7 @@ NOT_CALCULATED = "#UNCALCULATED!"
 FORMULA = re.compile(r"'*+(?:[\t\r]|\s*[=+\-@＝＋－＠])")
 """The start of a text that a spreadsheet would compute, were it not for any apostrophes before it."""
 
-_ERRORS = frozenset(["#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#SPILL!", "#VALUE!"])
+_ERRORS = {"#CALC!", "#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#SPILL!", "#VALUE!"}
 _LONGEST_IN_EXCEL = 32_767
 _STRING = r"""'(?:[^'\\\n]++|\\.)*+'|"(?:[^"\\\n]++|\\.)*+\""""
 _CALL = r"\b(?:array|np\.\w++)\("

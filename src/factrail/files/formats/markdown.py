@@ -7,7 +7,7 @@ from itertools import accumulate
 from factrail.errors import InputError
 from factrail.files.cells import NOT_CALCULATED, cell_fault
 from factrail.files.columns import ColumnFinder
-from factrail.files.formats.tables import HEADER_WITHIN, NUMBER, Merged, Table, filled_lines, find_header, trimmed
+from factrail.files.formats.tables import HEADER_WITHIN, NUMBER, Line, Merged, Table, filled_lines, find_header, trimmed
 
 CHECKBOX = {True: "(checked)", False: "(not checked)"}
 RAISED = "\ue000{}\ue001"
@@ -89,13 +89,30 @@ def sheets_to_markdown(tables: Iterable[Table], require_short: Callable[[int], N
         if long := next((line for line in body if table.delimiter and len(line.cells) > len(header.cells)), None):
             raise InputError(f"{table.place}, row {long.number}: {table.misfit(long.cells, header.cells)}.")
         titles = [line.cells for line in lines if line.number < header.number]
-        grid = [line.cells for line in body]
+        grid, *further = _stacked(body) if not table.delimiter else [[line.cells for line in body]]
         if titles and _names_groups(titles[-1]):
             cells = titles.pop() + [""] * len(header.cells)
             grid.insert(0, list(accumulate(cells[: len(header.cells)], lambda left, cell: cell or Merged(left))))
         blocks += [f"## {table.title}"] * bool(lines and table.title)
         blocks += [*(tidy(" ".join(dict.fromkeys(cells))) for cells in titles), grid_to_markdown(grid, is_sheet=True)]
+        for grid in further:
+            blocks += [grid.pop(0)[0]] if len(set(grid[0])) == 1 else []
+            blocks.append(grid_to_markdown(grid, is_sheet=True))
     return "\n\n".join(filter(None, blocks))
+
+
+def _stacked(lines: list[Line]) -> list[list[list[str]]]:
+    """The tables of a sheet. Another begins after a blank row, where a row of names stands over numbers."""
+    grids: list[list[list[str]]] = [[]]
+    for place, line in enumerate(lines):
+        if place > 1 and line.number > lines[place - 1].number + 1:
+            start = place + (len(set(line.cells)) == 1)  # It may have a title.
+            names, values = ([each.cells for each in lines[start : start + 2]] + [[], []])[:2]
+            is_names = len(set(names)) == len(names) == len(values) > 1 and not any(map(NUMBER.fullmatch, names))
+            is_close = is_names and lines[start + 1].number == lines[start].number + 1
+            grids += [[]] if is_close and all(names) and any(map(NUMBER.fullmatch, values)) else []
+        grids[-1].append(line.cells)
+    return grids
 
 
 def _names_groups(cells: list[str]) -> bool:

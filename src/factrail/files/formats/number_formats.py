@@ -2,32 +2,45 @@
 
 import calendar
 import datetime
+import operator
 import re
+from decimal import Decimal
 from typing import Any
 
 _FORMAT_PARTS = re.compile(
     r'"([^"]*)"|\[\$([^\]-]*)[^\]]*\]|\\(.)|\[[^\]]*\]|[_*].|(General|[#0?][#0?,.]*(?:E[+-]0+)?)|(.)'
 )
 _SECTION = re.compile(r'(?:^|;)((?:"[^"]*"|\\.|[^;])*)')
+_CONDITION = re.compile(r"\[([<>=]+)(-?[\d.]+)\]")
+_COMPARISONS = {"<": operator.lt, "=": operator.eq, ">": operator.gt}
 _SECONDS = {"hour": 3600, "minute": 60, "second": 1}
 
 
-def shown_text(cell: Any) -> str:
-    """The text of one of openpyxl's cells."""
-    value = cell.value
+def shown_text(value: Any, code: str = "General") -> str:
+    """The text of a value from openpyxl, under the number format `code`."""
     if isinstance(value, str):
         return re.sub(r"_x(00[01][0-9A-F])_", lambda match: chr(int(match[1], 16)), value).replace("\r\n", "\n")
     if isinstance(value, bool):
         return str(value).upper()
-    code = cell.number_format or "General"
+    # openpyxl's copy of the built-in accounting format lacks its semicolons.
+    code = (code or "General").replace(")_(", ");_(")
     if isinstance(value, datetime.timedelta):
         return _duration(value.total_seconds(), code.lower())
-    sections = [_FORMAT_PARTS.findall(section) for section in _SECTION.findall(code)]
+    sections = [_FORMAT_PARTS.findall(section.replace("#\\,#", "#,#")) for section in _SECTION.findall(code)]
     if isinstance(value, int | float):
-        return _number(value, []) if re.search(r"\[[<>=]", code) else _by_sign(value, sections)
+        if _CONDITION.search(code):
+            holds = [_holds(value, section) for section in _SECTION.findall(code)]
+            sections = [sections[holds.index(True)] if any(holds) and value >= 0 else []]
+        return _by_sign(value, sections)
     if isinstance(value, datetime.datetime) and value.time() == datetime.time():
         return _date(value.date(), {part[4].lower() for part in sections[0]})
     return str(value)
+
+
+def _holds(value: float, section: str) -> bool:
+    """Whether a section of a format has no condition, such as [>=1000], or one that `value` meets."""
+    condition = _CONDITION.search(section)
+    return not condition or any(_COMPARISONS[sign](value, float(condition[2])) for sign in condition[1])
 
 
 def _duration(seconds: float, code: str) -> str:
@@ -70,8 +83,11 @@ def _number(value: float, parts: list[tuple[str, ...]]) -> str:
         # A postal code or a telephone number, such as 00000-0000.
         figures = iter(plain.zfill(len(places)))
         return "".join("".join(next(figures) for _ in part[3]) or "".join(part) for part in parts)
-    if len(patterns) != 1 or re.search(r"E|,$|^\?+$", places) or not plain[-1].isdecimal() or "e" in plain:
+    if len(patterns) != 1 or re.search(r"E|^\?+$", places) or not plain[-1].isdecimal():
         return plain + "%" * is_percentage
+    # Each comma at the end divides by a thousand.
+    thousands, places = len(places) - len(places.rstrip(",")), places.rstrip(",")
+    plain = f"{Decimal(plain).scaleb(-3 * thousands).normalize():f}"
     whole_pattern, _, fraction_pattern = places.partition(".")
     whole, _, fraction = plain.partition(".")
     whole = f"{int(whole):,}" if "," in whole_pattern else whole.zfill(whole_pattern.count("0"))
