@@ -30,6 +30,8 @@ _EQUATIONS = {
     "nary": "_{}^{} {}",
 }
 _PAGE_NUMBER = "\ue003"
+# With the word before it and any total, as in "Page 2 of 9".
+_PAGE_LABEL = re.compile(rf"(?:\b[^\W\d]+\.? )?{_PAGE_NUMBER}+(?:(?: \w{{2,3}} | ?/ ?)\d+$)?")
 _ROMAN = ["", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"]
 _OFF = (None, "0", "false", "off")
 
@@ -211,10 +213,8 @@ class _Reader:
         return value
 
     def _paragraph(self, paragraph: Element, text: str) -> str:
-        if _PAGE_NUMBER in text:  # With the word before it, as in "Page 2 of 9".
-            text = re.sub(rf"(?:\b[^\W\d]+\.? )?{_PAGE_NUMBER}+(?:(?: \w{{2,3}} | ?/ ?)\d+$)?", "", text).strip(
-                " \t|/-–"
-            )
+        if _PAGE_NUMBER in text:
+            text = _PAGE_LABEL.sub("", text).strip(" \t,·•|/-–")
         text = tidy(text)
         if not text and paragraph.find("pPr/rPr/del") is not None:
             return ""
