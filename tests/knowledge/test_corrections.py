@@ -24,7 +24,7 @@ def publish(kb, tmp_path):
 
     (folder := tmp_path / "docs").mkdir()
     publish(plans={"Basic": OLD})
-    kb.edit(NEW, replaces=1)
+    kb.edit(NEW, replaces=2)
     return publish
 
 
@@ -67,10 +67,10 @@ def test_an_edit_and_the_edit_of_it_follow_their_heading_when_it_is_renamed(kb, 
         return [hit.fact.text for hit in kb.search(heading, by_meaning=False) if hit.fact.is_edit]
 
     newer = "The fee is $14 a month."
-    second = kb.edit(newer, replaces=2)
+    second = kb.edit(newer, replaces=3)
     renaming = publish(plans={"Essential": OLD})
     assert (fees(kb), found("Essential"), found("Basic")) == ([("Essential", newer)], [newer], [])
-    assert (renaming.added, renaming.ended, renaming.held_count) == ((), (), 1)
+    assert [fact.text for fact in renaming.added + renaming.ended] == ["Essential", "Basic"]
     kb.undo(second.id)
     assert (fees(kb), found("Essential")) == ([("Essential", NEW)], [NEW])
     kb.undo(renaming.id)
@@ -87,7 +87,7 @@ def test_a_correction_whose_sentence_was_rewritten_is_reported(publish):
     assert [fact.text for fact in publish(plans={"Basic": "The fee is $15 a month."}).still_current] == [NEW]
 
 
-@pytest.mark.parametrize("correct", [lambda kb: kb.retract(1), lambda kb: kb.edit(NEW, replaces=1)])
+@pytest.mark.parametrize("correct", [lambda kb: kb.retract(2), lambda kb: kb.edit(NEW, replaces=2)])
 def test_every_copy_is_corrected_and_the_same_words_elsewhere_are_reported(kb, correct):
     kb.add_text(f"# Basic\n\n{OLD} {OLD}\n\n# Starter\n\n{OLD}", source="plans")
     kb.add_text(f"# Basic\n\n{OLD}", source="summary")

@@ -213,7 +213,7 @@ def test_one_item_of_a_list_is_not_corrected_at_the_cost_of_the_rest(kb, new):
 def test_the_same_sentence_under_another_heading_is_another_fact(kb, tmp_path):
     (tmp_path / "offices.md").write_text("# Acme\nThe office is in Oslo.\n# Globex\nThe office is in Rome.\n")
     kb.add(tmp_path / "offices.md")
-    assert [fact.context for fact in kb.edit("The office is in Rome.", replaces=1).added] == ["Acme"]
+    assert [fact.context for fact in kb.edit("The office is in Rome.", replaces=2).added] == ["Acme"]
 
 
 def test_a_pronoun_follows_the_name_before_it_when_that_changes(kb):

@@ -58,7 +58,7 @@ def test_a_folder_is_synchronised_and_a_dry_run_says_how(kb, docs):
     expected = [("travel.md", "removed"), ("fees.md", "updated"), ("holidays.md", "renamed"), ("new.md", "added")]
     assert events(preview) == events(change) == events(kb.history()[0]) == expected
     assert (preview.id, [fact.id for fact in preview.added], change.added_count) == (None, [0, 0], 2)
-    assert [fact.text for fact in change.ended] == ["The fee is $10 a month.", "Trains are preferred."]
+    assert [fact.text for fact in change.ended] == ["The fee is $10 a month.", "Travel", "Trains are preferred."]
     assert names(kb) == ["docs/fees.md", "docs/holidays.md", "docs/new.md"]
     kb.undo()
     assert (said(kb), kb.sources()) == before[:2]

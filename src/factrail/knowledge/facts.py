@@ -25,8 +25,6 @@ class Statement(NamedTuple):
     topic: str = ""
     subject: str | None = None
     value: str | None = None
-    is_label: bool = False
-    """Whether it is a heading that states nothing, and that the facts under it have as their context."""
 
 
 @dataclass(frozen=True, slots=True)

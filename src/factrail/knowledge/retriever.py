@@ -92,7 +92,7 @@ def _window(centre: Fact, around: list[Fact]) -> list[Fact]:
     if centre not in around:
         return [centre]
     first = last = around.index(centre)
-    # A heading that is stored as a fact has no context, and comes just before its section.
+    # A heading is stored as a fact with no context, just before its section.
     heading = (centre.context or centre.text).partition(": ")[0]
     room = _WINDOW_WORDS - len(centre.text.split())
     for step in (1, -1) * _WINDOW_REACH:

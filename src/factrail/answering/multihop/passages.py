@@ -18,8 +18,6 @@ class Passage:
     """Facts that are read together."""
 
     facts: tuple[Fact, ...]
-    opens_section: bool = False
-    """Whether it starts right under a heading. The models read that best as a sentence of its own."""
 
     @property
     def text(self) -> str:
@@ -45,19 +43,12 @@ class Passage:
             setting = fact.context if place else fact.setting
             lead = [part for part in setting.split(": ") if part and part not in said]
             said.update(lead, [fact.text.removesuffix(":")])
-            heading = _closed(lead.pop(0)) if self.opens_section and lead and not place else ""
-            yield heading + _closed(": ".join([*lead, fact.text]))
-
-
-def _closed(text: str) -> str:
-    return text + "." * (text.rstrip(_CLOSING)[-1:] not in ".!?:;,") + " "
+            yield ": ".join([*lead, fact.text]) + "." * (fact.text.rstrip(_CLOSING)[-1:] not in ".!?:;,") + " "
 
 
 def find_passages(query: str, kb: KnowledgeBase) -> list[Passage]:
     """Keyword and semantic search."""
-    retriever = kb.retriever
-    windows = retriever.windows_about(query, _RERANKED)
-    return [Passage(tuple(facts), retriever.store.follows_label(facts[0])) for facts in windows]
+    return [Passage(tuple(facts)) for facts in kb.retriever.windows_about(query, _RERANKED)]
 
 
 def rerank(question: str, passages: list[Passage], reranker: Reranker) -> dict[Passage, float]:

@@ -165,8 +165,7 @@ def _cite(question: str, passage: Passage, span: Extract) -> tuple[Hop, Passage]
         return None
     first, last = passage.place_of(start), passage.place_of(span.end - 1 - title)
     hop = Hop.from_fact(question, words.strip().rstrip(",;:."), passage.facts[first])
-    opening = max(first - _FACTS_BEFORE, 0)
-    return hop, Passage(passage.facts[opening : last + 1], passage.opens_section and not opening)
+    return hop, Passage(passage.facts[max(first - _FACTS_BEFORE, 0) : last + 1])
 
 
 def _log_odds(score: float) -> float:

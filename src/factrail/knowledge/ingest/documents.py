@@ -7,11 +7,9 @@ from collections.abc import Iterator
 
 from factrail.files.pages import page_at
 from factrail.knowledge.facts import Statement
-from factrail.knowledge.grammar import read_triples
 from factrail.knowledge.ingest.statements import MAX_PLAIN_LINE_CHARS, as_statement
 from factrail.text.markdown import plain
 from factrail.text.pieces import Piece, cut_text
-from factrail.text.words import has_verb
 
 ID_HEADERS = {"id", "#", "no", "no.", "key", "uid", "uuid", "index", ""}
 
@@ -22,7 +20,7 @@ def statements_in(text: str, has_lines: bool = True) -> Iterator[Statement]:
     line_starts = [match.end() for match in re.finditer("\n", text)]
     keyed = _keyed_tables(pieces)
     blocks = 0
-    for piece, previous, following in zip(pieces, [None, *pieces], [*pieces[1:], None], strict=False):
+    for piece, previous in zip(pieces, [None, *pieces], strict=False):
         continues = previous is not None and previous.block is piece.block
         blocks += not continues
         position = f"line {bisect(line_starts, piece.start) + 1}" if has_lines else f"paragraph {blocks}"
@@ -30,28 +28,12 @@ def statements_in(text: str, has_lines: bool = True) -> Iterator[Statement]:
             position = f"page {page}, {position}"
         cells = _cells(piece)
         if _table(piece) not in keyed or max(len(cell) for _, cell in cells) > MAX_PLAIN_LINE_CHARS:
-            yield Statement(piece.text, position, piece.context, continues, is_label=_is_label(piece, following))
+            yield Statement(piece.text, position, piece.context, continues)
         elif not continues:
             # A fact for each cell, so that one can be corrected alone.
             (_, subject), *others = cells
             triples = ((subject, f"The {header} of {{}} is", cell) for header, cell in others if cell)
             yield from (as_statement(triple, position, piece.context) for triple in triples)
-
-
-def _is_label(piece: Piece, following: Piece | None) -> bool:
-    """Whether a piece is a heading that only names its section. Unless the next piece carries it, it would be lost."""
-    if not (piece.block and piece.block.kind == "heading" and following):
-        return False
-    text = piece.text.rstrip(":")
-    is_carried = f"{following.context}: ".startswith(f"{text}: ")
-    return is_carried and (text.endswith("?") or not _is_statement(text))
-
-
-def _is_statement(heading: str) -> bool:
-    """Whether a heading may be a sentence, or gives a value. A number in its first two words only numbers it."""
-    values = heading.partition(": ")[2] + "".join(heading.split()[2:])
-    is_clause = has_verb(heading.lower()) or any(read_triples(Statement(heading)))
-    return is_clause or heading.endswith((".", "!")) or any(map(str.isdigit, values))
 
 
 def _cells(piece: Piece) -> list[tuple[str, str]]:

@@ -72,8 +72,9 @@ class Fingerprints:
     def of_source(self, source: StoredSource) -> set[str]:
         """The first sentences of a source, as its file last had them."""
         if source.id not in self._stored:
-            query = f"""SELECT text, context FROM facts WHERE source = ?1 AND ({PRESENT} OR NOT ?2) AND ordinal < ?3
-                        ORDER BY ordinal LIMIT ?3"""
+            query = (
+                f"SELECT text, context FROM facts WHERE source = ? AND ({PRESENT} OR NOT ?) ORDER BY ordinal LIMIT ?"
+            )
             rows = self._database.execute(query, (source.id, source.has_facts, _SAMPLED_STATEMENTS))
             self._stored[source.id] = _without_headings(rows)
         return self._stored[source.id]

@@ -8,7 +8,7 @@ from factrail import bundled
 from factrail.errors import InputError, StorageError
 from factrail.files.database import Database
 from factrail.knowledge.facts import Change, Fact, Source
-from factrail.knowledge.store.queries import PRESENT, among, read_change, select_facts
+from factrail.knowledge.store.queries import among, read_change, select_facts
 from factrail.knowledge.store.sources import list_sources
 
 FILE_NAME = "facts.sqlite"
@@ -107,13 +107,6 @@ class Store:
                     WHERE source = own AND ordinal BETWEEN place - ?2 AND place + ?2 AND state = 'current'
                     ORDER BY ordinal"""
         return self._facts(clause, fact.id, reach)
-
-    def follows_label(self, fact: Fact) -> bool:
-        """Whether `fact` is the first under a heading that is not stored, and so has left a gap in the ordinals."""
-        query = f"""SELECT 1 FROM facts AS own WHERE id = ? AND source AND ordinal AND NOT EXISTS (
-                        SELECT 1 FROM facts WHERE source = own.source AND ordinal = own.ordinal - 1 AND {PRESENT}
-                    )"""
-        return bool(self._rows(query, fact.id))
 
     def change(self, number: int) -> Change:
         """A change with its facts, in their present states."""

@@ -61,8 +61,8 @@ class Transaction:
         return replace(change, id=None, at=None)
 
     def insert(self, statements: Iterable[Statement], source: int | None = None) -> int:
-        """Add facts, and count them. A label is no fact, and leaves a gap in the ordinals."""
-        rows = ((self.id, source, place, *each[:-1]) for place, each in enumerate(statements) if not each.is_label)
+        """Add facts, and count them."""
+        rows = ((self.id, source, place, *each) for place, each in enumerate(statements))
         return self.database.executemany(_INSERT, rows).rowcount
 
     def without_repeats(self, statements: list[Statement]) -> Iterator[Statement]:
@@ -109,8 +109,7 @@ class Transaction:
     def replace_source(self, source: StoredSource, statements: Iterable[Statement]) -> bool:
         """Make `statements` the content of a source, and say whether any fact came or went.
 
-        A sentence that is still there, or is back, keeps its id. So does a label that 0.1.0 stored as a fact, for as
-        long as it stays. `corrections.reapply` must follow.
+        A sentence that is still there, or is back, keeps its id. `corrections.reapply` must follow.
         """
         database = self.database
         self.rewritten[source.id] = source.has_facts
@@ -132,9 +131,9 @@ class Transaction:
             if kept := database.execute(_TAKE_EARLIER, (text, context, topic)).fetchall():
                 ((number, is_present),) = kept
                 database.execute(_KEEP, (ordinal, position, continues, number))
-                returning += [] if is_present or statement.is_label else [number]
-            elif not statement.is_label:
-                database.execute(_INSERT, (self.id, source.id, ordinal, *statement[:-1]))
+                returning += [] if is_present else [number]
+            else:
+                database.execute(_INSERT, (self.id, source.id, ordinal, *statement))
                 has_new = True
         leaving = [number for (number,) in database.execute("SELECT id FROM earlier WHERE is_present")]
         database.execute("DELETE FROM earlier")
