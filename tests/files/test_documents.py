@@ -247,3 +247,23 @@ def test_what_is_no_file_is_refused(tmp_path):
         read_document(tmp_path)
     with pytest.raises(InputError, match="does not exist"):
         read_document(tmp_path / "absent.txt")
+
+
+def test_a_table_made_with_aria_roles_keeps_its_blank_cells(read):
+    def row(role, *cells):
+        return "<div role=rowgroup>\n<div role=row>" + "".join(f"<div role={role}>{cell}</div>\n" for cell in cells)
+
+    rows = "</div></div>\n".join([row("columnheader", "Shop", "Sold", "Kept"), row("cell", "York", "", "9")])
+    assert read("a.html", f"<div role=table>{rows}") == "| Shop | Sold | Kept |\n| --- | --- | --- |\n| York | | 9 |"
+
+
+def test_a_sheet_s_text_box_gives_a_warning_and_its_data_bars_do_not(read, recwarn):
+    book = openpyxl.Workbook()
+    book.active.append(["Sold", 9])
+    bars = b'<extLst><ext uri="{78C0D931-6437-407d-A8EE-F0AAD7539E65}"/></extLst></worksheet>'
+    file, warnings = io.BytesIO(edited(book, b"</worksheet>", bars)), []
+    with zipfile.ZipFile(file, "a") as archive:
+        archive.writestr("xl/drawings/drawing1.xml", "<a:t>Provisional</a:t>")
+    assert read("a.xlsx", file.getvalue(), warn=warnings.append).startswith("| Sold | 9 |")
+    assert "has a text box that was not read" in warnings[0]
+    assert not recwarn

@@ -423,3 +423,37 @@ def test_a_font_that_would_fill_the_memory_is_refused_and_the_next_file_is_read(
     with pytest.raises(LimitError, match=r"a\.pdf takes too much memory or time.*FACTRAIL_MAX_ROW_MB"):
         read(text(60, 700, "Open", font="F4"), font=fonts[part], appended=[packed_twice(100 << 20)])
     assert read(text(60, 700, "Open")) == "Open"
+
+
+def row_at(y, cells, size=11):
+    return "".join(text(x, y, words, size) for x, words in cells.items())
+
+
+def test_numbers_aligned_right_stay_under_headers_aligned_left(read):
+    rows = [
+        {60: "Name", 160: "Mon", 260: "Tue"},
+        {60: "Ada", 250: "8", 350: "6"},
+        {60: "Ben", 160: "Off", 260: "Sick"},
+    ]
+    page = "".join(row_at(700 - 15 * number, cells) for number, cells in enumerate(rows))
+    assert read(page) == "| Name | Mon | Tue |\n| --- | --- | --- |\n| Ada | 8 | 6 |\n| Ben | Off | Sick |"
+
+
+def test_credits_and_debits_keep_their_columns_on_a_page_with_no_header(read):
+    page = row_at(700, {60: "Rent", 160: "800", 360: "200"}) + row_at(685, {60: "Wages", 260: "900", 360: "1100"})
+    assert read(page).endswith("| Wages |  | 900 | 1100 |")
+
+
+def test_an_address_beside_a_date_is_no_part_of_the_table_under_them(read):
+    above = lines("Bill to", "Acme Ltd", y=742) + lines("Date: 3 May", "Order: 88213", x=300, y=742)
+    assert read(above + "".join(CELLS.values())) == f"Bill to\n\nAcme Ltd\n\nDate: 3 May\n\nOrder: 88213\n\n{TABLE}"
+
+
+def test_large_figures_stay_under_their_small_labels(read):
+    page = row_at(700, {60: "Orders", 200: "Refunds", 340: "Staff"}) + row_at(670, {60: "84", 200: "3", 340: "9"}, 24)
+    assert read(page) == "| Orders | Refunds | Staff |\n| --- | --- | --- |\n| 84 | 3 | 9 |"
+
+
+def test_a_long_line_just_under_a_ruled_table_is_no_part_of_its_last_cell(read):
+    note = "The shop in York was closed for most of the year, and so it sold nothing to anyone at all."
+    assert read("".join(CELLS.values()) + "55 664 m 400 664 l S " + text(55, 653, note)) == f"{TABLE}\n\n{note}"

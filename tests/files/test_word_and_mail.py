@@ -221,3 +221,20 @@ def test_a_soft_break_joins_a_number_whatever_the_line_ends(tmp_path, line_end):
     headers = b"Subject: Rent\nContent-Transfer-Encoding: quoted-printable \n\n"
     (tmp_path / "a.eml").write_bytes(headers + b"Pay 14=" + line_end + b"00 now.")
     assert read_document(tmp_path / "a.eml").endswith("Pay 1400 now.")
+
+
+def test_a_table_inside_a_layout_table_keeps_its_rows(word):
+    inner = "".join(row(*((cell, "") for cell in cells.split())) for cells in ("Shop Sold Kept", "York 9 4"))
+    cells = f"<w:tc>{paragraph(run('Sales'))}</w:tc><w:tc><w:tbl>{inner}</w:tbl></w:tc>"
+    expected = "Sales\n\n| Shop | Sold | Kept |\n| --- | --- | --- |\n| York | 9 | 4 |"
+    assert read_document(word(f"<w:tbl><w:tr>{cells}</w:tr></w:tbl>")) == expected
+
+
+def test_an_invitation_gives_a_warning_and_a_digital_signature_does_not(message, tmp_path):
+    message.set_content("Please come.")
+    message.add_alternative("BEGIN:VCALENDAR\nLOCATION:Room 4\nEND:VCALENDAR", subtype="calendar")
+    message.add_attachment(b"0", "application", "pkcs7-signature", filename="smime.p7s")
+    message.set_type("multipart/signed")
+    warnings = []
+    assert read_mail(message, tmp_path, warn=warnings.append).endswith("Please come.")
+    assert warnings == [f"{tmp_path / 'a.eml'} has a calendar invitation, whose time and place were not read."]

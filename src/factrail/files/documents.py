@@ -68,9 +68,10 @@ def _read(path: Path, max_chars: int | None, require_short: Callable[[int], None
         from factrail.files.formats.mail import read_mail
 
         return read_mail(path, require_short, warn)
-    if kind == "xlsx" or suffix in (".csv", ".tsv"):
-        tables = read_sheets(path, as_seen=True) if kind == "xlsx" else read_delimited(path, ColumnFinder([], {}))
-        return sheets_to_markdown(tables, require_short)
+    if kind == "xlsx":
+        return sheets_to_markdown(read_sheets(path, as_seen=True, warn=warn), require_short)
+    if suffix in (".csv", ".tsv"):
+        return sheets_to_markdown(read_delimited(path, ColumnFinder([], {})), require_short)
     with open_text(path) as stream:
         text = stream.read(-1 if max_chars is None else (max_chars + 100) * _JSON_OVERHEAD)
     if suffix in (".json", *LINE_SUFFIXES):

@@ -62,6 +62,8 @@ def html_to_markdown(html: str, path: Path, require_short: Callable[[int], None]
             texts[node.mem_id] = re.sub(r"\s+", " ", node.text_content or "")
         elif node.tag == "table":
             texts[node.mem_id] = _table(node, texts, growth)
+        elif node.attrs.get("role") == "row" and node.tag != "tr" and "data-unseen" not in node.attrs:
+            texts[node.mem_id] = _aria_row(node, texts)
         else:
             text = "" if "data-unseen" in node.attrs else _element(node, texts)
             is_raised = node.tag == "sup" or "super" in styles.get(node.mem_id, {}).get("vertical-align", "")
@@ -114,7 +116,8 @@ def _element(node: LexborNode, texts: dict[int, str]) -> str:
         return f"\n\n{_HEADINGS[tag]}{tidy(text)}\n\n"
     is_reply = tag == "blockquote" and (get("type") == "cite" or get("class") == "gmail_quote")
     text = re.sub(r"(?m)^(?=.)", "> ", _trimmed(text)) if is_reply else text
-    return f"\n\n{text.strip()}\n\n" if tag in _BLOCKS or (tag == "li" and text.strip()) else text
+    is_block = (tag in _BLOCKS and get("role") != "rowgroup") or (tag == "li" and text.strip())
+    return f"\n\n{text.strip()}\n\n" if is_block else text
 
 
 def _items(parent: LexborNode, children: list[tuple[LexborNode, str]]) -> Iterator[str]:
@@ -156,6 +159,13 @@ def _table(table: LexborNode, texts: dict[int, str], growth: limits.Growth) -> s
     has_header = last.tag == "th" or bool(last.css_first("b, strong") or table.css_first("thead"))
     caption = "".join(texts[part.mem_id] for part in table.iter() if part.tag == "caption")
     return f"{caption}\n\n{grid_to_markdown(grid, has_header)}\n\n".replace("|  ", "|\ue002 ")
+
+
+def _aria_row(row: LexborNode, texts: dict[int, str]) -> str:
+    """A row of a table that is built from other elements than `table`."""
+    cells = [tidy(texts.pop(cell.mem_id)) for cell in row.iter() if cell.is_element_node]
+    rule = "| --- " * len(cells) + "|\n" if row.css_first("[role=columnheader]") else ""
+    return f"| {' | '.join(cells)} |\n{rule}" if cells else row.text()
 
 
 def _is_cell(node: LexborNode) -> bool:

@@ -34,10 +34,12 @@ def read_mail(path: Path, require_short: Callable[[int], None], warn: Callable[[
             # The last is the richest, and only that shows what is struck out.
             shown = [each for each in inner if each.is_multipart() or each.get_content_subtype() in ("plain", "html")]
             yield from next(filter(any, (list(blocks(each)) for each in reversed(shown))), [])
+            if any(each.get_content_type() == "text/calendar" for each in inner):
+                warn(f"{path} has a calendar invitation, whose time and place were not read.")
         elif kind == "message/rfc822" and part["Content-Transfer-Encoding"] == "base64" and not inner[0].keys():
             yield from blocks(_parsed(b64decode(inner[0].get_payload())))
         elif inner:
-            for each in inner:
+            for each in inner[:1] if kind == "multipart/signed" else inner:
                 yield from blocks(each)
         elif kind in ("text/plain", "text/html") and not part.is_attachment():
             text = _body(part, path)

@@ -257,6 +257,8 @@ class _Reader:
     def _table(self, table: Element) -> str:
         grid: list[list[str]] = []
         rows = [row for row in _children(table, "tr") if row.find("trPr/del") is None]
+        if len(rows) == 1 and table.find(".//tbl") is not None:  # It only lays out the page.
+            return "".join(map(self._text, _children(rows[0], "tc")))
         for row in rows:
             cells = [""] * min(int(_value(row, "trPr/gridBefore") or 0), 63)
             for cell in _children(row, "tc"):

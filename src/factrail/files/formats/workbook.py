@@ -3,7 +3,7 @@
 import re
 import warnings
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -21,17 +21,22 @@ _LAST_ROW = 1 << 20
 _ASIAN_DATES = {*range(27, 37), *range(50, 59)}
 
 
-def read_sheets(path: Path, as_seen: bool = False) -> Iterator[Table]:
+def read_sheets(path: Path, as_seen: bool = False, warn: Callable[[str], None] | None = None) -> Iterator[Table]:
     """The visible sheets, in order. `as_seen` also fills cells that are merged across, and empties struck-out ones."""
     import openpyxl
 
     with open_bytes(path) as stream, damage_errors(path, "workbook"):
-        with warnings.catch_warnings(action="ignore"):  # Of styles and extensions that it would lose on saving.
+        # It warns of styles and extensions that it would lose on saving, and of a sheet's only as its rows are read.
+        warnings.filterwarnings("ignore", ".* extension is not supported", module="openpyxl")
+        with warnings.catch_warnings(action="ignore"):
             book = openpyxl.load_workbook(stream, read_only=True, data_only=True, rich_text=True)
         if not book.sheetnames:
             raise InputError(
                 f"{path} has no sheet that can be read. If it is Strict Open XML, save it as a usual .xlsx."
             )
+        drawings = (book._archive.read(name) for name in book._archive.namelist() if name.startswith("xl/drawings/"))
+        if warn and any(b"<a:t>" in drawing for drawing in drawings):
+            warn(f"{path} has a text box that was not read. Copy its text into a cell.")
         book._date_formats = {*book._date_formats} | {
             number for number, style in enumerate(book._cell_styles) if style.numFmtId in _ASIAN_DATES
         }

@@ -103,7 +103,9 @@ def _blocks(phrases: list[Phrase], page: Page) -> list[Block]:
         is_under = last and 0.5 * last.size < phrase.y - last.y < pitch * last.size and abs(last.size - phrase.size) < 1
         if last and is_under and not opens_row and phrase.left < last.right and last.left < phrase.right:
             block, rules = blocks[-1], between(page.across, last.y + 0.2 * last.size, phrase.y - 0.6 * phrase.size)
-            if not any(rule.start < phrase.left + 1 and phrase.right < rule.end + 1 for rule in rules):
+            # A rule parts two lines if it is as long as the lower one, or too long to underline the upper one.
+            extents = (phrase.left + 1, phrase.right - 1), (last.left - 2, last.right + 2)
+            if not any(rule.start < left and right < rule.end for rule in rules for left, right in extents):
                 block.lines.append(phrase)
                 block.left, block.right = min(block.left, phrase.left), max(block.right, phrase.right)
                 block.bottom = phrase.y
@@ -150,14 +152,22 @@ def _overlap(a: Block, b: Block) -> bool:
     return a.left < b.right and b.left < a.right
 
 
+def _has_number(cells: list[Block]) -> bool:
+    return any(NUMBER.fullmatch(cell.lines[0].text) for cell in cells)
+
+
 def _table_length(rows: list[list[Block]]) -> int:
     """How many rows the table at the top has. A lone cell between two rows is a section or a sparse row."""
-    first, count = rows[0], 1
+    first, count, widest = rows[0], 1, 0
     if len(first) == 1 or first[0].lines[0].is_aside:
         return 1
     for number, (above, row) in enumerate(pairwise(rows), 2):
         line, lowest = row[0].lines[0], max(max(cell.lines[-1].y, cell.floor) for cell in above)
-        is_apart = line.size > 1.15 * first[-1].lines[0].size or min(cell.top for cell in row) - lowest > 3 * line.size
+        widest = max(widest, len(above))
+        is_heading = line.size > 1.15 * first[-1].lines[0].size and not len(row) == len(above) > 2
+        # An address and a date, side by side, often stand just above an invoice's table.
+        is_header = len(row) > widest == 2 and _overlap(row[0], first[0]) and not _has_number(row)
+        is_apart = is_heading or min(cell.top for cell in row) - lowest > (1.7 if is_header else 3) * line.size
         is_wide = not row[0].floor and sum(_overlap(row[0], cell) for cell in first) > 1
         if line.is_aside or is_apart or (is_wide and len(row[0].lines) > 2 and _runs_on(row[0])):
             break
@@ -176,14 +186,13 @@ def _table(rows: list[list[Block]]) -> Iterator[Block | Grid]:
     is_ruled = any(cell.floor for cell in rows[0])
     if len(rows) == 1 and not is_ruled and min(len(cell.lines) for cell in rows[0]) > 1:
         baselines = {round(line.y) for line in lines[0]}
-        if any(map(_runs_on, rows[0])) or len(baselines) > max(len(cell.lines) for cell in rows[0]):
+        has_labels = 2 * sum(": " in line.text for line in rows[0][-1].lines) > len(rows[0][-1].lines)
+        if has_labels or any(map(_runs_on, rows[0])) or len(baselines) > max(len(cell.lines) for cell in rows[0]):
             yield from rows[0]
             return
         # The table was drawn a column at a time, so each line is a cell.
         rows = _rows([Block([line], line.left, line.right, line.y - 1, line.y) for line in lines[0]])
-    depth = next(
-        (n for n, row in enumerate(rows[:3]) if any(NUMBER.fullmatch(cell.lines[0].text) for cell in row[1:])), 1
-    )
+    depth = next((n for n, row in enumerate(rows[:3]) if _has_number(row[1:])), 1)
     depth = depth if max(map(len, rows[depth:]), default=0) == max(map(len, rows)) else 0
     columns = _table_columns(rows, depth)
     # Under a row that names every column, a shorter row is no header.
@@ -216,6 +225,12 @@ def _table_columns(rows: list[list[Block]], depth: int) -> list[Block]:
     width, reach = max(map(len, rows)), 3 * rows[0][0].lines[0].size
     if width == 2:  # Labels and values, whose numbers and words may be aligned to opposite sides.
         return [columns[0], Block([], columns[1].left, columns[-1].right, 0, 0)]
+    # A spreadsheet aligns headers to the left and numbers to the right. The rows with no blank then show the columns.
+    full = zip(*(row for row in rows if len(row) == width), strict=True)
+    spans = [Block([], min(cell.left for cell in each), max(cell.right for cell in each), 0, 0) for each in full]
+    heads_numbers = [_has_number(row[1:]) for row in rows[:2]] == [False, True]
+    if heads_numbers and len(columns) > width == len(rows[0]) and not any(map(_overlap, spans, spans[1:])):
+        return spans
     # A centred header can miss its short cells. The two are then near each other, and no row has a cell in both.
     for a, b in list(pairwise(columns)):
         if len(columns) > width == len(rows[0]) and b.left - a.right < reach:
