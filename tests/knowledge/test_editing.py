@@ -226,3 +226,32 @@ def test_a_pronoun_follows_the_name_before_it_when_that_changes(kb):
 def test_a_preview_names_no_change(kb):
     kb.add_facts(["The fare is 3 euros."])
     assert kb.edit("The fare is 4 euros.", replaces=1, dry_run=True).added[0].place == "not stored yet"
+
+
+@pytest.mark.parametrize(
+    ("heading", "sentence", "edit"),
+    [
+        ("Students ride at half price", "Show a student card at any kiosk.", "Students ride at 30% off."),
+        ("Delivery is free", "Kiosks open at 8am.", "Delivery costs £4."),
+    ],
+)
+def test_an_edit_of_what_a_heading_states_spares_the_sentence_under_it(tmp_path, heading, sentence, edit):
+    with KnowledgeBase(tmp_path) as kb:
+        kb.add_text(f"## {heading}\n\n{sentence}\n", find_conflicts=False)
+        with pytest.raises(AmbiguousEditError, match=f"correct the heading '{heading}'.* Change the heading"):
+            kb.edit(edit)
+        assert sentence in [fact.text for fact in kb.facts()]
+
+
+def test_a_value_that_means_nothing_without_its_heading_is_still_superseded(tmp_path):
+    with KnowledgeBase(tmp_path) as kb:
+        kb.add_text("## CEO\n\nNora Quill\n\n## Gift cards\n\nNot refundable.\n", find_conflicts=False)
+        assert superseded(kb, "The CEO is Sam Idris.") == ["Nora Quill"]
+        assert superseded(kb, "Gift cards can be refunded.") == ["Not refundable."]
+
+
+def test_the_candidates_of_an_edit_are_listed_with_their_headings(tmp_path):
+    with KnowledgeBase(tmp_path) as kb:
+        kb.add_text("## E-bikes\n\nThe deposit is £50.\n\n## Vans\n\nThe deposit is £120.\n", find_conflicts=False)
+        with pytest.raises(AmbiguousEditError, match=r"2: 'The deposit is £120\.' under 'Vans'"):
+            kb.edit("The deposit is £60.")

@@ -28,6 +28,7 @@ _CAUSES: dict[Doubt, str] = {
     "several": "This could correct any of several different facts",
     "partial": "The fact to correct also says other things, which would be lost with it",
 }
+_ADVICE = "Name each fact to supersede with --replaces ID, or add the sentence with kb add --text."
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,6 +82,9 @@ def choose_targets(new: Statement, candidates: dict[Fact, float], model: NLIMode
     """The likeliest candidate and those that state the same value, or an `AmbiguousEditError`."""
     if not candidates:
         return []
+    if heading := _contradicted_heading(new, candidates, model):
+        advice = "Change the heading in its page, and add the page again."
+        raise _refusal("unsure", candidates, f"This seems to correct the heading {heading!r}", advice)
     best, *others = candidates
     targets = [best, *(fact for fact in others if _state_one_value(best, fact, model))]
     if any(candidates[fact] < SURE for fact in targets):
@@ -91,6 +95,19 @@ def choose_targets(new: Statement, candidates: dict[Fact, float], model: NLIMode
     if any(prediction.entailment >= PARTIAL for prediction in model.judge(remainders)):
         raise _refusal("partial", candidates)
     return targets
+
+
+def _contradicted_heading(new: Statement, candidates: dict[Fact, float], model: NLIModel) -> str | None:
+    """A heading that the edit contradicts, over a likely candidate that it does not.
+
+    Superseding that candidate would lose a true sentence, and the heading would still support the old claim.
+    """
+    for fact, score in candidates.items():
+        if fact.context and score >= SURE:
+            heading, sentence = model.judge([update_pair(text, "", new.text) for text in (fact.context, fact.text)])
+            if heading.contradiction >= REPORTED and sentence.contradiction < DOUBTFUL:
+                return fact.context
+    return None
 
 
 def _is_copy(fact: Fact, new: Statement) -> bool:
@@ -131,8 +148,10 @@ def _numbers(text: str) -> set[str]:
     return {text[slice(*quantity.number_span)].casefold() for quantity in find_quantities(text)}
 
 
-def _refusal(doubt: Doubt, candidates: dict[Fact, float]) -> AmbiguousEditError:
-    advice = "Name each fact to supersede with --replaces ID, or add the sentence with kb add --text."
-    lines = [f"  {fact.id}: {fact.text!r} ({fact.place})" for fact in candidates]
-    message = "\n".join([f"{_CAUSES[doubt]}, so nothing was changed. {advice}", *lines])
+def _refusal(doubt: Doubt, candidates: dict[Fact, float], cause: str = "", advice: str = _ADVICE) -> AmbiguousEditError:
+    lines = []
+    for fact in candidates:
+        heading = f" under {fact.context!r}" if fact.context else ""
+        lines.append(f"  {fact.id}: {fact.text!r}{heading} ({fact.place})")
+    message = "\n".join([f"{cause or _CAUSES[doubt]}, so nothing was changed. {advice}", *lines])
     return AmbiguousEditError(message, tuple(candidates), doubt)
