@@ -189,6 +189,7 @@ def test_many_rows_threads_and_async_agree_with_one_check(checker):
     [
         ((None, "x"), "answer must be a string, not None"),
         (("x", None), "Passage 0 of the evidence"),
+        (("x", Path("policy.md")), "is a path. Read the file with factrail.read_document"),
         (("x", ["a", b"b"]), "Passage 1 .* bytes"),
         (("x", {"a": object()}), "not a JSON-like record"),
         (("x", "x", 3), "question must be"),

@@ -65,3 +65,11 @@ def test_a_mistake_gets_one_line_and_status_2(cli, options, message):
     result = cli("check", "The toll is $8.", *options)
     assert (result.returncode, result.stdout, result.stderr.count("\n")) == (2, "", 1)
     assert message in result.stderr
+
+
+def test_a_path_given_as_text_gets_a_warning_that_says_how_to_read_the_file(cli, tmp_path):
+    path = tmp_path / "tolls.md"
+    path.write_text(EVIDENCE)
+    assert "factrail check - < FILE" in cli("check", path, "--evidence", EVIDENCE).stderr
+    assert "use --evidence-file" in cli("check", EVIDENCE, "--evidence", path).stderr
+    assert cli("check", EVIDENCE, "--evidence", "Tolls are due. " * 30 + EVIDENCE).stderr == ""

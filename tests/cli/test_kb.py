@@ -34,7 +34,7 @@ def test_an_empty_file_is_not_called_known(cli, tmp_path, caplog):
     (tmp_path / "empty.txt").touch()
     result = cli("kb", "add", tmp_path / "kb", tmp_path / "empty.txt")
     assert "holds no sentences" in caplog.text
-    assert result.stdout == "Nothing changed: there was no sentence that the base lacks.\n"
+    assert result.stdout == "Nothing changed: there was no sentence that the knowledge base lacks.\n"
 
 
 def test_no_answer_is_status_1_and_names_the_hop(cli, tmp_path):
@@ -45,6 +45,8 @@ def test_no_answer_is_status_1_and_names_the_hop(cli, tmp_path):
 
 
 def test_an_edit_says_when_it_only_adds_and_lists_several_candidates(cli, tmp_path):
+    (tmp_path / "empty.txt").touch()
+    cli("kb", "add", tmp_path, tmp_path / "empty.txt")
     assert "new fact" in cli("kb", "edit", tmp_path, "Ana works on Apollo.").stdout
     cli("kb", "add", tmp_path, "--text", "Ana works on Gemini.")
     result = cli("kb", "edit", tmp_path, "Ana works on Mercury.")
@@ -111,3 +113,15 @@ def test_adding_a_folder_again_prints_what_changed_and_a_dry_run_changes_nothing
         "- removed 2: The tram is red. (docs/tram.md, line 1)",
         "Change 2 (add): 0 in, 1 out.",
     ]
+
+
+def test_an_edit_to_a_mistyped_folder_is_an_error_and_creates_nothing(cli, tmp_path):
+    result = cli("kb", "edit", tmp_path / "bk", "The fare is 4 euros.")
+    assert (result.returncode, (tmp_path / "bk").exists()) == (2, False)
+    assert "There is no knowledge base in" in result.stderr
+
+
+def test_a_heading_that_is_a_question_gets_no_colon(cli, tmp_path):
+    (tmp_path / "faq.md").write_text("## Lost your key?\n\nA new one costs 5 euros.\n")
+    result = cli("kb", "add", tmp_path / "kb", tmp_path / "faq.md", "--no-conflicts")
+    assert "added 1: Lost your key? A new one costs 5 euros." in result.stdout

@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, time
@@ -117,6 +118,8 @@ def _as_passage(item: object, place: int, source: str | None) -> Passage:
         names = (item.get("source"), metadata.get("source"), item.get("id"))
         source = next((name for name in names if _is_name(name)), source)
         item = item if _facts_of_hit(item, key) else item[key]
+    if isinstance(item, os.PathLike):
+        raise InputError(f"Passage {place} of the evidence is a path. Read the file with factrail.read_document(path).")
     if not isinstance(item, str | Mapping | list | tuple):
         raise InputError(
             f"Passage {place} of the evidence must be a string, a record or a Passage, not {kind_of(item)}."

@@ -1,7 +1,9 @@
 """`factrail check`."""
 
 import json
+import os
 import sys
+from collections.abc import Iterator
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
@@ -55,6 +57,7 @@ def check(
         raise InputError(
             "There is no evidence to check against. Give --evidence TEXT, --evidence-file PATH or --kb DIR."
         )
+    print_warnings(_paths_given_as_text(answer, evidence or []))
     passages = as_passages(evidence or [])
     for path in evidence_file or []:
         passages += as_passages(factrail.read_document(path, max_chars=checker.max_evidence_chars), source=str(path))
@@ -74,3 +77,11 @@ def check(
         if guard.on_fail and not verdict.passed:
             show_output(outcome)
     raise typer.Exit(0 if verdict.passed else 1)
+
+
+def _paths_given_as_text(answer: str, evidence: list[str]) -> Iterator[str]:
+    """Only warnings, since a file's name can be a real answer or passage."""
+    if answer != "-" and os.path.isfile(answer):  # noqa: PTH113 (Path.is_file raises on a long text)
+        yield f"The answer is the text {answer!r}, not that file. To check the file, use: factrail check - < FILE"
+    for passage in filter(os.path.isfile, evidence):
+        yield f"The evidence is the text {passage!r}, not that file. To read the file, use --evidence-file."

@@ -31,7 +31,7 @@ def add(
     ] = "auto",
     name: Annotated[
         str | None,
-        typer.Option("--name", metavar="NAME", help="The source that this is: one that the base holds, or a new one."),
+        typer.Option("--name", metavar="NAME", help="The source's name: a stored one to replace, or a new one."),
     ] = None,
     dry_run: DryRun = False,
     find_conflicts: Annotated[
@@ -40,9 +40,9 @@ def add(
     encoding: Encoding = None,
     as_json: Json = False,
 ) -> None:
-    """Add facts, and make the base if it is new. A file or folder that was added before is synchronised.
+    """Add facts, and create the knowledge base if it is new. A file or folder that was added before is synchronised.
 
-    Changed pages are read again, renamed ones are followed, and deleted ones are retired. Corrections stay.
+    Changed pages are read again, renamed ones are followed, and deleted ones are removed. Corrections stay.
     """
     from factrail.knowledge.ingest.source_files import find_roots
     from factrail.knowledge.store.reader import FILE_NAME
@@ -79,7 +79,7 @@ def edit(
     The wording may differ. If it replaces nothing, it is added. If that is in doubt, the candidates are listed and
     the status is 2.
     """
-    with _open(folder, create=not (dry_run or replaces)) as base:
+    with _open(folder) as base:
         _report(base.edit(sentence, replaces=replaces, dry_run=dry_run), as_json, dry_run)
 
 
@@ -156,7 +156,7 @@ def search(
     limit: Annotated[int, typer.Option(min=1, metavar="N", help="How many facts to show.")] = 10,
     by_meaning: Annotated[
         bool | None,
-        typer.Option("--by-meaning/--by-words", help="Use embeddings too, or not. [default: in a small base]"),
+        typer.Option("--by-meaning/--by-words", help="Use embeddings too, or not. [default: up to 5,000 facts]"),
     ] = None,
     as_json: Json = False,
 ) -> None:
@@ -208,11 +208,11 @@ def backup(
 def index(
     folder: Folder,
     choice: Annotated[
-        str | None, typer.Argument(metavar="URL|embedded", help="An OpenSearch server, or the base's own index.")
+        str | None, typer.Argument(metavar="URL|embedded", help="An OpenSearch server, or the built-in index.")
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Show where the base's words are searched, or choose. The facts are loaded there at once.
+    """Show or choose the keyword index. The facts are loaded into it at once.
 
     For a server that wants a login, set OPENSEARCH_URL to https://USER:PASSWORD@HOST:PORT. It is never stored.
     """

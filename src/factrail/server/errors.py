@@ -106,7 +106,9 @@ def explain_errors(app: FastAPI, routes: str = "/openapi.json lists the routes."
 
     async def respond(request: Request, error: Exception) -> JSONResponse:
         if type(error) is HTTPException and (cause := _UNROUTED.get(error.status_code)):
-            error = ApiError(error.status_code, f"{cause} {routes}", error.headers)
+            lacks_proxy = request.scope["path"] in PROXIED_ROUTES and error.status_code == 404
+            advice = "The proxy needs factrail serve --upstream URL." if lacks_proxy else routes
+            error = ApiError(error.status_code, f"{cause} {advice}", error.headers)
         response = as_api_error(error).response(request.scope["path"])
         if response.status_code == 405 and (methods := _methods_of(request)):
             response.headers["Allow"] = ", ".join(methods)

@@ -111,3 +111,9 @@ def test_a_chat_is_checked_and_a_request_can_choose_what_happens(client):
     assert (reply["passed"], reply["message"], reply["output"]["text"]) == (False, 1, "Refunds take 5 days.")
     for body in ({"messages": chat, "answer": "Hi"}, {"messages": chat[:1]}, {"evidence": "Hi"}):
         assert client.post("/v1/check", json=body).status_code == 422
+
+
+def test_a_chat_request_to_a_server_with_no_upstream_names_the_option(client):
+    response = client.post("/v1/chat/completions", json={})
+    assert response.status_code == 404
+    assert "--upstream URL" in response.json()["error"]["message"]

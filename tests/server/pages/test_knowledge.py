@@ -141,7 +141,7 @@ def test_a_document_is_added_replaced_after_a_preview_and_followed_from_outside(
     expect(page.locator(".facts > li")).to_contain_text(["Staff get 30 days of leave. a.md, line 1"])
 
     site.post("/v1/kb/retract", json={"source": "a.md"}).raise_for_status()
-    expect(page.get_by_text("The base is empty")).to_be_visible()
+    expect(page.get_by_text("The knowledge base is empty")).to_be_visible()
 
 
 def test_conflicts_are_listed_across_a_failure_and_settled(site, page, expect, open_with, accessibility_faults):
@@ -234,9 +234,9 @@ def test_a_repeated_fact_is_not_added_and_a_remark_goes_with_the_next_change(sit
     open_with("Ants dig.", "Bees hum.")
     page.get_by_label("New facts").fill("Ants dig.")
     page.get_by_role("button", name="Add", exact=True).press("Enter")
-    expect(page.get_by_text("the base already says this")).to_be_visible()
+    expect(page.get_by_text("the knowledge base already says this")).to_be_visible()
     page.get_by_role("button", name="Retract: Ants").press("Enter")
-    expect(page.get_by_text("the base already says this")).to_have_count(0)
+    expect(page.get_by_text("the knowledge base already says this")).to_have_count(0)
     assert current(site) == ["Bees hum."]
 
 

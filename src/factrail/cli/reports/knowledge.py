@@ -12,8 +12,8 @@ from factrail.knowledge.facts import Change, Conflict, Fact, Hit, Source
 _FACTS_SHOWN = 5
 _SOURCES_SHOWN = 20
 _UNCHANGED = {
-    "add": "Nothing changed: there was no sentence that the base lacks.",
-    "edit": "Nothing changed: the base already says this.",
+    "add": "Nothing changed: there was no sentence that the knowledge base lacks.",
+    "edit": "Nothing changed: the knowledge base already says this.",
 }
 
 
@@ -137,4 +137,7 @@ def _print_fact(fact: Fact, verb: str, style: str, console: Console) -> None:
 
 
 def _text(fact: Fact) -> Text:
-    return Text.assemble((f"{plain(fact.context)}: " if fact.context else "", "dim"), plain(fact.text))
+    heading = plain(fact.context)
+    if heading:
+        heading += " " if heading.endswith(("?", "!", ".", ":")) else ": "
+    return Text.assemble((heading, "dim"), plain(fact.text))

@@ -153,7 +153,7 @@ def _notes(report: Report) -> Iterator[Text]:
         yield Text(plain(f"Options: {', '.join(f'{name} {value}' for name, value in options.items())}."))
     if report.latency:
         median, p95 = duration(report.latency["median"]), duration(report.latency["p95"])
-        yield Text(f"Time an item: median {median}, 95th percentile {p95}.")
+        yield Text(f"Time per item: median {median}, 95th percentile {p95}.")
     if run.usage:
         yield Text(f"LLM use: {Usage(**run.usage)}.")
     for reason, ids in run.definition.left_out.items():

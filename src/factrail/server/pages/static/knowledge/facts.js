@@ -61,7 +61,7 @@ export function factsCard(write, onHistory, onSample) {
     const sample = button("add a small sample", addSample, { class: "link" });
     const nothing = page.isNarrowed
       ? empty("No fact matches", "Try other words, or a part of a name.")
-      : empty("The base is empty", "Add facts or documents of your own, or ", sample, ".");
+      : empty("The knowledge base is empty", "Add facts or documents of your own, or ", sample, ".");
     return [
       page.is_similar && page.total > 0 && h("small", {}, "No fact has all those words. These come closest."),
       lines.length > 0 && h("ul", { class: "lines facts" }, lines),

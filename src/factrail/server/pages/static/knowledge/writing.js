@@ -38,7 +38,7 @@ export function writingCard(write) {
         .join("\n")
         .trimStart(),
     );
-    const summary = change.id ? totals(change) : "Nothing changed: the base already says this.";
+    const summary = change.id ? totals(change) : "Nothing changed: the knowledge base already says this.";
     fill(messages, note(summary), remarks(change));
   }
 
@@ -108,7 +108,7 @@ export function writingCard(write) {
     }
     if (error) return view(h("q", {}, fact), failure(error));
     if (change.added_count + change.ended_count === 0)
-      return view(h("p", {}, "The base already says ", h("q", {}, fact)));
+      return view(h("p", {}, "The knowledge base already says ", h("q", {}, fact)));
     const isNew = change.ended_count === 0;
     const effect = h(
       "small",
