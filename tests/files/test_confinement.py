@@ -29,6 +29,11 @@ def test_a_child_that_dies_in_a_job_is_an_error():
         run(partial(os._exit, 1))
 
 
+def test_an_error_in_a_job_is_not_taken_for_an_overrun():
+    with pytest.raises(ValueError, match="invalid literal"):
+        run(partial(int, "x"))
+
+
 def test_each_thread_gets_its_own_result():
     with ThreadPoolExecutor(2) as pool:
         assert list(pool.map(lambda number: run(partial(str, number)), range(50))) == list(map(str, range(50)))

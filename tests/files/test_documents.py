@@ -187,6 +187,14 @@ def test_a_second_table_on_a_sheet_has_its_own_header(tmp_path):
     assert read_document(tmp_path / "a.xlsx").endswith(ending)
 
 
+def test_a_second_table_of_words_has_its_own_header(tmp_path):
+    book = openpyxl.Workbook()
+    for row in ["Plan", "Fee"], ["Basic", 5], ["Pro", 9], [], ["Name", "Role"], ["Ada", "Buyer"]:
+        book.active.append(row)
+    book.save(tmp_path / "a.xlsx")
+    assert read_document(tmp_path / "a.xlsx").endswith("9 |\n\n| Name | Role |\n| --- | --- |\n| Ada | Buyer |")
+
+
 def test_the_zero_that_stands_for_an_uncalculated_formula_is_no_evidence(read):
     def saved(calculation):
         book = openpyxl.Workbook()

@@ -457,3 +457,16 @@ def test_large_figures_stay_under_their_small_labels(read):
 def test_a_long_line_just_under_a_ruled_table_is_no_part_of_its_last_cell(read):
     note = "The shop in York was closed for most of the year, and so it sold nothing to anyone at all."
     assert read("".join(CELLS.values()) + "55 664 m 400 664 l S " + text(55, 653, note)) == f"{TABLE}\n\n{note}"
+
+
+def test_a_thick_line_is_a_band_under_text_and_a_cover_over_it(read):
+    band, words = "q 24 w 0 0 .5 RG 50 704 m 300 704 l S Q ", f"q 1 g {text(60, 700, 'Payslip')} Q "
+    assert read(band + words + text(60, 600, "Net pay")) == "Payslip\n\nNet pay"
+    assert read(text(60, 700, "Secret") + band + text(60, 600, "Net pay")) == "Net pay"
+
+
+@pytest.mark.parametrize(("cells", "tables"), [(("Item", "Units", "Price"), 2), (("Hull", "Shut", "Shut"), 1)])
+def test_a_row_of_names_after_a_blank_row_heads_another_table(read, cells, tables):
+    rows = {652: ("Bath", "77", "5"), 620: cells, 604: ("Desk", "40", "95")}
+    below = "".join(row_at(y, dict(zip((60, 180, 300), row, strict=True))) for y, row in rows.items())
+    assert read("".join(CELLS.values()) + below).count("| --- | --- | --- |") == tables

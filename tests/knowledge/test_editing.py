@@ -226,3 +226,45 @@ def test_a_pronoun_follows_the_name_before_it_when_that_changes(kb):
 def test_a_preview_names_no_change(kb):
     kb.add_facts(["The fare is 3 euros."])
     assert kb.edit("The fare is 4 euros.", replaces=1, dry_run=True).added[0].place == "not stored yet"
+
+
+@pytest.mark.parametrize(
+    ("heading", "sentence", "edit"),
+    [
+        ("Students ride at half price", "Show a student card at any kiosk.", "Students ride at 30% off."),
+        ("Delivery is free", "Kiosks open at 8am.", "Delivery costs £4."),
+    ],
+)
+def test_an_edit_of_what_a_heading_states_spares_the_sentence_under_it(tmp_path, heading, sentence, edit):
+    with KnowledgeBase(tmp_path) as kb:
+        kb.add_text(f"## {heading}\n\n{sentence}\n", find_conflicts=False)
+        try:
+            named = superseded(kb, edit)
+        except AmbiguousEditError as refusal:
+            named = [fact.text for fact in refusal.candidates]
+        assert named == [heading]
+        assert sentence in [fact.text for fact in kb.facts()]
+
+
+@pytest.mark.parametrize("correct", [lambda kb: kb.retract(1), lambda kb: kb.edit("Delivery costs £4.", replaces=1)])
+def test_a_corrected_heading_supports_nothing_through_the_facts_under_it(kb, checker, correct):
+    kb.add_text("## Delivery is free\n\nParcels arrive in two days.\n", source="shop", find_conflicts=False)
+    correct(kb)
+    assert not checker.check("Delivery is free.", kb).passed
+    assert checker.check("Parcels arrive in two days.", kb).passed
+    kb.undo()
+    assert checker.check("Delivery is free.", kb).passed
+
+
+def test_a_value_that_means_nothing_without_its_heading_is_still_superseded(tmp_path):
+    with KnowledgeBase(tmp_path) as kb:
+        kb.add_text("## CEO\n\nNora Quill\n\n## Gift cards\n\nNot refundable.\n", find_conflicts=False)
+        assert superseded(kb, "The CEO is Sam Idris.") == ["Nora Quill"]
+        assert superseded(kb, "Gift cards can be refunded.") == ["Not refundable."]
+
+
+def test_the_candidates_of_an_edit_are_listed_with_their_headings(tmp_path):
+    with KnowledgeBase(tmp_path) as kb:
+        kb.add_text("## E-bikes\n\nThe deposit is £50.\n\n## Vans\n\nThe deposit is £120.\n", find_conflicts=False)
+        with pytest.raises(AmbiguousEditError, match=r"4: 'The deposit is £120\.' under 'Vans'"):
+            kb.edit("The deposit is £60.")

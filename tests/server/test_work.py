@@ -4,6 +4,8 @@ import pytest
 
 from factrail.server import scheduler
 
+pytestmark = pytest.mark.slow
+
 SMALL = {"answer": "Oslo is a city.", "evidence": "Oslo is a city."}
 SENTENCES = [f"Pier {number} is open." for number in range(20)]
 LONG = {

@@ -14,8 +14,6 @@ from typing import Any, TypeVar
 
 import psutil
 
-from factrail.errors import FactrailError
-
 Result = TypeVar("Result")
 
 _SECONDS_BETWEEN_LOOKS = 0.02
@@ -40,14 +38,14 @@ def run_confined(job: Callable[[], Result], *, memory: int, seconds: float) -> R
                 used_memory, used_seconds = _usage(child)
                 if used_memory > most_memory or used_seconds > most_seconds:
                     raise OverrunError
-            result: Result | FactrailError = reply.result()
+            result: Result | Exception = reply.result()
         except BaseException as error:
             _end(child)
             if isinstance(error, EOFError | BrokenPipeError | psutil.NoSuchProcess):
                 raise OverrunError from error
             raise
     _idle[os.getpid()].append(child)
-    if isinstance(result, FactrailError):
+    if isinstance(result, Exception):
         raise result
     return result
 
@@ -102,7 +100,9 @@ def _serve() -> None:
         os.environ.update(environment)
         try:
             result = job()
-        except FactrailError as error:
+        except MemoryError:
+            return  # The parent reports an overrun.
+        except Exception as error:
             result = error
         pickle.dump(result, sys.stdout.buffer)
         sys.stdout.buffer.flush()

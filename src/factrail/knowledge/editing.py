@@ -28,6 +28,7 @@ _CAUSES: dict[Doubt, str] = {
     "several": "This could correct any of several different facts",
     "partial": "The fact to correct also says other things, which would be lost with it",
 }
+_ADVICE = "Name each fact to supersede with --replaces ID, or add the sentence with kb add --text."
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +46,8 @@ def plan_edit(statement: Statement, named: list[Fact] | None, retriever: Retriev
     if len(list(sentences_of(statement))) > 1:
         raise InputError("An edit is one sentence. Make one edit for each.")
     scores = score_candidates(statement, named or [], retriever, model)
-    candidates = {fact: score for fact, score in scores.items() if score >= DOUBTFUL}
+    spared = _only_under_heading(statement, scores, model)
+    candidates = {fact: score for fact, score in scores.items() if score >= DOUBTFUL and fact not in spared}
     targets = choose_targets(statement, candidates, model) if named is None else named
     rivals = {fact: score for fact, score in candidates.items() if score >= REPORTED and fact not in targets}
     if not targets and any(_is_copy(fact, statement) for fact in scores):
@@ -93,6 +95,14 @@ def choose_targets(new: Statement, candidates: dict[Fact, float], model: NLIMode
     return targets
 
 
+def _only_under_heading(new: Statement, scores: dict[Fact, float], model: NLIModel) -> set[Fact]:
+    """The facts that the edit seems to replace only because they are read under a heading that it contradicts."""
+    headings = {(fact.source, fact.text) for fact, score in scores.items() if score >= REPORTED}
+    under = [fact for fact in scores if (fact.source, fact.context) in headings]
+    alone = model.judge([update_pair(fact.text, "", new.text) for fact in under])
+    return {fact for fact, prediction in zip(under, alone, strict=True) if prediction.contradiction < DOUBTFUL}
+
+
 def _is_copy(fact: Fact, new: Statement) -> bool:
     return plain_text(fact.text) == plain_text(new.text)
 
@@ -132,7 +142,9 @@ def _numbers(text: str) -> set[str]:
 
 
 def _refusal(doubt: Doubt, candidates: dict[Fact, float]) -> AmbiguousEditError:
-    advice = "Name each fact to supersede with --replaces ID, or add the sentence with kb add --text."
-    lines = [f"  {fact.id}: {fact.text!r} ({fact.place})" for fact in candidates]
-    message = "\n".join([f"{_CAUSES[doubt]}, so nothing was changed. {advice}", *lines])
+    lines = []
+    for fact in candidates:
+        heading = f" under {fact.context!r}" if fact.context else ""
+        lines.append(f"  {fact.id}: {fact.text!r}{heading} ({fact.place})")
+    message = "\n".join([f"{_CAUSES[doubt]}, so nothing was changed. {_ADVICE}", *lines])
     return AmbiguousEditError(message, tuple(candidates), doubt)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -64,7 +64,7 @@ class Retriever:
             if hit.fact.id not in covered and len(windows) < limit:
                 windows.append(_window(hit.fact, self.store.around(hit.fact, _WINDOW_REACH)))
                 covered.update(fact.id for fact in windows[-1])
-        return windows
+        return self._under_current_headings(windows)
 
     def retrieve(self, queries: Iterable[str]) -> list[list[Fact]]:
         """The facts that bear on any of `queries`, in runs of sentences that stand together in their sources."""
@@ -84,7 +84,14 @@ class Retriever:
             while number:
                 runs[first].append(facts[number])
                 number = following.get(number)
-        return list(runs.values())
+        return self._under_current_headings(list(runs.values()))
+
+    def _under_current_headings(self, runs: list[list[Fact]]) -> list[list[Fact]]:
+        """A heading that has been corrected must not go on supporting its claim as the context of other facts."""
+        now = self.store.corrected_headings({fact.context for run in runs for fact in run})
+        return [
+            [replace(fact, context=now.get((fact.source, fact.context), fact.context)) for fact in run] for run in runs
+        ]
 
 
 def _window(centre: Fact, around: list[Fact]) -> list[Fact]:

@@ -152,6 +152,7 @@ def test_an_invented_value_is_no_operand():
         ("The pier cost $913.", ["The pier cost $567.", "Sales are in thousands."], "913", "$567"),
         ("The balance is £9,200.", {"balance": 9200, "currency": "JPY"}, "£", "9200 JPY"),
         ("It costs £1,200.", {"price": 1200, "price_unit": "pence"}, "£1,200", "1200 pence"),
+        ("Van 62 has 45% fuel.", {"van": 62, "fuel_percent": 70}, "45", "70"),
         ("It is 4°C.", {"temp_c": -4}, "4°C", "-4"),
         ("Change: +3.2%.", "The change was -3.2%.", "3.2%", "-3.2%"),
     ],

@@ -11,6 +11,8 @@ from starlette.responses import JSONResponse, RedirectResponse, Response
 from factrail import InputError, ModelError
 from factrail.server.settings import Settings
 
+pytestmark = pytest.mark.slow
+
 TEXT = "Refunds take 5 working days."
 CHAT = {"model": "m", "messages": [{"role": "system", "content": TEXT}]}
 ROUTE = "/v1/chat/completions"

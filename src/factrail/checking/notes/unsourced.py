@@ -73,8 +73,9 @@ def _rival_of(claimed: Mention, stated: Sequence[Mention], context: NoteContext)
         # A bare value is of whatever was asked.
         alike = [other for other in alike if other.neighbours & context.question_terms] or alike
 
-    def standing(other: Mention) -> float:
-        return claimed.likeness(other) + (1 if other in slips else -is_far(claimed, other, _FAR))
+    def standing(other: Mention) -> tuple[float, bool]:
+        bonus = 1 if other in slips else -is_far(claimed, other, _FAR)
+        return claimed.likeness(other) + bonus, other.kind == claimed.kind
 
     rival = max(alike, key=standing, default=None)
     if rival is None or rival in slips or (len(alike) == 1 and not claimed.neighbours):

@@ -102,7 +102,7 @@ def sheets_to_markdown(tables: Iterable[Table], require_short: Callable[[int], N
 
 
 def _stacked(lines: list[Line]) -> list[list[list[str]]]:
-    """The tables of a sheet. Another begins after a blank row, where a row of names stands over numbers."""
+    """The tables of a sheet. Another begins after a blank row, at a row of names that has numbers beside it."""
     grids: list[list[list[str]]] = [[]]
     for place, line in enumerate(lines):
         if place > 1 and line.number > lines[place - 1].number + 1:
@@ -110,7 +110,8 @@ def _stacked(lines: list[Line]) -> list[list[list[str]]]:
             names, values = ([each.cells for each in lines[start : start + 2]] + [[], []])[:2]
             is_names = len(set(names)) == len(names) == len(values) > 1 and not any(map(NUMBER.fullmatch, names))
             is_close = is_names and lines[start + 1].number == lines[start].number + 1
-            grids += [[]] if is_close and all(names) and any(map(NUMBER.fullmatch, values)) else []
+            has_numbers = any(map(NUMBER.fullmatch, [*lines[place - 1].cells[1:], *values]))
+            grids += [[]] if is_close and all(names) and has_numbers else []
         grids[-1].append(line.cells)
     return grids
 

@@ -10,10 +10,8 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import NamedTuple
 
 from factrail.knowledge.facts import ABSENT, State
-from factrail.knowledge.store.queries import PRESENT, among
+from factrail.knowledge.store.queries import IN_FORCE, PRESENT, among
 from factrail.knowledge.store.transaction import Transaction
-
-IN_FORCE = "corrections JOIN changes ON changes.id = corrections.change AND NOT is_undone"
 
 
 class _Row(NamedTuple):

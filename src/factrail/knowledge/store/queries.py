@@ -8,6 +8,7 @@ from typing import Any, get_args
 from factrail.knowledge.facts import ABSENT, MAX_LISTED, Change, Fact, SourceChange, SourceEvent
 
 PRESENT = f"state NOT IN {ABSENT}"
+IN_FORCE = "corrections JOIN changes ON changes.id = corrections.change AND NOT is_undone"
 
 _FACTS = """SELECT facts.id, text, state, action = 'edit', name, position, context, facts.change,
             topic, subject, value

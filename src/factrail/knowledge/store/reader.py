@@ -8,7 +8,7 @@ from factrail import bundled
 from factrail.errors import InputError, StorageError
 from factrail.files.database import Database
 from factrail.knowledge.facts import Change, Fact, Source
-from factrail.knowledge.store.queries import among, read_change, select_facts
+from factrail.knowledge.store.queries import IN_FORCE, among, read_change, select_facts
 from factrail.knowledge.store.sources import list_sources
 
 FILE_NAME = "facts.sqlite"
@@ -107,6 +107,15 @@ class Store:
                     WHERE source = own AND ordinal BETWEEN place - ?2 AND place + ?2 AND state = 'current'
                     ORDER BY ordinal"""
         return self._facts(clause, fact.id, reach)
+
+    def corrected_headings(self, headings: Iterable[str]) -> dict[tuple[str | None, str], str]:
+        """By source and text, what now stands for each of these that is corrected: an edit's sentence, or nothing."""
+        condition, texts = among("old.text", headings)
+        query = f"""SELECT name, old.text, (SELECT text FROM facts WHERE id = last_fact AND change = changes.id
+                                            AND state = 'current')
+                    FROM {IN_FORCE} CROSS JOIN facts AS old ON old.id = fact JOIN sources ON sources.id = old.source
+                    WHERE {condition} AND old.state IN ('superseded', 'retracted')"""
+        return {(source, text): successor or "" for source, text, successor in self._rows(query, texts)}
 
     def change(self, number: int) -> Change:
         """A change with its facts, in their present states."""

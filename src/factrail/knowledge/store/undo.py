@@ -5,7 +5,7 @@ import sqlite3
 from factrail.errors import InputError
 from factrail.knowledge.facts import ABSENT
 from factrail.knowledge.store import corrections
-from factrail.knowledge.store.queries import NEW_FACTS, PRESENT, among
+from factrail.knowledge.store.queries import IN_FORCE, NEW_FACTS, PRESENT, among
 from factrail.knowledge.store.transaction import Transaction
 
 # The facts that change ?1 brought in or took out, as opposed to those that it corrected.
@@ -22,7 +22,7 @@ _MOVED_SINCE = f"""SELECT id, state, coalesce(later, {_LAST_MOVE}) FROM (
                    ) JOIN facts USING (id) WHERE later OR ({PRESENT}) = (after IN {ABSENT}) LIMIT 1"""
 _CORRECTED_SINCE = f"""SELECT id, state, coalesce(other, {_LAST_MOVE}) FROM (
                            SELECT fact AS id, (
-                               SELECT max(changes.id) FROM {corrections.IN_FORCE} WHERE fact = own.fact
+                               SELECT max(changes.id) FROM {IN_FORCE} WHERE fact = own.fact
                            ) AS other FROM corrections AS own WHERE change = ?2
                        ) JOIN facts USING (id)
                        WHERE other OR (state = 'undone' AND id IN (SELECT fact FROM transitions WHERE change = ?2))

@@ -4,6 +4,7 @@ Programs draw text in the order in which it is read, so that order tells columns
 column, positions decide.
 """
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
@@ -158,7 +159,7 @@ def _has_number(cells: list[Block]) -> bool:
 
 def _table_length(rows: list[list[Block]]) -> int:
     """How many rows the table at the top has. A lone cell between two rows is a section or a sparse row."""
-    first, count, widest = rows[0], 1, 0
+    first, count, widest, last_gap = rows[0], 1, 0, math.inf
     if len(first) == 1 or first[0].lines[0].is_aside:
         return 1
     for number, (above, row) in enumerate(pairwise(rows), 2):
@@ -167,7 +168,12 @@ def _table_length(rows: list[list[Block]]) -> int:
         is_heading = line.size > 1.15 * first[-1].lines[0].size and not len(row) == len(above) > 2
         # An address and a date, side by side, often stand just above an invoice's table.
         is_header = len(row) > widest == 2 and _overlap(row[0], first[0]) and not _has_number(row)
-        is_apart = is_heading or min(cell.top for cell in row) - lowest > (1.7 if is_header else 3) * line.size
+        gap = min(cell.top for cell in row) - lowest
+        # After a blank row, a row of distinct words between rows of numbers heads another table.
+        has_numbers = [_has_number(each[1:]) for each in (above, *rows[number - 1 : number + 1])]
+        is_names = len({cell.lines[0].text for cell in row}) == len(row) > 1 and has_numbers == [True, False, True]
+        is_next = is_names and gap > last_gap + 0.8 * line.size
+        is_apart, last_gap = is_heading or is_next or gap > (1.7 if is_header else 3) * line.size, gap
         is_wide = not row[0].floor and sum(_overlap(row[0], cell) for cell in first) > 1
         if line.is_aside or is_apart or (is_wide and len(row[0].lines) > 2 and _runs_on(row[0])):
             break

@@ -19,7 +19,15 @@ from playa.pdftypes import LIT, ContentStream
 from playa.utils import apply_matrix_pt, decode_text, get_bound, transform_bbox
 
 from factrail.files.formats.markdown import CHECKBOX, RAISED, tidy
-from factrail.files.formats.pdf.visibility import FAINTEST, Background, drawn, has_black_fill, ink_of, is_black
+from factrail.files.formats.pdf.visibility import (
+    FAINTEST,
+    Background,
+    band_width,
+    drawn,
+    has_black_fill,
+    ink_of,
+    is_black,
+)
 from factrail.files.limits import Growth
 
 MARKER = re.compile(
@@ -169,7 +177,7 @@ def _drawing(page: Any, background: Background) -> tuple[list[_Run], list[tuple[
             runs.append(run)
         elif item.object_type in ("path", "image"):
             background.add(item)
-            lines += _lines(item) if item.object_type == "path" else ()
+            lines += _lines(item) if item.object_type == "path" and not band_width(item) else ()
     return runs, [*lines, *_annotations(page, background)]
 
 

@@ -67,6 +67,12 @@ def has_black_fill(state: Any) -> bool:
     return state.render_mode == 0 and _is_plain(state.ncolor, state.ncs) and is_black(state.ncolor.values)
 
 
+def band_width(path: Any) -> float:
+    """The width of a stroke that is thick enough to hold text, and so strikes none out. It is 0 for any other."""
+    width: float = path.gstate.linewidth * math.hypot(*path.ctm[:2])
+    return width if path.stroke and width > _THICK_LINE else 0
+
+
 class _Shape(NamedTuple):
     order: int
     box: Box
@@ -90,7 +96,6 @@ class Background:
     def add(self, item: Any) -> None:
         """Take note of an image or a path."""
         state = item.gstate
-        reach = state.linewidth * math.hypot(*item.ctm[:2]) / 2
         if item.object_type == "image":
             self._coloured.append(box := item.bbox)
             self.image_area += (box[2] - box[0]) * (box[3] - box[1])
@@ -101,8 +106,11 @@ class Background:
             if box[3] - box[1] > _THICK_LINE and _is_plain(state.ncolor, state.ncs):
                 solid = _opaque_part(_rectangle(item.raw_segments, item.ctm), state)
                 self.add_box(solid, is_opaque=True, is_black=has_black_fill(state) and not self._has_gradient)
-        if item.object_type == "path" and item.stroke and 2 * reach > _THICK_LINE:
+        if item.object_type == "path" and (reach := band_width(item) / 2):
             left, top, right, bottom = item.bbox
+            if top == bottom and state.salpha == 1 and _is_plain(state.scolor, state.scs):
+                band = _opaque_part((left, top - reach, right, bottom + reach), state)
+                self.add_box(band, is_opaque=True, is_black=is_black(state.scolor.values))
             box = (left - reach, top - reach, right + reach, bottom + reach)
             self._coloured += [box] * (_darkness(state.scolor, state.scs) * state.salpha > FAINTEST)
 
