@@ -470,3 +470,10 @@ def test_a_row_of_names_after_a_blank_row_heads_another_table(read, cells, table
     rows = {652: ("Bath", "77", "5"), 620: cells, 604: ("Desk", "40", "95")}
     below = "".join(row_at(y, dict(zip((60, 180, 300), row, strict=True))) for y, row in rows.items())
     assert read("".join(CELLS.values()) + below).count("| --- | --- | --- |") == tables
+
+
+@pytest.mark.parametrize(("cells", "tables"), [(("Bath", "770", "5"), 1), (("Town", "2024", "2025"), 2)])
+def test_a_table_goes_on_after_a_wide_gap_unless_a_header_follows(read, cells, tables):
+    rows = {652: ("Hull", "310", "7"), 600: cells, 584: ("Ely", "400", "9")}
+    below = "".join(row_at(y, dict(zip((60, 180, 300), row, strict=True))) for y, row in rows.items())
+    assert read("".join(CELLS.values()) + below).count("| --- | --- | --- |") == tables

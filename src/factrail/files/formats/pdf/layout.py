@@ -5,6 +5,7 @@ column, positions decide.
 """
 
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
@@ -14,6 +15,8 @@ from factrail.files.formats.tables import NUMBER
 
 _TALLEST_CELL = 14
 """In ems. Running text that is taller than this, and has no box around it, is a column of the page."""
+
+_YEAR = re.compile(r"(?:19|20)\d\d")
 
 
 @dataclass(eq=False)
@@ -166,14 +169,11 @@ def _table_length(rows: list[list[Block]]) -> int:
         line, lowest = row[0].lines[0], max(max(cell.lines[-1].y, cell.floor) for cell in above)
         widest = max(widest, len(above))
         is_heading = line.size > 1.15 * first[-1].lines[0].size and not len(row) == len(above) > 2
+        gap = min(cell.top for cell in row) - lowest
         # An address and a date, side by side, often stand just above an invoice's table.
         is_header = len(row) > widest == 2 and _overlap(row[0], first[0]) and not _has_number(row)
-        gap = min(cell.top for cell in row) - lowest
-        # After a blank row, a row of distinct words between rows of numbers heads another table.
-        has_numbers = [_has_number(each[1:]) for each in (above, *rows[number - 1 : number + 1])]
-        is_names = len({cell.lines[0].text for cell in row}) == len(row) > 1 and has_numbers == [True, False, True]
-        is_next = is_names and gap > last_gap + 0.8 * line.size
-        is_apart, last_gap = is_heading or is_next or gap > (1.7 if is_header else 3) * line.size, gap
+        room = 1.7 * line.size if is_header else _room_between(above, rows[number - 1 : number + 1], last_gap)
+        is_apart, last_gap = is_heading or gap > room, gap
         is_wide = not row[0].floor and sum(_overlap(row[0], cell) for cell in first) > 1
         if line.is_aside or is_apart or (is_wide and len(row[0].lines) > 2 and _runs_on(row[0])):
             break
@@ -184,6 +184,20 @@ def _table_length(rows: list[list[Block]]) -> int:
         elif number > count + 2 or row[0].right > first[1].left or is_sentence:
             break
     return count
+
+
+def _room_between(above: list[Block], below: list[list[Block]], last_gap: float) -> float:
+    """The widest gap that a table goes on across, from the row `above` to the two rows `below`."""
+    row, size = below[0], below[0][0].lines[0].size
+    # A row of distinct words between rows of numbers heads another table, if a blank row comes before it.
+    is_names = len({cell.lines[0].text for cell in row}) == len(row) > 1
+    if is_names and [_has_number(each[1:]) for each in (above, *below)] == [True, False, True]:
+        return min(last_gap + 0.8 * size, 3 * size)
+    # A row of amounts in the same columns, perhaps after a section's name, heads nothing.
+    values = (row if len(row) > 1 else below[-1])[1:]
+    are_amounts = all(NUMBER.fullmatch(text := cell.lines[0].text) and not _YEAR.fullmatch(text) for cell in values)
+    goes_on = are_amounts and len(values) == len(above) - 1 > 1 and all(map(_overlap, values, above[1:]))
+    return (6 if goes_on else 3) * size
 
 
 def _table(rows: list[list[Block]]) -> Iterator[Block | Grid]:
