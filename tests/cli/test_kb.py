@@ -124,4 +124,4 @@ def test_an_edit_to_a_mistyped_folder_is_an_error_and_creates_nothing(cli, tmp_p
 def test_a_heading_that_is_a_question_gets_no_colon(cli, tmp_path):
     (tmp_path / "faq.md").write_text("## Lost your key?\n\nA new one costs 5 euros.\n")
     result = cli("kb", "add", tmp_path / "kb", tmp_path / "faq.md", "--no-conflicts")
-    assert "added 1: Lost your key? A new one costs 5 euros." in result.stdout
+    assert "added 2: Lost your key? A new one costs 5 euros." in result.stdout

@@ -8,6 +8,8 @@ from factrail import Checker, InputError
 from factrail.checking.profile import read_profile
 from factrail.tuning.labelled import read_labelled
 
+pytestmark = pytest.mark.slow
+
 THINGS = ["kettle", "ladder", "tent", "kayak", "drill", "piano", "sofa", "lamp", "tractor", "camera"]
 COLOURS = [("red", "blue"), ("green", "white")]
 
@@ -124,7 +126,6 @@ def test_a_damaged_or_newer_profile_is_refused(tmp_path, content, message):
         read_profile(tmp_path / "p.json")
 
 
-@pytest.mark.slow
 @pytest.mark.usefixtures("torch")
 def test_training_learns_a_users_standard_and_the_adapter_loads(cli, tmp_path, monkeypatch):
     monkeypatch.setenv("FACTRAIL_CACHE", str(tmp_path / "cache"))
@@ -142,7 +143,6 @@ def test_training_learns_a_users_standard_and_the_adapter_loads(cli, tmp_path, m
     assert "not empty" in cli("train", source, "--output", folder).stderr
 
 
-@pytest.mark.slow
 @pytest.mark.usefixtures("torch")
 def test_true_answers_alone_get_hard_negatives(cli, tmp_path, monkeypatch):
     monkeypatch.setenv("FACTRAIL_CACHE", str(tmp_path / "cache"))

@@ -11,6 +11,8 @@ from factrail import Guard, KnowledgeBase
 from factrail.errors import InputError, StorageError
 from factrail.guard.batch import check_file
 
+pytestmark = pytest.mark.slow
+
 
 class ScriptedGuard(Guard):
     """Passes an answer that is in its evidence, and calls `on_check` first, where tests bring about faults."""

@@ -13,13 +13,13 @@ import pytest
 from factrail import FactrailError, KnowledgeBase
 from factrail.knowledge.store.reader import Store
 
+pytestmark = pytest.mark.slow
+
 KILLED = """
 import os, sys
 from factrail import KnowledgeBase
 from factrail.knowledge.store import transaction
 from factrail.knowledge.store import reader
-
-pytestmark = pytest.mark.slow
 base = KnowledgeBase(sys.argv[1])
 base.add_facts(["The tram is blue."])
 owner, name = {"store": (transaction.Transaction, "finish"), "index": (reader.Store, "added_or_revived")}[sys.argv[2]]

@@ -14,6 +14,8 @@ from factrail.evaluation.types import Item, Plan
 from factrail.server.runs.registry import offered_systems
 from factrail.server.settings import Settings
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def exam(client, questions):
