@@ -6,6 +6,8 @@ from factrail.checking.profile import Profile
 from factrail.tuning.labelled import LabelledRow
 from factrail.tuning.workbench import model_for
 
+pytestmark = pytest.mark.slow
+
 OPENING = "The museum is closed on Mondays. A ticket costs 12 euros, and children under six pay nothing."
 CASES = {
     "de": (
@@ -52,7 +54,6 @@ def test_a_model_for_other_languages_that_cannot_be_loaded_is_an_error(checker, 
         broken.check("Das Museum ist montags geschlossen.", OPENING)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(("evidence", "answer", "true", "false"), CASES.values(), ids=CASES)
 def test_other_languages_go_to_the_multilingual_model(checker, evidence, answer, true, false):
     verdicts = [checker.check(answer.format(word), evidence) for word in (true, false)]
@@ -61,7 +62,6 @@ def test_other_languages_go_to_the_multilingual_model(checker, evidence, answer,
     ]
 
 
-@pytest.mark.slow
 def test_a_session_and_a_stream_agree_with_a_check_in_each_language(checker):
     answers = ["Das Museum ist montags geschlossen. Kleine Kinder zahlen nichts.", "It is closed on Mondays."]
     session, expected = checker.session(OPENING), [checker.check(answer, OPENING) for answer in answers]
@@ -71,7 +71,6 @@ def test_a_session_and_a_stream_agree_with_a_check_in_each_language(checker):
     assert [verdict.model for verdict in expected] == ["multilingual", "base"]
 
 
-@pytest.mark.slow
 def test_a_profile_applies_only_to_the_model_that_it_was_fitted_to():
     checker = Checker(profile=Profile(threshold=0.9, model="multilingual"))
     german, english = "Das Museum ist montags geschlossen.", "It is closed on Mondays."
@@ -88,7 +87,6 @@ def test_the_settings_tell_apart_two_profiles_for_other_languages(checker):
     assert overridden.settings["weights"]["other_languages"]["threshold"] == 0.5
 
 
-@pytest.mark.slow
 def test_evidence_is_found_across_languages():
     filler = [f"Hall {number} shows the paintings of the region's {number + 10}th century." for number in range(60)]
     evidence = " ".join([*filler[:30], "Dogs must stay outside the building.", *filler[30:]])

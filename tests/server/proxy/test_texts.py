@@ -10,6 +10,8 @@ from scripted_upstream import TOOL_CALL, USAGE, chunk, chunks, completion, respo
 
 from factrail.guard.outcome import FALLBACK
 
+pytestmark = pytest.mark.slow
+
 POLICY = "Shoes can be returned within 30 days. Refunds take 5 working days. Postage costs €6.50."
 TRUE, FALSE = "Refunds take 5 working days.", "Refunds take 77 working days."
 CHAT = {"model": "m", "messages": [{"role": "system", "content": POLICY}, {"role": "user", "content": "Refunds?"}]}
